@@ -1,0 +1,1 @@
+//! Networks, RPC, contract bindings and a transaction's life.

@@ -1,0 +1,1 @@
+//! Writes, reads and verifies aegis.handoff.v1 packages.

@@ -1,0 +1,1 @@
+//! What an owner does: set up, watch, change, stop.

@@ -1,0 +1,1 @@
+//! Amounts, addresses, limits and roles, and their plain words.

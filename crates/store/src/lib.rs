@@ -1,0 +1,1 @@
+//! The journal, settings and secrets on the owner's computer.

@@ -1,0 +1,1 @@
+//! Ledger, Trezor and the practice wallet behind one trait.
