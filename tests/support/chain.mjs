@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+
+import {
+  concat,
+  createTestClient,
+  encodeFunctionData,
+  erc20Abi,
+  getAddress,
+  http,
+  parseAbi,
+  parseUnits,
+  publicActions,
+  toHex,
+  walletActions,
+  zeroHash,
+} from "viem";
+
+import { packages } from "./paths.mjs";
+import { start } from "./process.mjs";
+
+export const PRACTICE_CHAIN_ID = 11155111;
+export const ENTRY_POINT = "0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789";
+export const CREATE2_DEPLOYER = "0x4e59b44847b379578588920cA78FbF26c0B4956C";
+
+export const usdc = (amount) => parseUnits(amount, 6);
+export const eth = (amount) => parseUnits(amount, 18);
+export const newAddress = () => getAddress(toHex(crypto.getRandomValues(new Uint8Array(20))));
+
+/** One of an agent's calls, from a Solidity signature. */
+export function call(target, signature, args = [], value = 0n) {
+  return { target, value, data: encodeFunctionData({ abi: parseAbi([`function ${signature}`]), args }) };
+}
+export const transfer = (token, to, amount) => call(token, "transfer(address,uint256)", [to, amount]);
+export const sendEth = (to, value) => ({ target: to, value, data: "0x" });
+
+/** A viem client for an anvil, with its test actions and a few of ours. */
+export function connect(rpcUrl) {
+  const transport = http(rpcUrl, { timeout: 120_000, retryCount: 0 });
+  return createTestClient({ mode: "anvil", transport, pollingInterval: 50, cacheTime: 0 })
+    .extend(publicActions)
+    .extend(walletActions)
+    .extend((client) => ({
+      rpcUrl,
+      read: (address, signature, args = []) =>
+        client.readContract({ address, abi: parseAbi([`function ${signature}`]), args }),
+      /** ETH, unless a token is given. */
+      balanceOf: (address, token) =>
+        token
+          ? client.readContract({ address: token, abi: erc20Abi, functionName: "balanceOf", args: [address] })
+          : client.getBalance({ address }),
+      depositOf: (address) =>
+        client.readContract({ address: ENTRY_POINT, abi: erc20Abi, functionName: "balanceOf", args: [address] }),
+      /** Transactions that `address` has sent, mined or not. */
+      nonceOf: (address) => client.getTransactionCount({ address, blockTag: "pending" }),
+      receiptOf: (hash) => client.waitForTransactionReceipt({ hash }),
+      /** What the senders of these transactions paid for gas. */
+      async feesOf(hashes) {
+        const receipts = await Promise.all(hashes.map((hash) => client.getTransactionReceipt({ hash })));
+        return receipts.reduce((sum, receipt) => sum + receipt.gasUsed * receipt.effectiveGasPrice, 0n);
+      },
+      /** Makes a call from a stranger's address. */
+      async sendAsStranger({ target, value, data }) {
+        const account = newAddress();
+        await client.setBalance({ address: account, value: value + eth("1") });
+        await client.impersonateAccount({ address: account });
+        const hash = await client.sendTransaction({ account, chain: null, to: target, value, data });
+        return client.waitForTransactionReceipt({ hash });
+      },
+      /** Moves the chain's clock forward to a time in seconds. */
+      async jumpTo(timestamp) {
+        await client.request({ method: "evm_setTime", params: [Number(timestamp)] });
+        await client.mine({ blocks: 1 });
+      },
+    }));
+}
+
+/** An anvil that stands for a real network: it has the EntryPoint and the CREATE2 deployer, and nothing of ours. */
+export async function bareChain(chainId) {
+  const platform = `${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
+  const program = join(packages, `@foundry-rs/anvil-${platform}/bin/anvil`);
+  const options = ["--host", "127.0.0.1", "--port", "0", "--accounts", "0", "--prune-history", "256"];
+  const anvil = start(program, [...options, "--chain-id", String(chainId)]);
+  const [, address] = await anvil.printed(/Listening on (\S+)\n/);
+
+  const chain = connect(`http://${address}`);
+  const { bytecode } = createRequire(import.meta.url)("@account-abstraction/contracts/artifacts/EntryPoint.json");
+  await chain.sendAsStranger({ target: CREATE2_DEPLOYER, value: 0n, data: concat([zeroHash, bytecode]) });
+  return chain;
+}

@@ -1,0 +1,101 @@
+// The owner's side: the `aegis-owner` command in a home folder of its own.
+import assert from "node:assert/strict";
+
+import { installAgent } from "./agent.mjs";
+import { connect } from "./chain.mjs";
+import { newHome } from "./home.mjs";
+import { cliProgram } from "./paths.mjs";
+import { freePort, run, start } from "./process.mjs";
+
+export const PAYEE = "0x1111111111111111111111111111111111111111";
+
+/** A policy file that pays PAYEE up to 10 USDC at a time and 30 a day, but for what is given here. */
+export function payerPolicy({ limit = {}, constraints = {}, ...rest } = {}) {
+  const usdcLimit = { asset: "USDC", maxPerTx: "10 USDC", maxDaily: "30 USDC", ...limit };
+  return {
+    actions: ["transfer"],
+    assets: { tokens: [usdcLimit.asset], protocols: [] },
+    constraints: { assetLimits: [usdcLimit], allowedRecipients: [PAYEE], ...constraints },
+    ...rest,
+  };
+}
+
+/** `env` is added to every command's environment. */
+export async function newOwner(env = {}) {
+  const home = await newHome();
+  const dataDir = home.path("data");
+  const options = (extra) => ({ cwd: home.dir, env: { ...home.env, ...env, ...extra } });
+  let written = 0;
+
+  const owner = {
+    home,
+    dataDir,
+    /** Everything that the commands have printed. */
+    transcript: [],
+
+    /** Runs the command with exactly these arguments, after --data-dir. */
+    async raw(args, extraEnv) {
+      const result = await run(cliProgram, ["--data-dir", dataDir, ...args], options(extraEnv));
+      owner.transcript.push(result.stdout, result.stderr);
+      return result;
+    },
+
+    /** Starts a command with --json --yes, and doesn't wait for it. */
+    start: (args, extraEnv) =>
+      start(cliProgram, ["--data-dir", dataDir, "--json", "--yes", ...args], options(extraEnv)),
+
+    /** Runs a command with --json --yes, asserts its exit status, and returns its JSON. */
+    async exits(status, args, extraEnv) {
+      const result = await owner.raw(["--json", "--yes", ...args], extraEnv);
+      const report = `aegis-owner ${args.join(" ")} ended with ${result.status}\n${result.stdout}${result.stderr}`;
+      assert.equal(result.status, status, report);
+      return JSON.parse(result.stdout);
+    },
+
+    ok: (args, extraEnv) => owner.exits(0, args, extraEnv),
+
+    /** Runs a command that must fail, and returns its `{code, message}`. */
+    async refused(args, extraEnv) {
+      const { error } = await owner.exits(1, args, extraEnv);
+      assert.match(error.code, /^[a-z][a-z0-9_]+$/);
+      assert.match(error.message, /\w \w/);
+      return error;
+    },
+
+    async status(name) {
+      const { agents } = await owner.ok(["status", name]);
+      assert.equal(agents.length, 1);
+      return agents[0];
+    },
+
+    /** A new file in the owner's home. */
+    file: (contents) => home.write(`file-${++written}.json`, contents),
+
+    /** The arguments of a `setup`. `flags` come last. */
+    setupArgs(name, settings = {}) {
+      const { policy = payerPolicy(), network = "practice", wallet = "practice", flags = [] } = settings;
+      const { out = home.path(`${name}.zip`), fund = ["100 USDC"] } = settings;
+      return [
+        ...["setup", name, "--network", network, "--wallet", wallet, "--policy", owner.file(policy), "--out", out],
+        ...["--gateway", home.env.AEGIS_API_URL, "--allow-simulation"],
+        ...fund.flatMap((amount) => ["--fund", amount]),
+        ...flags,
+      ];
+    },
+
+    /** Sets an agent up, and installs its handoff with the released tools. */
+    async hire(name, settings) {
+      const setup = await owner.ok(owner.setupArgs(name, settings));
+      return { setup, ...(await installAgent(home.path(`${name}.zip`), env)) };
+    },
+
+    /** Runs `practice up`, and returns the line that it prints, a client for the chain, and the process. */
+    async practiceUp(flags) {
+      const server = owner.start(["practice", "up", ...(flags ?? ["--port", String(await freePort())])]);
+      const [line] = await server.printed(/^.*\n/);
+      const ready = JSON.parse(line);
+      return { ...ready, chain: connect(ready.rpcUrl), server };
+    },
+  };
+  return owner;
+}

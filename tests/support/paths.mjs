@@ -1,0 +1,9 @@
+import { join, resolve } from "node:path";
+
+export const root = resolve(import.meta.dirname, "../..");
+export const tools = join(root, ".tools");
+export const packages = join(root, "tests/node_modules");
+
+const programs = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+export const cliProgram = join(programs, "aegis-owner");
+export const desktopProgram = join(programs, "aegis-owner-desktop");

@@ -1,0 +1,89 @@
+// Child processes, ports and waiting. Whatever is started here is stopped when the test file ends.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+
+// Only ever reached by a hang: generous enough for a busy two-core machine.
+const PATIENCE_MS = 240_000;
+
+const cleanups = [];
+const children = new Set();
+
+/** Runs `cleanup` when the test file ends, latest first. */
+export function atEnd(cleanup) {
+  cleanups.push(cleanup);
+}
+
+after(async () => {
+  while (cleanups.length > 0) await cleanups.pop()();
+});
+// A failure outside any test skips `after`.
+process.on("exit", () => children.forEach((child) => child.kill()));
+
+/** Polls until `probe` gives something truthy, and returns that. */
+export async function until(what, probe) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const found = await probe();
+    if (found) return found;
+    if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
+    await sleep(50);
+  }
+}
+
+/** Has `server` listen on a free loopback port until the test file ends, and returns the port. */
+export async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  atEnd(() => {
+    server.close();
+    server.closeAllConnections?.();
+  });
+  return server.address().port;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Starts a program. `ended` resolves to `{status, signal, stdout, stderr}`. */
+export function start(program, args, { input, ...options } = {}) {
+  const child = spawn(program, args, options);
+  children.add(child);
+  const output = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+  child.stdin.end(input);
+  const ended = once(child, "close")
+    .then(([status, signal]) => ({ status, signal, ...output }))
+    .finally(() => children.delete(child));
+
+  function stop(signal = "SIGTERM") {
+    child.kill(signal);
+    return ended;
+  }
+  atEnd(() => children.has(child) && stop());
+
+  /** Like `until`, but fails at once, with the program's output, if the program ends first. */
+  function whileRunning(what, probe) {
+    return until(what, async () => {
+      const running = children.has(child);
+      const found = await probe();
+      if (found || running) return found;
+      throw new Error(`${program} ended before ${what}:\n${output.stdout}\n${output.stderr}`);
+    });
+  }
+  const printed = (pattern) => whileRunning(`printing ${pattern}`, () => pattern.exec(output.stdout));
+
+  return { pid: child.pid, output, ended, stop, until: whileRunning, printed };
+}
+
+/** Runs a program to its end. */
+export function run(program, args, options) {
+  return start(program, args, { timeout: PATIENCE_MS, killSignal: "SIGKILL", ...options }).ended;
+}
