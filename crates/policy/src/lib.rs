@@ -1,1 +1,37 @@
 //! Amounts, addresses, limits and roles, and their plain words.
+//!
+//! This is the one parser behind the window, the command line and policy files. It does no I/O and
+//! reads no clock: the time and the time zone are passed in.
+
+mod address;
+mod amount;
+mod catalog;
+mod error;
+mod file;
+mod form;
+mod json;
+mod name;
+mod number;
+mod policy;
+mod request;
+mod rules;
+mod secret;
+mod time;
+mod warnings;
+mod words;
+mod worst_case;
+
+pub use address::{is_well_known, parse_address, parse_recipients};
+pub use amount::{Amount, Asset, Limit};
+pub use catalog::{Catalog, Feed, Token, Venue, VenueKind};
+pub use error::InputError;
+pub use file::PolicyFile;
+pub use form::{AssetForm, CapForm, Echo, FieldError, FormCheck, PolicyForm, Role, VenueForm};
+pub use json::MAX_FILE_BYTES;
+pub use name::AgentName;
+pub use policy::{Action, AssetLimits, MAX_ASSETS, MAX_RECIPIENTS, MAX_VENUES, Policy, Recipients, Route};
+pub use request::{ActionRequest, Call};
+pub use secret::{looks_secret, without_secret};
+pub use time::{ActiveHours, parse_expiry};
+pub use warnings::Warning;
+pub use words::Line;

@@ -1,0 +1,204 @@
+//! What makes a policy whole and consistent, whether it came from a file or from the form.
+
+use alloy_primitives::Address;
+
+use crate::catalog::{Catalog, VenueKind};
+use crate::error::{InputError, Result, refuse};
+use crate::policy::{Action, MAX_ASSETS, MAX_VENUES, Policy, Route};
+
+/// The part of a policy that breaks a rule.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Actions,
+    Assets,
+    Venues,
+    PriceFloor,
+    GasBudget,
+}
+
+type Rule = fn(&Policy, &Catalog) -> Result<()>;
+
+/// Gives each asset the feed that the price floor needs, and none if there is no floor.
+pub(crate) fn settle_feeds(policy: &mut Policy, catalog: &Catalog) {
+    let needed = policy.has_price_floor();
+    for limits in &mut policy.assets {
+        limits.feed = limits.feed.or_else(|| catalog.feed(limits.asset.address)).filter(|_| needed);
+    }
+}
+
+pub(crate) fn broken_rules(policy: &Policy, catalog: &Catalog, route: Route) -> Vec<(Part, InputError)> {
+    let rules: [(Part, Rule); 7] = [
+        (Part::Actions, has_an_action),
+        (Part::Assets, assets_are_distinct),
+        (Part::Venues, venues_are_distinct),
+        (Part::Venues, venues_match_actions),
+        (Part::Assets, wrapping_has_both_assets),
+        (Part::Assets, trading_has_a_pair),
+        (Part::PriceFloor, floor_has_feeds),
+    ];
+    let results = rules.into_iter().map(|(part, rule)| (part, rule(policy, catalog)));
+    let results = results.chain([(Part::GasBudget, gas_budget_fits(policy, route))]);
+    results.filter_map(|(part, result)| Some((part, result.err()?))).collect()
+}
+
+pub(crate) fn check_asset_count(count: usize) -> Result<()> {
+    if count > MAX_ASSETS {
+        return refuse(
+            "too_many_assets",
+            format!("A permission can list {MAX_ASSETS} assets, and this has {count}. Remove some."),
+        );
+    }
+    Ok(())
+}
+
+pub(crate) fn check_venue_count(count: usize) -> Result<()> {
+    if count > MAX_VENUES {
+        return refuse(
+            "too_many_protocols",
+            format!("A permission can list {MAX_VENUES} protocols, and this has {count}. Remove some."),
+        );
+    }
+    Ok(())
+}
+
+fn lists(policy: &Policy, asset: Address) -> bool {
+    policy.assets.iter().any(|limits| limits.asset.address == asset)
+}
+
+fn first_repeat<T>(items: &[T], key: impl Fn(&T) -> Address) -> Option<&T> {
+    let mut seen = Vec::new();
+    items.iter().find(|item| {
+        let repeated = seen.contains(&key(item));
+        seen.push(key(item));
+        repeated
+    })
+}
+
+fn has_an_action(policy: &Policy, _: &Catalog) -> Result<()> {
+    if policy.actions.is_empty() {
+        return refuse("no_actions", "Choose at least one thing that the agent may do.");
+    }
+    Ok(())
+}
+
+fn assets_are_distinct(policy: &Policy, catalog: &Catalog) -> Result<()> {
+    check_asset_count(policy.assets.len())?;
+    if policy.assets.is_empty() {
+        return refuse(
+            "no_assets",
+            "List at least one asset: one that has no limit can't leave the account.",
+        );
+    }
+    if let Some(limits) = first_repeat(&policy.assets, |limits| limits.asset.address) {
+        return refuse("duplicate_asset", format!("{} is listed twice. Keep one.", limits.asset.symbol));
+    }
+    if lists(policy, Address::ZERO) && catalog.native_twin.is_some_and(|twin| lists(policy, twin)) {
+        return refuse(
+            "assets_share_balance",
+            format!(
+                "On {}, native {1} and the {1} token are one balance, so each limit would be a way round the \
+                 other. List only one.",
+                catalog.name, catalog.native.symbol
+            ),
+        );
+    }
+    Ok(())
+}
+
+fn venues_are_distinct(policy: &Policy, _: &Catalog) -> Result<()> {
+    if let Some(venue) = first_repeat(&policy.venues, |venue| venue.address) {
+        return refuse("duplicate_protocol", format!("This lists {} twice. Keep one.", venue.label));
+    }
+    match policy.venues.iter().find(|venue| venue.kind != VenueKind::Weth && lists(policy, venue.address)) {
+        Some(venue) => refuse(
+            "protocol_is_asset",
+            format!("{} is listed as both a protocol and an asset. Remove one.", venue.address),
+        ),
+        None => Ok(()),
+    }
+}
+
+fn venues_match_actions(policy: &Policy, catalog: &Catalog) -> Result<()> {
+    if let Some(venue) = policy.venues.iter().find(|venue| !policy.actions.contains(&venue.kind.action())) {
+        return refuse(
+            "protocol_without_action",
+            format!(
+                "The agent could use {} only with the action \"{}\". Allow that action, or remove the protocol.",
+                venue.label,
+                venue.kind.action().name()
+            ),
+        );
+    }
+    let served =
+        |action| action == Action::Transfer || policy.venues.iter().any(|v| v.kind.action() == action);
+    let Some(&action) = policy.actions.iter().find(|action| !served(**action)) else { return Ok(()) };
+    let offered: Vec<_> =
+        catalog.venues.iter().filter(|venue| venue.kind.action() == action).map(|v| v.id.as_str()).collect();
+    let advice = match offered[..] {
+        [] => format!("{} lists none: give a contract's address and kind", catalog.name),
+        _ => format!("Add {}", offered.join(" or ")),
+    };
+    refuse(
+        "action_without_protocol",
+        format!("The action \"{}\" needs a protocol. {advice}, or remove the action.", action.name()),
+    )
+}
+
+fn wrapping_has_both_assets(policy: &Policy, catalog: &Catalog) -> Result<()> {
+    let mut wrappers = policy.venues.iter().filter(|venue| venue.kind == VenueKind::Weth);
+    match wrappers.find(|venue| !lists(policy, Address::ZERO) || !lists(policy, venue.address)) {
+        Some(venue) => refuse(
+            "wrap_needs_assets",
+            format!(
+                "Wrapping turns {} into {} and back, so list both as assets.",
+                catalog.native.symbol,
+                catalog
+                    .asset(venue.address)
+                    .map_or_else(|| venue.address.to_string(), |a| catalog.name_of(a))
+            ),
+        ),
+        None => Ok(()),
+    }
+}
+
+fn trading_has_a_pair(policy: &Policy, _: &Catalog) -> Result<()> {
+    if policy.trades() && policy.assets.len() == 1 {
+        return refuse(
+            "trade_needs_assets",
+            "The agent can trade only between listed assets, so list two or more.",
+        );
+    }
+    Ok(())
+}
+
+fn floor_has_feeds(policy: &Policy, catalog: &Catalog) -> Result<()> {
+    let (priced, unpriced): (Vec<_>, Vec<_>) = policy.assets.iter().partition(|limits| limits.feed.is_some());
+    if policy.has_price_floor() && policy.assets.len() > 1 && priced.len() < 2 {
+        let symbols: Vec<_> = unpriced.iter().map(|limits| limits.asset.symbol.as_str()).collect();
+        return refuse(
+            "feed_missing",
+            format!(
+                "The price floor needs a price feed for both sides of a trade, and {} lists none for {}. Give a \
+                 feed, or choose no price floor, with which the whole daily limit can be lost.",
+                catalog.name,
+                symbols.join(", ")
+            ),
+        );
+    }
+    Ok(())
+}
+
+fn gas_budget_fits(policy: &Policy, route: Route) -> Result<()> {
+    match (route, policy.gas_budget.units.is_zero()) {
+        (Route::Bundler, true) => refuse(
+            "gas_budget_missing",
+            "On the bundler route the account pays the fees, so with no gas budget the agent can do nothing. Set one.",
+        ),
+        (Route::Direct, false) => refuse(
+            "gas_budget_unused",
+            "A gas budget is for the bundler route; on the direct route the agent key pays its own fees. Remove \
+             it, or choose the bundler route.",
+        ),
+        _ => Ok(()),
+    }
+}
