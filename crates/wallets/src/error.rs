@@ -1,0 +1,133 @@
+//! The states in which a wallet can't sign, each with its next step.
+
+use alloy::primitives::Address;
+
+use crate::WalletKind;
+
+/// Why a wallet gave no address or signature. After any of these, nothing was signed.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WalletError {
+    #[error("No {} was found. Plug it in with a cable that carries data, unlock it, and try again.", .0.label())]
+    Unplugged(WalletKind),
+    #[error("The {} was disconnected. Plug it in again, unlock it, and try again.", .0.label())]
+    Disconnected(WalletKind),
+    #[error("The Ledger is locked. Enter its PIN on the device, and try again.")]
+    Locked,
+    #[error("The Ledger isn't in its Ethereum app. Open Ethereum on the device, and try again.")]
+    WrongApp,
+    #[error(
+        "Another program is using the {}. Close {} and any browser wallet, and try again.",
+        .0.label(), maker_app(*.0)
+    )]
+    Busy(WalletKind),
+    #[error("The {} is still showing an earlier request. Reject it on the device, and try again.", .0.label())]
+    RequestOpen(WalletKind),
+    #[error(
+        "The {} is plugged in, but your user may not open it. Copy 70-aegis-owner.rules to \
+         /etc/udev/rules.d/, run `sudo udevadm control --reload`, and plug it in again.",
+        .0.label()
+    )]
+    NoUdevRule(WalletKind),
+    #[error("More than one {} is plugged in. Unplug all but the owner's, and try again.", .0.label())]
+    SeveralDevices(WalletKind),
+    #[error("The {} isn't ready for use. Finish its setup or update in {}, and try again.", .0.label(), maker_app(*.0))]
+    NotSetUp(WalletKind),
+    #[error(
+        "The Ledger refuses contract calls while blind signing is off. In its Ethereum app, open \
+         the settings, enable Blind signing, and try again."
+    )]
+    BlindSigningOff,
+    #[error("The request was rejected on the {}. Nothing was signed. Try again when you are ready.", .0.label())]
+    Rejected(WalletKind),
+    #[error(
+        "The Trezor says that the PIN is wrong. Its grid changes every time, so look at the device \
+         again. It erases itself after 16 wrong PINs in a row."
+    )]
+    WrongPin,
+    #[error(
+        "Enter the PIN as 1 to 50 positions in the Trezor's grid, each from 1 to 9. Nothing was \
+         sent, so this didn't count as an attempt."
+    )]
+    InvalidPin,
+    #[error("A Trezor's passphrase is at most 50 bytes long. Check it, and try again.")]
+    PassphraseTooLong,
+    #[error(
+        "This wallet's address is {found}, but the owner is {expected}. Nothing was signed. Check \
+         that it is the right device and, if you use a passphrase, enter it again."
+    )]
+    OtherAccount { expected: Address, found: Address },
+    #[error(
+        "The wallet's signature isn't the owner's signature of this request, so it was thrown \
+         away. Reconnect the device, and try again."
+    )]
+    WrongSignature,
+    #[error("{0}")]
+    Unsupported(&'static str),
+    #[error("The {} refused: {reason}. Nothing was signed.", .kind.label())]
+    Refused { kind: WalletKind, reason: String },
+    #[error(
+        "The {} didn't answer in time. If it still shows the request, reject it there; then try again.",
+        .0.label()
+    )]
+    TimedOut(WalletKind),
+    #[error(
+        "Cancelled. If the device still shows the request, reject it there: a late signature is thrown away."
+    )]
+    Cancelled,
+    #[error(
+        "The {} sent a reply that makes no sense. Close other wallet programs, plug it in again, \
+         and try again.",
+        .0.label()
+    )]
+    BadReply(WalletKind),
+    #[error("The {} couldn't be reached: {reason}. Plug it in again, and try again.", .kind.label())]
+    Unreachable { kind: WalletKind, reason: String },
+    #[error("{0} is set, but an emulator may only be used on a test network. Unset it to use a real device.")]
+    EmulatorNotAllowed(&'static str),
+    #[error("{variable} must be {expected}. Correct it, or unset it to use a real device.")]
+    InvalidEmulator { variable: &'static str, expected: &'static str },
+    #[error("The practice wallet's key is damaged. Reset the practice network.")]
+    InvalidKey,
+}
+
+impl WalletError {
+    /// A name for programs to match on. It never changes.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Unplugged(_) => "unplugged",
+            Self::Disconnected(_) => "disconnected",
+            Self::Locked => "locked",
+            Self::WrongApp => "wrong_app",
+            Self::Busy(_) => "busy",
+            Self::RequestOpen(_) => "request_open",
+            Self::NoUdevRule(_) => "no_udev_rule",
+            Self::SeveralDevices(_) => "several_devices",
+            Self::NotSetUp(_) => "not_set_up",
+            Self::BlindSigningOff => "blind_signing_off",
+            Self::Rejected(_) => "rejected",
+            Self::WrongPin => "wrong_pin",
+            Self::InvalidPin => "invalid_pin",
+            Self::PassphraseTooLong => "passphrase_too_long",
+            Self::OtherAccount { .. } => "other_account",
+            Self::WrongSignature => "wrong_signature",
+            Self::Unsupported(_) => "unsupported",
+            Self::Refused { .. } => "refused",
+            Self::TimedOut(_) => "timed_out",
+            Self::Cancelled => "cancelled",
+            Self::BadReply(_) => "bad_reply",
+            Self::Unreachable { .. } => "unreachable",
+            Self::EmulatorNotAllowed(_) => "emulator_not_allowed",
+            Self::InvalidEmulator { .. } => "invalid_emulator",
+            Self::InvalidKey => "invalid_key",
+        }
+    }
+
+    pub(crate) fn unreachable(kind: WalletKind, reason: impl ToString) -> Self {
+        Self::Unreachable { kind, reason: reason.to_string() }
+    }
+}
+
+fn maker_app(kind: WalletKind) -> &'static str {
+    if kind == WalletKind::Trezor { "Trezor Suite" } else { "Ledger Live" }
+}

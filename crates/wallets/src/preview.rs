@@ -1,0 +1,183 @@
+//! What a device will show for a request, and what it won't, so that the owner can compare.
+
+use alloy::{
+    consensus::{SignableTransaction, TxEip1559},
+    hex,
+    primitives::{Address, U256, keccak256, utils::format_units},
+};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Model, Request, WalletKind};
+
+const ERC20_TRANSFER: [u8; 4] = [0xa9, 0x05, 0x9c, 0xbb];
+const MODEL_ONE_DATA_BYTES: usize = 120;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Preview {
+    /// In the order of the device's screens. Nothing is shortened.
+    pub lines: Vec<PreviewLine>,
+    /// What the device leaves out or shows differently.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct PreviewLine {
+    pub label: String,
+    pub value: String,
+}
+
+/// What `model` shows, with its factory settings, when the account `from` is asked to sign `request`.
+pub fn preview(model: Model, request: &Request<'_>, from: Address) -> Preview {
+    let mut preview = Preview::default();
+    match (model.kind(), *request) {
+        (WalletKind::Practice, _) => {
+            preview.note("The practice wallet has no screen, and signs at once. A Ledger or a Trezor would ask you first.");
+        }
+        (WalletKind::Ledger, Request::Message(text)) => preview.ledger_message(text),
+        (WalletKind::Ledger, Request::Transaction(tx)) => preview.ledger_transaction(tx, from),
+        (WalletKind::Trezor, Request::Message(text)) => preview.trezor_message(model, text, from),
+        (WalletKind::Trezor, Request::Transaction(tx)) => preview.trezor_transaction(model, tx),
+    }
+    preview
+}
+
+impl Preview {
+    fn line(&mut self, label: &str, value: impl ToString) {
+        self.lines.push(PreviewLine { label: label.to_owned(), value: value.to_string() });
+    }
+
+    fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    fn ledger_message(&mut self, text: &str) {
+        // The app takes C's white space for text, and shows each as a space.
+        let is_space = |c| matches!(c, '\t'..='\r');
+        if text.chars().all(|c| is_printable(c) || is_space(c)) {
+            self.line("Message", text.replace(is_space, " "));
+        } else {
+            self.line("Message", format!("0x{}", hex::encode_upper(text)));
+            self.note("The Ledger shows this message in hex, because it isn't plain ASCII.");
+        }
+    }
+
+    fn ledger_transaction(&mut self, tx: &TxEip1559, from: Address) {
+        let network = ledger_network(tx.chain_id);
+        let coin = if network.is_some() { "ETH" } else { "???" };
+        let blind = !tx.input.is_empty();
+        self.line("From", from);
+        if !blind || !tx.value.is_zero() {
+            self.line("Amount", format!("{} {coin}", decimal(tx.value, 18)));
+        }
+        self.line("To", tx.to.to().map_or("Contract".to_owned(), Address::to_string));
+        self.line("Max fees", format!("{} {coin}", decimal(max_fee(tx), 18)));
+        if tx.chain_id != 1 {
+            self.line("Network", network.map_or(tx.chain_id.to_string(), str::to_owned));
+        }
+        if blind {
+            self.line("Tx hash", tx.signature_hash());
+            self.note(
+                "The Ledger needs blind signing for this, and warns you first. It doesn't show what the \
+                 call does: its hash only proves that the device got the transaction shown here.",
+            );
+        }
+        if token_transfer(tx).is_some() {
+            self.note(
+                "The Ledger shows neither who receives the tokens nor how many: \"To\" is the token's \
+                 contract. With \"Debug contracts\" on in its Ethereum app's settings, it shows both in hex.",
+            );
+        }
+        if network.is_none() {
+            self.note("Unless its Ethereum app knows this network, the Ledger shows the chain id, and ??? for the coin.");
+        }
+    }
+
+    fn trezor_message(&mut self, model: Model, text: &str, from: Address) {
+        self.line("Signing address", from);
+        if model == Model::TrezorOne && !text.chars().all(is_printable) {
+            self.line("Message", hex::encode_upper(text));
+            self.note("The Trezor shows this message in hex, because it isn't one line of plain ASCII.");
+        } else {
+            self.line("Message", text);
+        }
+    }
+
+    fn trezor_transaction(&mut self, model: Model, tx: &TxEip1559) {
+        if let Some((recipient, units)) = token_transfer(tx) {
+            self.line("To", recipient);
+            self.note(format!(
+                "A Trezor knows few tokens. It calls any other unknown, and shows the amount in base \
+                 units ({units}) or not at all."
+            ));
+        } else {
+            self.line("To", tx.to.to().map_or("new contract".to_owned(), Address::to_string));
+            if tx.input.is_empty() || !tx.value.is_zero() {
+                self.line("Amount", decimal(tx.value, 18));
+            }
+            self.trezor_data(model, &tx.input);
+        }
+        self.line("Maximum fee", decimal(max_fee(tx), 18));
+        self.note(
+            "Amounts are in the network's coin, which the Trezor may call unknown, or count in wei. \
+             Don't rely on it to name the network.",
+        );
+    }
+
+    fn trezor_data(&mut self, model: Model, data: &[u8]) {
+        if data.is_empty() {
+            return;
+        }
+        let shown = data.get(..MODEL_ONE_DATA_BYTES).unwrap_or(data);
+        self.line("Data size", format!("{} bytes", data.len()));
+        if model == Model::TrezorOne {
+            self.line("Data", hex::encode_upper(shown));
+            self.note(if shown.len() < data.len() {
+                "The Trezor shows only the first 120 bytes of the data, and no hash. You can't check the rest on it."
+            } else {
+                "The Trezor shows the data in hex, and not what the call does."
+            });
+        } else {
+            let length = U256::from(data.len()).to_be_bytes::<32>();
+            self.line("Data starts with", hex::encode(shown));
+            self.line("Data digest (ERC-8213)", keccak256([&length, data].concat()));
+            self.note(
+                "The Trezor shows the data in hex, and not what the call does. Only recent firmware offers the digest.",
+            );
+        }
+    }
+}
+
+/// The names that the Ledger's Ethereum app has built in, for the networks that we preset.
+fn ledger_network(chain_id: u64) -> Option<&'static str> {
+    match chain_id {
+        1 => Some("Ethereum"),
+        8453 => Some("Base"),
+        84532 => Some("Base Sepolia"),
+        11155111 => Some("Sepolia"),
+        _ => None,
+    }
+}
+
+/// The recipient and the amount, if devices take `tx` for an ERC-20 transfer.
+fn token_transfer(tx: &TxEip1559) -> Option<(Address, U256)> {
+    let (&[to, units], []) = tx.input.strip_prefix(&ERC20_TRANSFER)?.as_chunks::<32>() else { return None };
+    let is_transfer = tx.to.is_call() && tx.value.is_zero() && to.starts_with(&[0; 12]);
+    is_transfer.then(|| (Address::from_word(to.into()), U256::from_be_bytes(units)))
+}
+
+fn is_printable(c: char) -> bool {
+    matches!(c, ' '..='~')
+}
+
+fn max_fee(tx: &TxEip1559) -> U256 {
+    U256::from(tx.gas_limit) * U256::from(tx.max_fee_per_gas)
+}
+
+/// Every digit, with no trailing zero.
+fn decimal(units: U256, decimals: u8) -> String {
+    let text = format_units(units, decimals).unwrap_or_default();
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
