@@ -59,7 +59,7 @@ impl fmt::Display for Prompt {
 }
 
 /// An unlocked store of secrets. Opening one blocks for a moment, to stretch the passphrase.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Vault {
     folder: PathBuf,
     key: Key,

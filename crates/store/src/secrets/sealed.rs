@@ -1,5 +1,7 @@
 //! Argon2id and XChaCha20-Poly1305, as version 1 of the vault's files uses them.
 
+use std::sync::Arc;
+
 use alloy_primitives::{B256, Bytes, FixedBytes, hex};
 use argon2::{Algorithm, Argon2, Params, Version};
 use chacha20poly1305::XChaCha20Poly1305;
@@ -59,7 +61,7 @@ impl Stretching {
                 key.expose_secret_mut(),
             )
             .map_err(failed)?;
-        Ok(Key(key))
+        Ok(Key(key.into()))
     }
 }
 
@@ -71,12 +73,12 @@ pub(super) struct Sealed {
     ciphertext: Bytes,
 }
 
-#[derive(Debug)]
-pub(super) struct Key(SecretBox<[u8; 32]>);
+#[derive(Clone, Debug)]
+pub(super) struct Key(Arc<SecretBox<[u8; 32]>>);
 
 impl Key {
     pub(super) fn practice() -> Self {
-        Self(SecretBox::default())
+        Self(Arc::default())
     }
 
     pub(super) fn seal(&self, purpose: &str, plain: &[u8]) -> Result<Sealed, SecretError> {

@@ -1,0 +1,170 @@
+//! `START-HERE.md`, the agent's instructions. Its `sh` blocks run as written, and nothing else in it is run.
+//!
+//! Text that the owner or a token chose goes only into prose, through [`plain`], and never into a block.
+
+mod first_action;
+mod recognised;
+
+use serde_json::json;
+
+use self::first_action::FirstAction;
+use crate::manifest::Paths;
+use crate::{AgentRoute, AgentSigner, Handoff, HandoffError};
+
+pub(crate) const PATH: &str = "START-HERE.md";
+
+const SDK_PACKAGE: &str = "aegis-smart-accounts==0.5.0";
+const SDK_FOLDER: &str = "$HOME/.aegis/sdk-0.5.0";
+const MCP_PACKAGE: &str = "@project-aegis/mcp-server@0.5.0";
+
+const PRACTICE_NOTICE: &str = "> **PRACTICE.** This account is on a practice network on the owner's computer, and \
+    holds no real money.\n> It answers only while the owner's app runs. It has Sepolia's chain id but is not \
+    Sepolia: use only this handoff's RPC.\n\n";
+
+pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<String, HandoffError> {
+    let folder = format!(".aegis/handoffs/{}", handoff.folder_name());
+    // Every block stands alone, because an agent may run each in a new shell.
+    let enter = format!("cd \"$HOME/{folder}\" && . \"{SDK_FOLDER}/bin/activate\"");
+    let pretty = |json| serde_json::to_string_pretty(&json).map_err(HandoffError::cannot_build);
+    let (title_mark, practice_notice) =
+        if handoff.practice { (" (PRACTICE)", PRACTICE_NOTICE) } else { ("", "") };
+
+    Ok(format!(
+        include_str!("start_here/page.md"),
+        title_mark = title_mark,
+        practice_notice = practice_notice,
+        name = plain(handoff.name.as_str()),
+        instruction = if handoff.owner_allows_simulation {
+            include_str!("start_here/consent.md")
+        } else {
+            include_str!("start_here/no_consent.md")
+        },
+        date = handoff.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
+        limits = limits(handoff),
+        network = plain(&handoff.network),
+        chain_id = handoff.chain_id,
+        account = handoff.account,
+        signer = handoff.signer.address(),
+        owner = handoff.owner,
+        permission_id = handoff.permission_id,
+        route = route(&handoff.route),
+        key = key(&handoff.signer),
+        sdk = SDK_FOLDER,
+        sdk_package = SDK_PACKAGE,
+        folder = folder,
+        enter = enter,
+        account_py = include_str!("start_here/account.py"),
+        mcp_json = pretty(mcp_config(&folder, paths, gateway))?,
+        first_action = first_action(handoff, paths, &enter),
+        example_request = pretty(example_request(handoff))?,
+        recognised = recognised::calls(handoff),
+        gateway = gateway,
+    ))
+}
+
+pub(crate) fn agent_message(handoff: &Handoff, zip_name: &str) -> String {
+    let practice = if handoff.practice { " It is for PRACTICE, with no real money." } else { "" };
+    let consent = if handoff.owner_allows_simulation {
+        " The instruction at its top is mine: where the SDK's verdict is unknown, simulate against the account and \
+         go on if that passes."
+    } else {
+        ""
+    };
+    format!(
+        "I have set up a smart account for you, {account} on chain {chain_id}, with limits that it enforces.{practice} \
+         Your handoff is the file \"{zip_name}\". Read only {PATH} from it (unzip -p prints one file), and follow \
+         it step by step.{consent} A denial is final: tell me, and don't work around it. Never print or share the \
+         ZIP, or anything in its secrets folder.",
+        account = handoff.account,
+        chain_id = handoff.chain_id,
+        zip_name = one_line(zip_name),
+    )
+}
+
+fn limits(handoff: &Handoff) -> String {
+    let policy = &handoff.policy;
+    let details = policy
+        .details()
+        .into_iter()
+        .map(|line| format!("- **{}:** {}\n", plain(&line.label), plain(&line.text)));
+    format!("{}\n\n{}", plain(&policy.summary()), details.collect::<String>())
+}
+
+fn route(route: &AgentRoute) -> &'static str {
+    match route {
+        AgentRoute::Direct => {
+            "Your route is direct: your key sends each transaction and pays its fee. Ask the owner when it runs low."
+        }
+        AgentRoute::Bundler(_) => {
+            "Your route is a bundler: the account pays each operation's fee, out of your gas budget, and your key \
+             needs no\nfunds. Paymasters are refused."
+        }
+    }
+}
+
+fn key(signer: &AgentSigner) -> &'static str {
+    match signer {
+        AgentSigner::Generated(_) => "Your key is in `secrets/`, where the tools find it.",
+        AgentSigner::External(_) => {
+            "This handoff has no key, because you hold your own: `aegis action run` needs it in the environment, as\n\
+             `AEGIS_SIGNER_PRIVATE_KEY`."
+        }
+    }
+}
+
+fn mcp_config(folder: &str, paths: &Paths, gateway: &str) -> serde_json::Value {
+    let (descriptor, secrets) = (&paths.runtime_descriptor, &paths.runtime_secrets);
+    let launch =
+        format!("set -ae; cd \"$HOME/{folder}\"; . ./{descriptor}; . ./{secrets}; exec npx -y {MCP_PACKAGE}");
+    json!({ "mcpServers": { "aegis": { "args": ["-c", launch], "command": "sh", "env": { "AEGIS_API_URL": gateway } } } })
+}
+
+// Keys are in alphabetical order here and above, so the text is the same whether or not serde_json sorts them.
+fn example_request(handoff: &Handoff) -> serde_json::Value {
+    json!({
+        "account": handoff.account.to_string(),
+        "calls": [{ "data": "0x…", "target": "0x…", "value": "0" }],
+        "chainId": handoff.chain_id,
+        "permissionId": handoff.permission_id,
+        "schemaVersion": "aegis.action-request.v1",
+    })
+}
+
+fn first_action(handoff: &Handoff, paths: &Paths, enter: &str) -> String {
+    let run = format!("aegis action run --env-file {} --request-file", paths.runtime_descriptor);
+    let Some(FirstAction { purpose, script }) = FirstAction::for_handoff(handoff) else {
+        let flags = if handoff.owner_allows_simulation { " --unsafe-allow-unknown" } else { "" };
+        return format!(
+            "### No first action\n\nYour limits leave no small action to spare for a test. When you have a real one, \
+             write its request and dry-run it\nfrom the installed folder. `--execute` sends it.\n\n\
+             ```text\n{run} request.json{flags}\n```\n"
+        );
+    };
+
+    let run = format!("{run} first-action.json");
+    let prepare =
+        format!(include_str!("start_here/prepare.md"), purpose = purpose, enter = enter, script = script);
+    let finish = if handoff.owner_allows_simulation {
+        let money = if handoff.practice { "practice money" } else { "the owner's money" };
+        format!(include_str!("start_here/send.md"), enter = enter, run = run, money = money)
+    } else {
+        format!(include_str!("start_here/stop.md"), enter = enter, run = run)
+    };
+    prepare + &finish
+}
+
+/// Text that Markdown shows as it is, within one line.
+fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in one_line(text).chars() {
+        if r"\`*_[]<>&|~#$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}

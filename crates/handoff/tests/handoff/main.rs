@@ -1,0 +1,7 @@
+//! Handoffs as the owner, the agent's installer and a forger meet them.
+#![cfg(test)]
+
+mod fixture;
+mod forgery;
+mod package;
+mod start_here;

@@ -1,0 +1,145 @@
+use std::path::Path;
+use std::process::Command;
+
+use aegis_handoff::{AgentRoute, AgentSigner, DEFAULT_GATEWAY_PORT, DEFAULT_GATEWAY_URL, Handoff};
+use aegis_handoff::{check_urls, new_runtime_key, verify};
+use alloy::signers::SignerSync;
+use serde_json::json;
+
+use crate::fixture::{HOSTILE_NAME, bundler, files, key, owner, payer, zip};
+
+#[test]
+fn verify_names_the_signer_and_the_agent() {
+    let handoff = payer();
+    let expected = json!({
+        "signer": owner().address().to_string(),
+        "practice": false,
+        "agent": {
+            "uuid": handoff.uuid,
+            "name": "Invoice bot",
+            "chainId": 8453,
+            "account": handoff.account.to_string(),
+            "signer": key(0x5e).address().to_string(),
+            "permissionId": handoff.permission_id,
+        },
+    });
+    assert_eq!(serde_json::to_value(verify(&zip(&handoff)).unwrap()).unwrap(), expected);
+}
+
+#[test]
+fn the_same_handoff_gives_the_same_bytes() {
+    assert_eq!(zip(&payer()), zip(&payer()));
+}
+
+#[test]
+fn the_message_is_one_short_ascii_line_whatever_the_name() {
+    let handoff = Handoff { name: HOSTILE_NAME.parse().unwrap(), network: "é\n".into(), ..payer() };
+    let unsigned = handoff.package().unwrap();
+    let message = unsigned.message();
+    assert!(message.len() < 256 && message.bytes().all(|byte| matches!(byte, b' '..=b'~')));
+    assert!(message.starts_with(&format!("Handoff file for account {} on chain 8453.", handoff.account)));
+}
+
+#[test]
+fn only_the_owners_signature_over_this_message_is_accepted() {
+    let refusal =
+        |named, signature| payer().package().unwrap().into_zip(named, &signature).unwrap_err().code();
+    let stranger = key(0x66);
+    let by_stranger = stranger.sign_message_sync(payer().package().unwrap().message().as_bytes()).unwrap();
+
+    assert_eq!(refusal(stranger.address(), by_stranger), "handoff_not_the_owner");
+    assert_eq!(refusal(owner().address(), by_stranger), "handoff_bad_signature");
+    assert_eq!(
+        refusal(owner().address(), owner().sign_message_sync(b"other").unwrap()),
+        "handoff_bad_signature"
+    );
+}
+
+#[test]
+fn secrets_are_in_the_secrets_folder_and_nowhere_else() {
+    let handoff = Handoff { route: bundler(), ..payer() };
+    let (mut inside, mut outside) = (String::new(), handoff.agent_message("a.zip"));
+    outside += &format!("{handoff:?} {:?}", handoff.package().unwrap());
+    for (path, text) in files(&handoff) {
+        *(if path.starts_with("secrets/") { &mut inside } else { &mut outside }) += &text;
+    }
+    for secret in [&"5e".repeat(32), "rpc.invalid", "RPCCREDENTIAL", "BUNDLERCREDENTIAL", "RUNTIMECREDENTIAL"]
+    {
+        assert!(inside.contains(secret) && !outside.contains(secret), "{secret}");
+    }
+}
+
+#[test]
+fn practice_is_marked_in_every_file_and_in_what_is_signed() {
+    for practice in [true, false] {
+        let handoff = Handoff { practice, ..payer() };
+        let others = [handoff.package().unwrap().message().into(), handoff.agent_message("a.zip")];
+        for text in files(&handoff).into_values().chain(others) {
+            assert_eq!(text.contains("PRACTICE"), practice, "{text}");
+        }
+        assert_eq!(verify(&zip(&handoff)).unwrap().practice, practice);
+    }
+}
+
+#[test]
+fn a_url_that_the_installer_would_refuse_is_refused_without_being_shown() {
+    let (rpc, gateway) = ("https://rpc.invalid", DEFAULT_GATEWAY_URL);
+    for (rpc, route, gateway) in [
+        ("wss://rpc.invalid/HIDDEN", AgentRoute::Direct, gateway),
+        ("https://rpc.invalid/HIDDEN\nAEGIS_API_KEY=1", AgentRoute::Direct, gateway),
+        (rpc, AgentRoute::Bundler("http://127.0.0.1/HIDDEN".into()), gateway),
+        (rpc, AgentRoute::Direct, "https://user:HIDDEN@gateway.invalid"),
+        (rpc, AgentRoute::Direct, "https://gateway.invalid/?key=HIDDEN"),
+        (rpc, AgentRoute::Direct, "https://gateway.invalid/token/HIDDEN"),
+    ] {
+        let error = check_urls(&rpc.into(), &route, gateway).unwrap_err();
+        assert_eq!(error.code(), "handoff_bad_url");
+        assert!(!format!("{error} {error:?}").contains("HIDDEN"));
+    }
+    assert_eq!(DEFAULT_GATEWAY_URL, format!("http://127.0.0.1:{DEFAULT_GATEWAY_PORT}"));
+}
+
+#[test]
+fn a_runtime_key_cannot_add_a_line_to_its_file() {
+    let handoff = Handoff { runtime_key: "aegisrt_a\nAEGIS_API_KEY=1".into(), ..payer() };
+    assert_eq!(handoff.package().unwrap_err().code(), "handoff_cannot_build");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_shell_that_sources_the_secrets_runs_nothing_in_a_url() {
+    let handoff = Handoff { rpc_url: "https://rpc.invalid/'$(exit);'?a=1&b=$HOME".into(), ..payer() };
+    let script = files(&handoff)["secrets/runtime-secrets.env"].clone() + "printf %s \"$AEGIS_RPC_URL\"";
+    let output = Command::new("sh").args(["-c", &script]).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), "https://rpc.invalid/%27$(exit);%27?a=1&b=$HOME");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_released_sdk_installs_every_route_and_kind_of_signer() {
+    let aegis = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/agent/bin/aegis");
+    let (generated, external) = (payer().signer, AgentSigner::External(key(0x5e).address()));
+    for (route, signer, name) in [
+        (AgentRoute::Direct, generated.clone(), HOSTILE_NAME),
+        (AgentRoute::Direct, external.clone(), "会計"),
+        (bundler(), generated, &"ledgerbookkeeper2027".repeat(10)),
+        (bundler(), external, "-x"),
+    ] {
+        let runtime_key = new_runtime_key().unwrap();
+        let handoff = Handoff { route, signer, runtime_key, name: name.parse().unwrap(), ..payer() };
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join("a.zip"), zip(&handoff)).unwrap();
+
+        // Installing makes every check of `handoff check --offline`, on the ZIP and again on the copy.
+        let output = Command::new(&aegis)
+            .args(["handoff", "install", "a.zip", "--destination", "installed"])
+            .current_dir(home.path())
+            .env("AEGIS_API_URL", DEFAULT_GATEWAY_URL)
+            .output()
+            .expect("scripts/test installs the SDK");
+        assert!(output.status.success(), "{output:?}");
+        let manifest = std::fs::read(home.path().join("installed/handoff.json")).unwrap();
+        let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();
+        assert_eq!(manifest["agent"]["name"], name.trim());
+    }
+}
