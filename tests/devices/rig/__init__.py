@@ -1,0 +1,1 @@
+"""Emulated hardware wallets for tests, each with an owner who reads the screen and answers."""
