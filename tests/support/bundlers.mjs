@@ -13,7 +13,11 @@ async function serve(home, script, args, url) {
   // No inherited environment: both take hosted services from it.
   const options = { cwd: home.dir, env: { HOME: home.dir } };
   const bundler = start(process.execPath, ["--require", loopback, join(packages, script), ...args], options);
-  await bundler.until("the bundler answers", () => connect(url).getChainId().catch(() => false));
+  await bundler.until("the bundler answers", () =>
+    connect(url)
+      .getChainId()
+      .catch(() => false),
+  );
   return url;
 }
 

@@ -23,6 +23,9 @@ export const PRACTICE_CHAIN_ID = 11155111;
 export const ENTRY_POINT = "0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789";
 export const CREATE2_DEPLOYER = "0x4e59b44847b379578588920cA78FbF26c0B4956C";
 
+export const HOUR = 3600;
+export const DAY = 24 * HOUR;
+
 export const usdc = (amount) => parseUnits(amount, 6);
 export const eth = (amount) => parseUnits(amount, 18);
 export const newAddress = () => getAddress(toHex(crypto.getRandomValues(new Uint8Array(20))));
@@ -67,10 +70,13 @@ export function connect(rpcUrl) {
         const hash = await client.sendTransaction({ account, chain: null, to: target, value, data });
         return client.waitForTransactionReceipt({ hash });
       },
-      /** Moves the chain's clock forward to a time in seconds. */
-      async jumpTo(timestamp) {
-        await client.request({ method: "evm_setTime", params: [Number(timestamp)] });
+      /** Moves the chain's clock on to the next time that it is `hour` o'clock in UTC, and returns that time. */
+      async jumpToHour(hour) {
+        const now = Number((await client.getBlock()).timestamp);
+        const then = now - (now % DAY) + hour * HOUR + (now % DAY >= hour * HOUR ? DAY : 0);
+        await client.request({ method: "evm_setTime", params: [then + 1] });
         await client.mine({ blocks: 1 });
+        return then;
       },
     }));
 }

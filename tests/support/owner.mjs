@@ -68,6 +68,14 @@ export async function newOwner(env = {}) {
       return agents[0];
     },
 
+    explain: (name, requestFile) => owner.ok(["explain", name, "--request-file", requestFile]),
+
+    /** The address of one of the practice network's venues. */
+    async venue(id) {
+      const { networks } = await owner.ok(["network", "list"]);
+      return networks.find(({ name }) => name === "practice").venues.find((venue) => venue.id === id).address;
+    },
+
     /** A new file in the owner's home. */
     file: (contents) => home.write(`file-${++written}.json`, contents),
 
@@ -86,7 +94,7 @@ export async function newOwner(env = {}) {
     /** Sets an agent up, and installs its handoff with the released tools. */
     async hire(name, settings) {
       const setup = await owner.ok(owner.setupArgs(name, settings));
-      return { setup, ...(await installAgent(home.path(`${name}.zip`), env)) };
+      return { setup, ...(await installAgent(settings?.out ?? home.path(`${name}.zip`), env)) };
     },
 
     /** Runs `practice up`, and returns the line that it prints, a client for the chain, and the process. */
