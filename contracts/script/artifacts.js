@@ -1,0 +1,55 @@
+// `write` compiles the contracts into artifacts/. `check` fails unless what is there is exactly that.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { forge, root } from "./foundry.js";
+
+const MAX_CODE_BYTES = 24_576;
+
+// In order of deployment. Each argument is an earlier contract's address, kept in an immutable of the same name.
+const DEPLOYMENT = [
+  { name: "Resolver", args: [] },
+  { name: "AgentAccount", args: ["Resolver"] },
+  { name: "Hub", args: ["AgentAccount"] },
+];
+
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+/** The compiler keys immutables by syntax node. With one argument there is no doubt which is which. */
+function immutables({ name, args }, references) {
+  const slots = Object.values(references ?? {});
+  if (slots.length !== args.length || args.length > 1) {
+    throw new Error(`${name} must keep at most one argument, in its only immutable`);
+  }
+  return Object.fromEntries(args.map((arg) => [arg, slots[0].map(({ start }) => start)]));
+}
+
+function artifact(contract) {
+  const { name } = contract;
+  const { abi, bytecode, deployedBytecode } = readJson(join(root, "out", `${name}.sol`, `${name}.json`));
+  const size = (deployedBytecode.object.length - 2) / 2;
+  console.log(`${name}: ${size} of ${MAX_CODE_BYTES} bytes`);
+  if (size > MAX_CODE_BYTES) throw new Error(`${name} is too large to deploy`);
+  return {
+    abi,
+    bytecode: bytecode.object,
+    deployedBytecode: deployedBytecode.object,
+    immutables: immutables(contract, deployedBytecode.immutableReferences),
+  };
+}
+
+const mode = process.argv[2];
+if (mode !== "write" && mode !== "check") throw new Error("usage: artifacts.js write|check");
+if (forge(["build", "--skip", "test", "--skip", "script"]) !== 0) process.exit(1);
+
+const files = [["deployment", DEPLOYMENT], ...DEPLOYMENT.map((contract) => [contract.name, artifact(contract)])];
+for (const [name, content] of files) {
+  const path = join(root, "artifacts", `${name}.json`);
+  const current = existsSync(path) && JSON.stringify(readJson(path)) === JSON.stringify(content);
+  if (current) continue;
+  if (mode === "write") {
+    writeFileSync(path, `${JSON.stringify(content, null, 2)}\n`);
+  } else {
+    console.error(`artifacts/${name}.json doesn't match the source: run "npm run build" and commit the result`);
+    process.exitCode = 1;
+  }
+}

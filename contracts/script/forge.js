@@ -1,0 +1,3 @@
+import { forge } from "./foundry.js";
+
+process.exitCode = forge(process.argv.slice(2));

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+import {NATIVE, Rule, Verdict} from "./Types.sol";
+import {Controls} from "./account/Controls.sol";
+import {AccountBase} from "./account/AccountBase.sol";
+import {ToolViews} from "./account/ToolViews.sol";
+import {UserOperations} from "./account/UserOperations.sol";
+import {Withdrawals} from "./account/Withdrawals.sol";
+import {IAgentAccount} from "./interfaces/IAgentAccount.sol";
+import {IResolver} from "./interfaces/IResolver.sol";
+import {Verdicts, deny} from "./lib/Verdicts.sol";
+
+/// @title One agent's account
+/// @notice The code behind every account, each an immutable clone of it. It has no upgrade, no delegatecall and no
+/// ERC-1271, so no signature of the agent's is ever the account's.
+contract AgentAccount is Controls, Withdrawals, UserOperations, ToolViews {
+    constructor(IResolver resolver) AccountBase(resolver) {}
+
+    /// @dev Empty, since WETH pays out with only 2,300 gas.
+    receive() external payable {}
+
+    /// @inheritdoc IAgentAccount
+    function executeAsAgent(address target, uint256 value, bytes calldata data) external {
+        _requireAgent();
+        _run(_single(target, value, data));
+    }
+
+    /// @inheritdoc IAgentAccount
+    function executeBatchAsAgent(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        external
+    {
+        _requireAgent();
+        _run(_batch(targets, values, datas));
+    }
+
+    /// @inheritdoc IAgentAccount
+    function simulate(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        external
+        returns (Verdict memory, bytes memory)
+    {
+        (, bytes memory outcome) = address(this).call(abi.encodeCall(this.rehearse, (targets, values, datas, true)));
+        return Verdicts.parse(outcome);
+    }
+
+    /// @inheritdoc IAgentAccount
+    /// @dev Open to anyone, because no path through it returns.
+    function rehearse(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas, bool perform)
+        external
+    {
+        if (perform) _run(_batch(targets, values, datas));
+        else _judge(_batch(targets, values, datas));
+        deny(Rule.None);
+    }
+
+    /// @inheritdoc IAgentAccount
+    function explain(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        external
+        view
+        returns (Verdict memory verdict)
+    {
+        (, bytes memory outcome) =
+            address(this).staticcall(abi.encodeCall(this.rehearse, (targets, values, datas, false)));
+        (verdict,) = Verdicts.parse(outcome);
+    }
+
+    /// @notice Accepts any NFT, so that a liquidity position can be moved in.
+    function onERC721Received(address, address, uint256, bytes calldata) external pure returns (bytes4) {
+        return this.onERC721Received.selector;
+    }
+
+    function _requireAgent() private view {
+        if (msg.sender != _signer) deny(Rule.NotAgent, 0, NATIVE, msg.sender);
+    }
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
+import {LibBytes} from "solady/utils/LibBytes.sol";
+import {LibCall} from "solady/utils/LibCall.sol";
+import {
+    AssetLimit,
+    Call,
+    ENVELOPE_SIZE,
+    MAX_CALLS,
+    NATIVE,
+    Operation,
+    Permission,
+    Rule,
+    Step,
+    Verdict
+} from "../Types.sol";
+import {IERC20} from "../interfaces/External.sol";
+import {PermissionData} from "../lib/PermissionData.sol";
+import {Probe} from "../lib/Probe.sol";
+import {Steps} from "../lib/Steps.sol";
+import {Verdicts, deny} from "../lib/Verdicts.sol";
+import {Quotas} from "./Quotas.sol";
+
+/// @title The one road by which an agent's calls are judged and made, whatever their route
+/// @dev Judge the whole batch, bill it, then make each call and check that it did no more than it was billed for.
+abstract contract Execution is Quotas {
+    using Steps for Step;
+
+    uint16 private constant MAX_REPLY = 256;
+
+    function _single(address target, uint256 value, bytes calldata data) internal pure returns (Call[] memory calls) {
+        calls = new Call[](1);
+        calls[0] = Call(target, value, data);
+    }
+
+    function _batch(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        internal
+        pure
+        returns (Call[] memory calls)
+    {
+        uint256 count = targets.length;
+        if (count != values.length || count != datas.length) deny(Rule.BadBatch);
+        if (count == 0 || count > MAX_CALLS) deny(Verdict(Rule.BadBatch, 0, NATIVE, address(0), count, MAX_CALLS, 0));
+        calls = new Call[](count);
+        for (uint256 i; i < count; ++i) {
+            calls[i] = Call(targets[i], values[i], datas[i]);
+        }
+    }
+
+    /// @dev Applies every rule that needs no execution. `p` lacks its venues and recipients.
+    function _judge(Call[] memory calls) internal view returns (Permission memory p, Step[] memory steps) {
+        if (_executing) deny(Rule.Reentered);
+        p = PermissionData.loadLimits(_permissionData);
+        _requireStanding(p);
+        steps = RESOLVER.plan(hub(), _permissionData, permissionId(), calls);
+        _requireQuota(p, steps);
+    }
+
+    function _run(Call[] memory calls) internal {
+        (Permission memory p, Step[] memory steps) = _judge(calls);
+        _executing = true;
+        _charge(p, steps);
+        for (uint256 i; i < calls.length; ++i) {
+            Step memory step = steps[i];
+            if (step.callsVenue()) _callVenue(i, calls[i], step, p.assets);
+            else if (step.asset0 == NATIVE) _call(i, calls[i], step);
+            else _callToken(i, calls[i], step);
+            if (step.operation == Operation.Approve) continue;
+            emit Acted(step.operation, step.counterparty, step.asset0, step.amount0, step.asset1, step.amount1);
+        }
+        _executing = false;
+    }
+
+    function _callToken(uint256 index, Call memory call, Step memory step) private {
+        uint256 before = _balance(index, step.asset0);
+        bytes memory reply = _call(index, call, step);
+        if (!_isTrueOrEmpty(reply)) _fail(index, step, reply);
+        _requireOutflowBilled(index, step, step.asset0, before);
+    }
+
+    /// @dev A venue runs code that we haven't decoded, so every listed asset is watched.
+    function _callVenue(uint256 index, Call memory call, Step memory step, AssetLimit[] memory assets) private {
+        uint256[] memory before = new uint256[](assets.length);
+        for (uint256 i; i < assets.length; ++i) {
+            before[i] = _balance(index, assets[i].asset);
+        }
+        // Judged here and not with the batch, whose earlier calls may have moved the pool.
+        if (step.operation == Operation.AddLiquidity) RESOLVER.checkPool(_permissionData, index, step);
+        _call(index, call, step);
+        _clearAllowance(index, step, step.asset0);
+        if (step.asset1 != step.asset0) _clearAllowance(index, step, step.asset1);
+
+        uint256 spent;
+        uint256 received;
+        for (uint256 i; i < assets.length; ++i) {
+            address asset = assets[i].asset;
+            uint256 current = _requireOutflowBilled(index, step, asset, before[i]);
+            if (asset == step.asset0) spent = Math.zeroFloorSub(before[i], current);
+            if (asset == step.asset1) received = Math.zeroFloorSub(current, before[i]);
+        }
+        if (step.operation == Operation.Swap) RESOLVER.checkSwap(_permissionData, index, step, spent, received);
+    }
+
+    function _call(uint256 index, Call memory call, Step memory step) private returns (bytes memory reply) {
+        bool ok;
+        (ok,, reply) =
+            LibCall.tryCall(call.target, call.value, gasleft(), MAX_REPLY, LibBytes.slice(call.data, ENVELOPE_SIZE));
+        if (!ok) _fail(index, step, reply);
+    }
+
+    /// @dev Some tokens refuse to approve zero, so an allowance that was used up is left alone.
+    function _clearAllowance(uint256 index, Step memory step, address token) private {
+        if (step.pulls(token) == 0 || _hasNoAllowance(token, step.counterparty)) return;
+        (,, bytes memory reply) =
+            LibCall.tryCall(token, 0, gasleft(), MAX_REPLY, abi.encodeCall(IERC20.approve, (step.counterparty, 0)));
+        if (!_hasNoAllowance(token, step.counterparty)) _fail(index, step, reply);
+    }
+
+    function _hasNoAllowance(address token, address spender) private view returns (bool) {
+        (bool ok, uint256 left) =
+            Probe.number(token, abi.encodeCall(IERC20.allowance, (address(this), spender)), gasleft());
+        return ok && left == 0;
+    }
+
+    function _requireOutflowBilled(uint256 index, Step memory step, address asset, uint256 before)
+        private
+        view
+        returns (uint256 current)
+    {
+        current = _balance(index, asset);
+        uint256 outflow = Math.zeroFloorSub(before, current);
+        uint256 billed = step.bill(asset);
+        if (outflow > billed) deny(Verdict(Rule.ExcessOutflow, index, asset, step.counterparty, outflow, billed, 0));
+    }
+
+    /// @dev This also proves that a token has code, without which any call to it would seem to succeed.
+    function _balance(uint256 index, address asset) private view returns (uint256) {
+        (bool ok, uint256 amount) = Probe.balanceOf(asset, address(this), gasleft());
+        if (!ok) deny(Rule.BalanceUnreadable, index, asset, address(0));
+        return amount;
+    }
+
+    function _isTrueOrEmpty(bytes memory reply) private pure returns (bool) {
+        return reply.length == 0 || (reply.length >= 32 && uint256(LibBytes.load(reply, 0)) == 1);
+    }
+
+    function _fail(uint256 index, Step memory step, bytes memory reply) private pure {
+        Verdicts.raise(Verdict(Rule.CallFailed, index, step.asset0, step.counterparty, step.amount0, 0, 0), reply);
+    }
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+import {Approval, Operation, Status, Usage, Verdict} from "../Types.sol";
+import {UserOperation} from "./External.sol";
+
+/// @title One agent's account: it holds the money and enforces the permission
+interface IAgentAccount {
+    /// @notice The agent made a call. Amounts are what was billed; a token approval has no event of its own.
+    event Acted(
+        Operation operation,
+        address indexed counterparty,
+        address indexed asset0,
+        uint256 amount0,
+        address asset1,
+        uint256 amount1
+    );
+    event LimitsSet(uint40 version, address permissionData);
+    event GasBudgetRenewed(uint40 version);
+    event GasFunded(address indexed signer, uint256 agentGas, uint256 deposit);
+    event Approved(uint40 version, Approval approval);
+    event ApprovalUsed(address indexed asset, address indexed counterparty);
+    event SignerSet(uint40 version, address indexed signer);
+    event Frozen(uint40 version);
+    event Unfrozen(uint40 version);
+    event Revoked(uint40 version);
+    /// @notice `asset` went to the owner. The EntryPoint's address stands for the deposit.
+    event Withdrawn(address indexed asset, uint256 amount);
+    /// @notice `asset` could not be sent, and is still in the account.
+    event WithdrawalFailed(address indexed asset);
+    event NftWithdrawn(address indexed collection, uint256 id);
+
+    /// @notice The permission or the call's shape forbids it. An ABI-encoded `Verdict` follows the selector.
+    error X402PolicyViolation();
+    /// @notice A limit forbids it. An ABI-encoded `Verdict` follows the selector.
+    error ConstraintViolated();
+    /// @notice The target failed. An ABI-encoded `Verdict` follows the selector, then up to 256 bytes of its reply.
+    error ExecutionFailed();
+
+    error InvalidSigner(address signer);
+    error NotEnoughGas();
+    error PermissionRevoked();
+    error StaleVersion(uint40 named, uint40 current);
+    error Unauthorized(address caller);
+
+    // The agent.
+
+    /// @notice Makes one call, with the agent key as the sender.
+    function executeAsAgent(address target, uint256 value, bytes calldata data) external;
+
+    /// @notice Makes several calls, all or none, with the agent key as the sender.
+    function executeBatchAsAgent(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas) external;
+
+    /// @notice Makes one call for a UserOperation.
+    function execute(address target, uint256 value, bytes calldata data) external;
+
+    /// @notice Makes several calls, all or none, for a UserOperation.
+    function executeBatch(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas) external;
+
+    /// @notice ERC-4337 v0.6 validation. Charges the operation's maximum cost to the gas budget.
+    function validateUserOp(UserOperation calldata operation, bytes32 hash, uint256 missingFunds)
+        external
+        returns (uint256 validationData);
+
+    /// @notice Stops the agent until the owner unfreezes it. For the agent, the owner and the hub.
+    function freeze() external;
+
+    // The owner, directly or through the hub.
+
+    /// @notice Ends the permission for good.
+    function revoke() external;
+
+    /// @notice Sends all of each token, the deposit and the native balance to the owner.
+    /// @dev An asset that fails is reported by `WithdrawalFailed`, and holds up no other. Each gets a fixed amount of
+    /// gas, and the whole call reverts if that isn't there, so a low gas limit never skips one.
+    function withdraw(address[] calldata tokens) external;
+
+    /// @notice Sends up to `amount` of one asset to the owner, with all the gas there is, or reverts.
+    /// @param asset A token, zero for the native balance, or the EntryPoint for the deposit.
+    function withdrawAsset(address asset, uint256 amount) external;
+
+    /// @notice Sends NFTs to the owner.
+    function withdrawNfts(address collection, uint256[] calldata ids) external;
+
+    // The hub alone, which has checked the order: see `IHub`.
+
+    function initialize(address agentKey, address permissionData, uint16 number) external;
+    function fundGas(uint256 agentGas, uint256 deposit) external payable;
+    function setLimits(uint40 version, address permissionData, bool renewGas) external;
+    function renewGasBudget(uint40 version) external;
+    function approve(uint40 version, Approval calldata approval) external;
+    function rotate(address agentKey) external;
+    function unfreeze(uint40 version) external;
+
+    // Anyone.
+
+    /// @notice Judges a batch by every rule that needs no execution. A single call is a batch of one.
+    function explain(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        external
+        view
+        returns (Verdict memory);
+
+    /// @notice Judges a batch by executing it as the agent and undoing it. Meant for `eth_call`.
+    /// @return verdict Exactly what execution would say.
+    /// @return reply With `CallFailed`, up to 256 bytes of what the target answered.
+    function simulate(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
+        external
+        returns (Verdict memory verdict, bytes memory reply);
+
+    /// @notice The inside of `explain` and, with `perform`, of `simulate`. Always reverts, with the verdict.
+    function rehearse(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas, bool perform)
+        external;
+
+    function contractsVersion() external pure returns (uint256);
+    function hub() external view returns (address);
+    function owner() external view returns (address);
+    function signer() external view returns (address);
+    function status() external view returns (Status memory);
+    function usageOf(address asset) external view returns (Usage memory);
+
+    /// @notice `keccak256("aegis-owner.agent" ‖ uint256 chain id ‖ account)`.
+    function agentId() external view returns (bytes32);
+
+    /// @notice `keccak256("aegis-owner.permission" ‖ uint256 chain id ‖ account)`.
+    function permissionId() external view returns (bytes32);
+
+    /// @notice The approval that could be used now, or zeros.
+    function approvalOf(address asset, address counterparty)
+        external
+        view
+        returns (uint128 maxAmount, uint40 validUntil);
+}
