@@ -56,7 +56,7 @@ pub fn parse_recipients(text: &str, catalog: &Catalog) -> Result<Vec<Address>> {
     refuse_secret(text)?;
     let mut addresses = Vec::new();
     let mut has_header = false;
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let here = |error: InputError| error.at(format_args!("Line {number}"));
         let mut words = line.split(ends_word).filter(|word| !word.is_empty()).peekable();
         if words.peek().is_none() {
@@ -105,7 +105,7 @@ pub(crate) fn add_recipient(addresses: &mut Vec<Address>, address: Address) -> R
 pub(crate) fn is_address_like(text: &str) -> bool {
     let starts_hex = |part: &str| {
         part.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("0x"))
-            && part.as_bytes().iter().skip(2).take(4).all(u8::is_ascii_hexdigit)
+            && part.as_bytes().iter().skip(2).take(2).all(u8::is_ascii_hexdigit)
     };
     text.split(':').any(starts_hex) || text.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= 20)
 }

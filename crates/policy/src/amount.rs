@@ -5,6 +5,7 @@ use std::fmt;
 use alloy_primitives::{Address, U256};
 use serde::{Deserialize, Serialize};
 
+use crate::address::is_address_like;
 use crate::catalog::Catalog;
 use crate::error::{InputError, Result, quoted, refuse};
 use crate::number::{self, Decimal};
@@ -93,9 +94,9 @@ impl Amount {
     pub fn parse_any(text: &str, catalog: &Catalog) -> Result<Self> {
         refuse_secret(text)?;
         if let Some((number, name)) = text.trim().rsplit_once(char::is_whitespace)
-            && let Ok(asset) = catalog.find_asset(name)
+            && (is_address_like(name) || catalog.find_asset(name).is_ok())
         {
-            return Self::parse(number, asset);
+            return Self::parse(number, catalog.find_asset(name)?);
         }
         match split_unit(text, None)? {
             (_, None | Some("$" | "€")) => refuse(

@@ -69,8 +69,12 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Node> {
 
 fn decode<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     // Each value is asked for as the type that it has, so these errors give a position and quote nothing.
-    serde_json::from_str(text)
-        .map_err(|error| InputError::new("file_not_json", format!("The file is not valid JSON: {error}.")))
+    serde_json::from_str(text).map_err(|error| {
+        InputError::new(
+            "file_not_json",
+            format!("The file is not valid JSON, which allows no comments or trailing commas: {error}."),
+        )
+    })
 }
 
 fn build(raw: &RawValue, path: String, depth: usize) -> Result<Node> {
@@ -149,7 +153,7 @@ impl Node {
     pub(crate) fn text(self) -> Result<Text> {
         match self.value {
             Value::Text(text) | Value::Number(text) => Ok(Text { path: self.path, text }),
-            _ => self.wrong_type("text in quotes"),
+            _ => self.wrong_type("text or a number"),
         }
     }
 
@@ -189,7 +193,8 @@ impl Node {
     }
 
     fn wrong_type<T>(&self, expected: &str) -> Result<T> {
-        refuse("wrong_type", format!("{} must be {expected}.", place(&self.path)))
+        let not_null = if matches!(self.value, Value::Null) { ", not null" } else { "" };
+        refuse("wrong_type", format!("{} must be {expected}{not_null}.", place(&self.path)))
     }
 }
 
