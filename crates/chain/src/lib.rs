@@ -1,1 +1,26 @@
 //! Networks, RPC, contract bindings and a transaction's life.
+
+mod abi;
+mod act;
+mod contracts;
+mod endpoint;
+mod error;
+mod network;
+mod probe;
+mod rpc;
+mod state;
+mod terms;
+mod transaction;
+mod verdict;
+
+pub use act::{Act, Funds};
+pub use contracts::{Contract, Contracts, ENTRY_POINT, ENTRY_POINT_CODE_HASH};
+pub use endpoint::Endpoint;
+pub use error::Error;
+pub use network::Network;
+pub use probe::{Positions, check_bundler};
+pub use rpc::Rpc;
+pub use state::{AccountState, Usage};
+pub use terms::Terms;
+pub use transaction::{Call, Fate, Fees, Priced, Receipt};
+pub use verdict::{Rule, Verdict};

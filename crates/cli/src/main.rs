@@ -1,1 +1,60 @@
-fn main() {}
+//! `aegis-owner`: everything that the window does, for scripts and for an incident over SSH.
+
+mod args;
+mod commands;
+mod orders;
+mod report;
+mod terminal;
+mod text;
+
+use std::process::exit;
+use std::sync::Arc;
+use std::time::Duration;
+
+use aegis_owner_core::{Error, Owner, Session, looks_secret};
+use clap::Parser;
+
+use self::args::Cli;
+use self::commands::Context;
+use self::report::{Report, Status};
+use self::terminal::Terminal;
+
+#[tokio::main]
+async fn main() {
+    let cli = Cli::try_parse().unwrap_or_else(|error| exit(wrong_usage(&error)));
+    let json = cli.json;
+    let report = run(cli).await.unwrap_or_else(|error| Report::failure(&error));
+    report.print(json);
+    // Returning would wait for a prompt that nobody is going to answer.
+    exit(report.status as i32);
+}
+
+async fn run(cli: Cli) -> Result<Report, Error> {
+    let session = Session::new(Arc::new(Terminal)).with_patience(Duration::from_secs(cli.wait));
+    let context = Context { owner: Owner::open(cli.data_dir).await?, session: session.clone(), yes: cli.yes };
+    tokio::spawn(async move {
+        terminal::interrupted().await;
+        session.cancel();
+        terminal::interrupted().await;
+        exit(Status::Failed as i32);
+    });
+    Box::pin(context.run(cli.command)).await
+}
+
+fn wrong_usage(error: &clap::Error) -> i32 {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    // clap repeats what it didn't understand, and that may be a key or a URL with a credential.
+    let arguments: Vec<_> =
+        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let values = arguments
+        .iter()
+        .flat_map(|argument| argument.splitn(2, '=').last().into_iter().chain([argument.as_str()]));
+    let private = values.filter(|value| looks_secret(value) || value.contains("://"));
+    let message = private.fold(error.render().to_string(), |message, value| message.replace(value, "…"));
+    let message = message.trim_start_matches("error: ").trim_end();
+    Report::failure(&Error::new("usage", message))
+        .print(arguments.iter().any(|argument| argument == "--json"));
+    Status::WrongUsage as i32
+}

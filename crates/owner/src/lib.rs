@@ -1,1 +1,67 @@
-//! What an owner does: set up, watch, change, stop.
+//! What an owner does: set up, watch, change, stop. The window and the command line call nothing else.
+//!
+//! Everything that needs a signature is an [`Order`]: [`Owner::plan`] gives its [`Review`], and
+//! [`Owner::apply`] signs, journals, sends and reads back exactly what was reviewed.
+
+mod agents;
+mod error;
+mod explain;
+mod forms;
+mod funding;
+mod handoff;
+mod holds;
+mod link;
+mod network_check;
+mod networks;
+mod order;
+mod practice;
+mod request;
+mod session;
+mod status;
+mod vault;
+mod view;
+mod wallets;
+
+use std::path::PathBuf;
+
+pub use aegis_policy::{FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
+use aegis_practice::Running;
+use aegis_store::data_dir::DataDir;
+use aegis_store::journal::Journal;
+use aegis_store::secrets::Vault;
+pub use aegis_wallets::WalletKind;
+pub use secrecy::SecretString;
+use tokio::sync::{Mutex, OnceCell};
+
+pub use self::error::Error;
+use self::error::Result;
+use self::order::Plan;
+pub use self::{request::*, session::*, view::*};
+
+#[derive(Debug)]
+pub struct Owner {
+    dir: DataDir,
+    /// Opened on first need, so that a damaged one stands in the way of as little as possible.
+    journal: OnceCell<Journal>,
+    vault: OnceCell<Vault>,
+    /// The plan behind the latest review.
+    reviewed: Mutex<Option<Plan>>,
+    practice_network: Mutex<Option<Running>>,
+}
+
+impl Owner {
+    /// Without a folder, uses this user's usual one.
+    pub async fn open(data_dir: Option<PathBuf>) -> Result<Self> {
+        Ok(Self {
+            dir: DataDir::open(data_dir)?,
+            journal: OnceCell::new(),
+            vault: OnceCell::new(),
+            reviewed: Mutex::default(),
+            practice_network: Mutex::default(),
+        })
+    }
+
+    async fn journal(&self) -> Result<&Journal> {
+        Ok(self.journal.get_or_try_init(|| Journal::open(&self.dir)).await?)
+    }
+}

@@ -1,0 +1,311 @@
+//! The parts of each contract's interface that the app uses. A test holds ours to the compiled ABI.
+#![allow(unreachable_pub, missing_debug_implementations, reason = "sol! makes every item public")]
+
+use alloy::primitives::hex;
+use alloy::sol;
+use alloy::sol_types::{Revert, SolError, SolInterface};
+
+sol! {
+    #[derive(Debug, PartialEq, Eq)]
+    struct Venue {
+        address target;
+        uint8 kind;
+    }
+
+    #[derive(Debug, PartialEq, Eq)]
+    struct AssetLimit {
+        address asset;
+        uint96 maxPerTx;
+        uint96 maxDaily;
+        uint96 maxTotal;
+        uint96 askFrom;
+        uint32 maxTxCount;
+        address feed;
+        uint32 feedMaxAge;
+    }
+
+    #[derive(Debug, PartialEq, Eq)]
+    struct Permission {
+        uint8 actions;
+        AssetLimit[] assets;
+        bool anyRecipient;
+        address[] recipients;
+        Venue[] venues;
+        uint16 maxSlippageBps;
+        uint96 gasBudget;
+        uint40 validUntil;
+        uint32 activeFrom;
+        uint32 activeUntil;
+    }
+
+    struct Approval {
+        address asset;
+        address counterparty;
+        uint128 maxAmount;
+        uint40 validUntil;
+    }
+
+    struct LimitChange {
+        address account;
+        uint40 version;
+        Permission permission;
+        bool renewGasBudget;
+    }
+
+    struct Usage {
+        uint96 today;
+        uint32 countToday;
+        uint96 total;
+    }
+
+    struct Balance {
+        address asset;
+        bool readable;
+        uint256 amount;
+    }
+
+    struct AccountState {
+        address account;
+        bool exists;
+        address owner;
+        address signer;
+        bytes32 agentId;
+        bytes32 permissionId;
+        bool revoked;
+        bool frozen;
+        uint40 version;
+        uint16 number;
+        uint40 createdAt;
+        Permission permission;
+        Usage[] usage;
+        Balance[] balances;
+        uint256 nativeBalance;
+        uint256 deposit;
+        uint256 signerBalance;
+        uint256 gasBudgetLeft;
+    }
+
+    /// Why an account denies an action.
+    #[derive(Debug, PartialEq, Eq)]
+    enum Rule {
+        None,
+        NotAgent,
+        Reentered,
+        Revoked,
+        Frozen,
+        Expired,
+        OutsideHours,
+        BadBatch,
+        BadEnvelope,
+        ForbiddenTarget,
+        UnknownCall,
+        UnexpectedValue,
+        ActionNotAllowed,
+        VenueNotListed,
+        UnpairedApproval,
+        MissingApproval,
+        RecipientNotSelf,
+        PositionNotOwned,
+        PaymasterRefused,
+        AssetNotListed,
+        RecipientNotAllowed,
+        PerTxCap,
+        DailyCap,
+        CountCap,
+        LifetimeCap,
+        NeedsApproval,
+        GasBudget,
+        FeedUnusable,
+        PoolPrice,
+        PriceFloor,
+        ExcessOutflow,
+        BalanceUnreadable,
+        CallFailed,
+    }
+
+    struct Verdict {
+        Rule rule;
+        uint256 callIndex;
+        address asset;
+        address counterparty;
+        uint256 attempted;
+        uint256 allowed;
+        uint256 retryAt;
+    }
+
+    #[derive(Debug)]
+    enum Flaw {
+        UnknownAction,
+        TooManyAssets,
+        TooManyRecipients,
+        TooManyVenues,
+        DuplicateAsset,
+        DuplicateVenue,
+        SameBalanceTwice,
+        VenueIsAsset,
+        ZeroRecipient,
+        RecipientsWithAnyone,
+        SlippageAboveWhole,
+        AlreadyExpired,
+        BadHours,
+    }
+
+    interface Hub {
+        error AccountExists(address account);
+        error InvalidPermission(Flaw flaw);
+        error NotOwnersAccount(address owner, address account);
+        error TooManyAccounts();
+
+        function create(bytes32 salt, address signer, Permission permission, uint256 agentGas, uint256 deposit)
+            external payable;
+        function fund(address account, uint256 agentGas, uint256 deposit) external payable;
+        function setLimits(LimitChange[] changes) external;
+        function approve(address account, uint40 version, Approval approval) external;
+        function revoke(address[] accounts, bool sweep, address[] tokens) external;
+        function withdraw(address[] accounts, address[] tokens) external;
+        function withdrawNfts(address account, address collection, uint256[] ids) external;
+        function statesOf(address[] accounts, address[] extraTokens)
+            external view returns (AccountState[] states, uint256 timestamp);
+
+        event Skipped(address indexed owner, address indexed account);
+    }
+
+    interface AgentAccount {
+        error InvalidSigner(address signer);
+        error PermissionRevoked();
+        error StaleVersion(uint40 named, uint40 current);
+
+        function simulate(address[] targets, uint256[] values, bytes[] datas)
+            external returns (Verdict verdict, bytes reply);
+
+        event WithdrawalFailed(address indexed asset);
+    }
+
+    interface Erc20 {
+        function symbol() external view returns (string);
+        function decimals() external view returns (uint8);
+        function balanceOf(address holder) external view returns (uint256);
+        function transfer(address to, uint256 amount) external returns (bool);
+
+        event Transfer(address indexed from, address indexed to, uint256 amount);
+    }
+
+    interface PriceFeed {
+        function latestRoundData()
+            external view returns (uint80 round, int256 answer, uint256 startedAt, uint256 updatedAt, uint80 answeredIn);
+    }
+
+    interface UniswapPeriphery {
+        function factory() external view returns (address);
+        function balanceOf(address holder) external view returns (uint256);
+        function tokenOfOwnerByIndex(address holder, uint256 index) external view returns (uint256);
+    }
+
+    interface AavePool {
+        function getReservesList() external view returns (address[]);
+        /// The reserve's first eight fields, and then its aToken.
+        function getReserveData(address asset) external view returns (uint256[8] before, address aToken);
+    }
+
+    /// Only parameters have a signature, so for the test below these take what our views return.
+    #[cfg(test)]
+    interface Returned {
+        function states(AccountState[] states, uint256 timestamp);
+        function verdict(Verdict verdict, bytes reply);
+    }
+
+    interface GasPriceOracle {
+        function getL1Fee(bytes data) external view returns (uint256);
+        function getOperatorFee(uint256 gasUsed) external view returns (uint256);
+    }
+}
+
+/// Revert data in words. A token's own words are hostile text: the caller bounds them.
+pub(crate) fn revert_reason(data: &[u8]) -> String {
+    use {AgentAccount::AgentAccountErrors as Account, Hub::HubErrors};
+
+    match (HubErrors::abi_decode(data), Account::abi_decode(data), Revert::abi_decode(data)) {
+        (Ok(HubErrors::AccountExists(error)), ..) => format!("the account {} exists already", error.account),
+        (Ok(HubErrors::InvalidPermission(error)), ..) => format!("the limits are invalid ({:?})", error.flaw),
+        (Ok(HubErrors::NotOwnersAccount(error)), ..) => {
+            format!("{} isn't this owner's account", error.account)
+        }
+        (Ok(HubErrors::TooManyAccounts(_)), ..) => "this owner has as many accounts as a hub allows".into(),
+        (_, Ok(Account::InvalidSigner(error)), _) => format!("{} can't be an agent's key", error.signer),
+        (_, Ok(Account::PermissionRevoked(_)), _) => "the permission is revoked".into(),
+        (_, Ok(Account::StaleVersion(_)), _) => {
+            "the account was changed or frozen since this was planned".into()
+        }
+        (.., Ok(revert)) => format!("the contract says \"{}\"", revert.reason),
+        _ if data.is_empty() => "the contract gave no reason".into(),
+        _ => format!("the contract answered {}", hex::encode_prefixed(data)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloy::sol_types::SolCall;
+    use alloy_json_abi::JsonAbi;
+
+    use super::*;
+
+    fn compiled(artifact: &str) -> JsonAbi {
+        let artifact: serde_json::Value = serde_json::from_str(artifact).unwrap();
+        serde_json::from_str(&artifact["abi"].to_string()).unwrap()
+    }
+
+    fn assert_returns<C: SolCall, Returns: SolCall>(abi: &JsonAbi) {
+        let function = abi.functions().find(|function| function.selector() == C::SELECTOR).unwrap();
+        let outputs: Vec<_> = function.outputs.iter().map(|output| output.selector_type()).collect();
+        assert_eq!(format!("{})", outputs.join(",")), Returns::SIGNATURE.split_once('(').unwrap().1);
+    }
+
+    #[test]
+    fn the_bindings_match_the_compiled_contracts() {
+        let hub = compiled(include_str!("../../../contracts/artifacts/Hub.json"));
+        let account = compiled(include_str!("../../../contracts/artifacts/AgentAccount.json"));
+        for (abi, functions, errors, events) in [
+            (&hub, Hub::HubCalls::SELECTORS, Hub::HubErrors::SELECTORS, Hub::HubEvents::SELECTORS),
+            (
+                &account,
+                AgentAccount::AgentAccountCalls::SELECTORS,
+                AgentAccount::AgentAccountErrors::SELECTORS,
+                AgentAccount::AgentAccountEvents::SELECTORS,
+            ),
+        ] {
+            assert!(functions.iter().all(|ours| abi.functions().any(|item| item.selector() == ours)));
+            assert!(errors.iter().all(|ours| abi.errors().any(|item| item.selector() == ours)));
+            assert!(events.iter().all(|ours| abi.events().any(|item| item.selector() == ours)));
+        }
+        assert_returns::<Hub::statesOfCall, Returned::statesCall>(&hub);
+        assert_returns::<AgentAccount::simulateCall, Returned::verdictCall>(&account);
+    }
+
+    /// An ABI doesn't name an enum's members, so they are read from the source.
+    fn members(source: &str, name: &str) -> Vec<String> {
+        let (_, rest) = source.split_once(&format!("enum {name} {{")).unwrap();
+        let lines = rest.split_once('}').unwrap().0.lines().map(|line| line.trim().trim_end_matches(','));
+        lines.filter(|line| !line.is_empty() && !line.starts_with("//")).map(String::from).collect()
+    }
+
+    fn variants<T: TryFrom<u8> + std::fmt::Debug>() -> Vec<String> {
+        (0..u8::MAX)
+            .map_while(|index| T::try_from(index).ok())
+            .map(|variant| format!("{variant:?}"))
+            .collect()
+    }
+
+    #[test]
+    fn the_enums_match_the_contracts_source() {
+        let types = include_str!("../../../contracts/src/Types.sol");
+        assert_eq!(variants::<Rule>(), members(types, "Rule"));
+        assert_eq!(
+            crate::terms::VENUE_KINDS.map(|kind| format!("{kind:?}")).to_vec(),
+            members(types, "VenueKind")
+        );
+        assert_eq!(
+            variants::<Flaw>(),
+            members(include_str!("../../../contracts/src/interfaces/IHub.sol"), "Flaw")
+        );
+    }
+}

@@ -1,0 +1,198 @@
+//! Where our contracts are and what code they must have, worked out without asking any RPC.
+
+use std::collections::BTreeMap;
+
+use alloy::eips::BlockId;
+use alloy::primitives::{Address, B256, Bytes, U256, address, b256, hex, keccak256};
+use alloy::rpc::types::state::{AccountOverride, StateOverride};
+use futures_util::future::try_join_all;
+use serde::Deserialize;
+
+use crate::{Error, Rpc};
+
+/// ERC-4337 v0.6.
+pub const ENTRY_POINT: Address = address!("0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789");
+pub const ENTRY_POINT_CODE_HASH: B256 =
+    b256!("0xc93c806e738300b5357ecdc2e971d6438d34d8e4e17b99b758b1f9cac91c8e70");
+/// The keyless CREATE2 deployer, at this address on nearly every chain.
+pub(crate) const DEPLOYER: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+
+// An account is an ERC-1167 proxy with the hub and the owner appended.
+const CLONE_CREATION: [u8; 10] = hex!("6100553d81600a3d39f3");
+const CLONE_HEAD: [u8; 10] = hex!("363d3d373d3d3d363d73");
+const CLONE_TAIL: [u8; 15] = hex!("5af43d82803e903d91602b57fd5bf3");
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Artifact {
+    bytecode: Bytes,
+    deployed_bytecode: Bytes,
+    /// Where in the code each constructor argument ends up.
+    immutables: BTreeMap<String, Vec<usize>>,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Contract {
+    pub name: &'static str,
+    pub address: Address,
+    /// What the CREATE2 deployer is sent: the salt, then the creation code.
+    pub deployment: Bytes,
+    code: Bytes,
+}
+
+impl Contract {
+    fn link(name: &'static str, artifact: &str, salt: B256, arguments: &[&Self]) -> Result<Self, Error> {
+        let damaged = || Error::Build(format!("{name}'s bytecode can't be read"));
+        let artifact: Artifact = serde_json::from_str(artifact).map_err(|_| damaged())?;
+        let (mut creation, mut code) = (artifact.bytecode.to_vec(), artifact.deployed_bytecode.to_vec());
+        for argument in arguments {
+            let word = argument.address.into_word();
+            creation.extend(word);
+            for &offset in artifact.immutables.get(argument.name).ok_or_else(damaged)? {
+                code.get_mut(offset..offset + word.len())
+                    .ok_or_else(damaged)?
+                    .copy_from_slice(word.as_slice());
+            }
+        }
+        Ok(Self {
+            name,
+            address: DEPLOYER.create2_from_code(salt, &creation),
+            deployment: [salt.as_slice(), &creation].concat().into(),
+            code: code.into(),
+        })
+    }
+
+    pub fn code_hash(&self) -> B256 {
+        keccak256(&self.code)
+    }
+
+    /// State in which these contracts are deployed, to simulate what follows their deployment.
+    pub fn assume<'a>(contracts: impl IntoIterator<Item = &'a Self>) -> StateOverride {
+        let with_code =
+            |contract: &Self| (contract.address, AccountOverride::default().with_code(contract.code.clone()));
+        contracts.into_iter().map(with_code).collect()
+    }
+
+    /// Any other code at its address is an error.
+    pub async fn is_deployed(&self, rpc: &Rpc, block: BlockId) -> Result<bool, Error> {
+        match rpc.code(self.address, block).await? {
+            code if code.is_empty() => Ok(false),
+            code if code == self.code => Ok(true),
+            _ => Err(Error::UnexpectedCode { name: self.name.into(), address: self.address }),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Contracts {
+    pub resolver: Contract,
+    pub implementation: Contract,
+    pub hub: Contract,
+}
+
+impl Contracts {
+    /// The practice network shares Sepolia's chain id, so it has its own hub, and so its own accounts.
+    pub fn new(practice: bool) -> Result<Self, Error> {
+        let hub_salt = if practice { keccak256("aegis-owner.practice") } else { B256::ZERO };
+        let resolver = Contract::link(
+            "Resolver",
+            include_str!("../../../contracts/artifacts/Resolver.json"),
+            B256::ZERO,
+            &[],
+        )?;
+        let implementation = Contract::link(
+            "AgentAccount",
+            include_str!("../../../contracts/artifacts/AgentAccount.json"),
+            B256::ZERO,
+            &[&resolver],
+        )?;
+        let hub = Contract::link(
+            "Hub",
+            include_str!("../../../contracts/artifacts/Hub.json"),
+            hub_salt,
+            &[&implementation],
+        )?;
+        Ok(Self { resolver, implementation, hub })
+    }
+
+    /// In the order of deployment.
+    pub fn all(&self) -> [&Contract; 3] {
+        [&self.resolver, &self.implementation, &self.hub]
+    }
+
+    /// Checks the code of those that are deployed, and returns the others.
+    pub async fn missing(&self, rpc: &Rpc) -> Result<Vec<Contract>, Error> {
+        let deployed =
+            try_join_all(self.all().map(|contract| contract.is_deployed(rpc, BlockId::latest()))).await?;
+        Ok(self
+            .all()
+            .into_iter()
+            .zip(deployed)
+            .filter(|(_, is)| !is)
+            .map(|(contract, _)| contract.clone())
+            .collect())
+    }
+
+    /// Checks what must be on a network before any account can be.
+    pub async fn check_foundations(rpc: &Rpc, first_use: bool) -> Result<(), Error> {
+        let name = "ERC-4337 EntryPoint v0.6".to_owned();
+        let code = rpc.code(ENTRY_POINT, BlockId::latest()).await?;
+        if code.is_empty() {
+            return Err(Error::MissingContract { name, address: ENTRY_POINT });
+        }
+        if keccak256(code) != ENTRY_POINT_CODE_HASH {
+            return Err(Error::UnexpectedCode { name, address: ENTRY_POINT });
+        }
+        if first_use && rpc.code(DEPLOYER, BlockId::latest()).await?.is_empty() {
+            return Err(Error::MissingContract { name: "CREATE2 deployer".into(), address: DEPLOYER });
+        }
+        Ok(())
+    }
+
+    pub fn account_address(&self, owner: Address, salt: B256) -> Address {
+        self.hub
+            .address
+            .create2_from_code(salt, [CLONE_CREATION.as_slice(), &self.account_code(owner)].concat())
+    }
+
+    pub fn account_code_hash(&self, owner: Address) -> B256 {
+        keccak256(self.account_code(owner))
+    }
+
+    fn account_code(&self, owner: Address) -> Vec<u8> {
+        let (implementation, hub) = (self.implementation.address, self.hub.address);
+        [&CLONE_HEAD, implementation.as_slice(), &CLONE_TAIL, hub.as_slice(), owner.as_slice()].concat()
+    }
+
+    pub fn agent_id(chain_id: u64, account: Address) -> B256 {
+        derive_id("aegis-owner.agent", chain_id, account)
+    }
+
+    pub fn permission_id(chain_id: u64, account: Address) -> B256 {
+        derive_id("aegis-owner.permission", chain_id, account)
+    }
+}
+
+fn derive_id(tag: &str, chain_id: u64, account: Address) -> B256 {
+    keccak256([tag.as_bytes(), &U256::from(chain_id).to_be_bytes::<32>(), account.as_slice()].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn practice_has_its_own_hub_and_accounts() {
+        let (practice, public) = (Contracts::new(true).unwrap(), Contracts::new(false).unwrap());
+        let owner = Address::repeat_byte(1);
+        assert_ne!(practice.hub.address, public.hub.address);
+        assert_ne!(practice.account_address(owner, B256::ZERO), public.account_address(owner, B256::ZERO));
+    }
+
+    #[test]
+    fn an_account_address_commits_to_its_owner() {
+        let contracts = Contracts::new(false).unwrap();
+        let address_for = |byte| contracts.account_address(Address::repeat_byte(byte), B256::ZERO);
+        assert_ne!(address_for(1), address_for(2));
+    }
+}

@@ -1,0 +1,52 @@
+use alloy::primitives::{Address, Bytes};
+
+/// No variant holds more of a URL than its host.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("That isn't a usable URL: {0}.")]
+    BadUrl(String),
+    #[error("{host} can't be reached: {cause}. Check your connection and the network's settings.")]
+    Unreachable { host: String, cause: String },
+    #[error("{host} is limiting requests. Try again shortly, or set another RPC.")]
+    Throttled { host: String },
+    #[error(
+        "{host} serves chain {found}, but this network is chain {expected}. Set an RPC for the right chain."
+    )]
+    WrongChain { host: String, expected: u64, found: u64 },
+    #[error("{host} refused the request: {message}")]
+    Refused { host: String, message: String },
+    #[error("The network's answer to {0} made no sense. Check that the URL is an Ethereum RPC.")]
+    Nonsense(&'static str),
+    #[error("The chain would refuse this: {reason}.")]
+    Reverted { reason: String, data: Bytes },
+    #[error("The code at {address} is not {name} as this app knows it. Don't put money on this network.")]
+    UnexpectedCode { name: String, address: Address },
+    #[error("This network has no {name} at {address}, which accounts need.")]
+    MissingContract { name: String, address: Address },
+    #[error("{0} isn't an ERC-20 token on this network.")]
+    NotAToken(Address),
+    #[error("{0}")]
+    Unsuitable(String),
+    #[error("This build of the app is damaged: {0}.")]
+    Build(String),
+}
+
+impl Error {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::BadUrl(_) => "bad_url",
+            Self::Unreachable { .. } => "rpc_unreachable",
+            Self::Throttled { .. } => "rpc_throttled",
+            Self::WrongChain { .. } => "wrong_chain",
+            Self::Refused { .. } => "rpc_refused",
+            Self::Nonsense(_) => "rpc_nonsense",
+            Self::Reverted { .. } => "would_revert",
+            Self::UnexpectedCode { .. } => "unexpected_code",
+            Self::MissingContract { .. } => "missing_contract",
+            Self::NotAToken(_) => "not_a_token",
+            Self::Unsuitable(_) => "unsuitable",
+            Self::Build(_) => "damaged_build",
+        }
+    }
+}

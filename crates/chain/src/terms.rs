@@ -1,0 +1,149 @@
+//! A policy as the contracts store it, and back.
+
+use aegis_policy::{Action, ActiveHours, AssetLimits, Catalog, Feed, Limit, Policy, Recipients, VenueKind};
+use alloy::primitives::aliases::{U40, U96};
+use alloy::primitives::{Address, B256, U256, keccak256};
+use alloy::sol_types::SolValue;
+use jiff::Timestamp;
+
+use crate::{Error, abi};
+
+/// In the order of their bits.
+const ACTIONS: [Action; 5] = [Action::Transfer, Action::Swap, Action::Wrap, Action::Liquidity, Action::Lend];
+/// In the order of the contracts' enum.
+pub(crate) const VENUE_KINDS: [VenueKind; 6] = [
+    VenueKind::Weth,
+    VenueKind::UniswapV3Router,
+    VenueKind::UniswapV3Router02,
+    VenueKind::PancakeV3Router,
+    VenueKind::UniswapV3Positions,
+    VenueKind::AaveV3Pool,
+];
+const NO_PRICE_FLOOR: u16 = 10_000;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Terms(pub(crate) abi::Permission);
+
+impl Terms {
+    pub fn of(policy: &Policy) -> Result<Self, Error> {
+        let assets = policy.assets.iter().map(|limits| {
+            Ok(abi::AssetLimit {
+                asset: limits.asset.address,
+                maxPerTx: store(limits.per_tx.cap())?,
+                maxDaily: store(limits.daily.cap())?,
+                maxTotal: store(limits.total.cap())?,
+                askFrom: store(limits.ask_from)?,
+                maxTxCount: limits.tx_count.cap().unwrap_or(u32::MAX),
+                feed: limits.feed.map_or(Address::ZERO, |feed| feed.address),
+                feedMaxAge: limits.feed.map_or(0, |feed| feed.max_age),
+            })
+        });
+        let venues = policy.venues.iter().flat_map(|venue| {
+            let kinds = (0..).zip(VENUE_KINDS).filter(|(_, kind)| *kind == venue.kind);
+            kinds.map(|(kind, _)| abi::Venue { target: venue.address, kind })
+        });
+        Ok(Self(abi::Permission {
+            actions: (0..)
+                .zip(ACTIONS)
+                .map(|(bit, action)| u8::from(policy.actions.contains(&action)) << bit)
+                .sum(),
+            assets: assets.collect::<Result<_, Error>>()?,
+            anyRecipient: policy.recipients == Recipients::Anyone,
+            recipients: match &policy.recipients {
+                Recipients::Anyone => Vec::new(),
+                Recipients::Only(addresses) => addresses.clone(),
+            },
+            venues: venues.collect(),
+            maxSlippageBps: policy.max_slippage_bps.cap().unwrap_or(NO_PRICE_FLOOR),
+            gasBudget: store(Some(policy.gas_budget.units))?,
+            validUntil: seconds(policy.valid_until),
+            activeFrom: policy.active_hours.map_or(0, |hours| hours.from),
+            activeUntil: policy.active_hours.map_or(0, |hours| hours.until),
+        }))
+    }
+
+    /// The catalog must have each of [`Terms::assets`].
+    pub fn policy(&self, catalog: &Catalog) -> Result<Policy, Error> {
+        let terms = &self.0;
+        let assets = terms.assets.iter().map(|limits| {
+            Ok(AssetLimits {
+                asset: catalog.asset(limits.asset).ok_or(Error::NotAToken(limits.asset))?.clone(),
+                per_tx: load(limits.maxPerTx),
+                daily: load(limits.maxDaily),
+                total: load(limits.maxTotal),
+                tx_count: capped_unless(limits.maxTxCount, u32::MAX),
+                ask_from: load(limits.askFrom).cap(),
+                feed: (!limits.feed.is_zero())
+                    .then_some(Feed { address: limits.feed, max_age: limits.feedMaxAge }),
+            })
+        });
+        let venues = terms.venues.iter().map(|venue| {
+            let kind =
+                VENUE_KINDS.get(usize::from(venue.kind)).ok_or(Error::Nonsense("a read of the limits"))?;
+            Ok(catalog.venue(*kind, venue.target))
+        });
+        let (from, until) = (terms.activeFrom, terms.activeUntil);
+        Ok(Policy {
+            actions: (0..)
+                .zip(ACTIONS)
+                .filter(|(bit, _)| terms.actions >> bit & 1 == 1)
+                .map(|(_, it)| it)
+                .collect(),
+            assets: assets.collect::<Result<_, Error>>()?,
+            recipients: if terms.anyRecipient {
+                Recipients::Anyone
+            } else {
+                Recipients::Only(terms.recipients.clone())
+            },
+            venues: venues.collect::<Result<_, Error>>()?,
+            max_slippage_bps: capped_unless(terms.maxSlippageBps, NO_PRICE_FLOOR),
+            gas_budget: catalog.native.amount(U256::from(terms.gasBudget)),
+            active_hours: ((from, until) != (0, 0)).then_some(ActiveHours { from, until }),
+            valid_until: self.valid_until(),
+        })
+    }
+
+    pub fn assets(&self) -> impl Iterator<Item = Address> + '_ {
+        self.0.assets.iter().map(|limits| limits.asset)
+    }
+
+    pub(crate) fn venues(&self, kind: VenueKind) -> impl Iterator<Item = Address> + '_ {
+        let of_kind = move |venue: &&abi::Venue| VENUE_KINDS.get(usize::from(venue.kind)) == Some(&kind);
+        self.0.venues.iter().filter(of_kind).map(|venue| venue.target)
+    }
+
+    /// The last second at which the agent may act.
+    pub fn valid_until(&self) -> Timestamp {
+        timestamp(U256::from(self.0.validUntil))
+    }
+
+    pub fn hash(&self) -> B256 {
+        keccak256(self.0.abi_encode())
+    }
+}
+
+/// `None` is stored as the type's maximum, which no cap may therefore reach.
+fn store(cap: Option<U256>) -> Result<U96, Error> {
+    match cap {
+        None => Ok(U96::MAX),
+        Some(cap) if cap < U256::from(U96::MAX) => Ok(cap.to()),
+        Some(cap) => Err(Error::Unsuitable(format!("{cap} base units is more than an account can store."))),
+    }
+}
+
+fn load(stored: U96) -> Limit<U256> {
+    capped_unless(stored, U96::MAX).map(U256::from)
+}
+
+fn capped_unless<T: PartialEq>(stored: T, unlimited: T) -> Limit<T> {
+    if stored == unlimited { Limit::Unlimited } else { Limit::Capped(stored) }
+}
+
+/// Every `Timestamp` from 1970 on fits.
+pub(crate) fn seconds(time: Timestamp) -> U40 {
+    U40::saturating_from(time.as_second().max(0))
+}
+
+pub(crate) fn timestamp(seconds: U256) -> Timestamp {
+    Timestamp::from_second(seconds.saturating_to()).unwrap_or(Timestamp::MAX)
+}

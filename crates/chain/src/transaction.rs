@@ -1,0 +1,185 @@
+//! A transaction's life: priced, simulated, sent, and found again.
+
+use alloy::consensus::{SignableTransaction, TxEip1559};
+use alloy::eips::{BlockId, BlockNumberOrTag};
+use alloy::primitives::{Address, B256, Bytes, Log, TxKind, U64, U128, U256, address};
+use alloy::rpc::types::TransactionRequest;
+use alloy::rpc::types::state::StateOverride;
+use serde::{Deserialize, Serialize};
+
+use crate::abi::GasPriceOracle;
+use crate::rpc::NO_PARAMS;
+use crate::{Error, Rpc};
+
+const OP_STACK_ORACLE: Address = address!("0x420000000000000000000000000000000000000F");
+const PLAIN_TRANSFER_GAS: u64 = 21_000;
+/// EIP-7825.
+const MAX_TRANSACTION_GAS: u64 = 1 << 24;
+
+/// What a transaction does, before it has a nonce or a price.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct Call {
+    pub to: Address,
+    pub value: U256,
+    pub data: Bytes,
+}
+
+impl Call {
+    pub fn of(transaction: &TxEip1559) -> Self {
+        let to = transaction.to.to().copied().unwrap_or_default();
+        Self { to, value: transaction.value, data: transaction.input.clone() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fees {
+    pub base: u128,
+    pub tip: u128,
+}
+
+impl Fees {
+    /// Outlasts six full blocks. Only the actual base fee is paid.
+    pub fn max_per_gas(self) -> u128 {
+        self.base.saturating_mul(2).saturating_add(self.tip)
+    }
+}
+
+/// A transaction that is ready to sign.
+#[derive(Clone, Debug)]
+pub struct Priced {
+    pub transaction: TxEip1559,
+    /// With a rollup's L1 and operator fees.
+    pub max_fee: U256,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    status: U64,
+    block_number: U64,
+    pub(crate) logs: Vec<Log>,
+}
+
+impl Receipt {
+    pub fn succeeded(&self) -> bool {
+        self.status == U64::ONE
+    }
+
+    pub fn block(&self) -> BlockId {
+        BlockId::number(self.block_number.to())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Fate {
+    Mined(Receipt),
+    Waiting,
+    /// Its nonce is used but it has no receipt: it was replaced, or the node's receipts lag.
+    NonceUsed,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Head {
+    base_fee_per_gas: Option<U128>,
+    pub(crate) timestamp: U256,
+}
+
+impl Rpc {
+    pub(crate) async fn head(&self) -> Result<Head, Error> {
+        self.request("eth_getBlockByNumber", (BlockNumberOrTag::Latest, false)).await
+    }
+
+    pub async fn fees(&self) -> Result<Fees, Error> {
+        let (head, tip) =
+            tokio::try_join!(self.head(), self.request::<_, U128>("eth_maxPriorityFeePerGas", NO_PARAMS))?;
+        let base = head.base_fee_per_gas.ok_or_else(|| {
+            Error::Unsuitable("This network has no EIP-1559 fees, and the app sends no other kind.".into())
+        })?;
+        Ok(Fees { base: base.to(), tip: tip.to() })
+    }
+
+    /// The nonce after everything that the node has from `sender`, mined or not.
+    pub async fn next_nonce(&self, sender: Address) -> Result<u64, Error> {
+        self.nonce(sender, BlockId::pending()).await
+    }
+
+    async fn nonce(&self, sender: Address, block: BlockId) -> Result<u64, Error> {
+        Ok(self.request::<_, U64>("eth_getTransactionCount", (sender, block)).await?.to())
+    }
+
+    /// Simulates `call` and prices it. `assumed` is code that earlier steps will have deployed by then.
+    pub async fn price(
+        &self,
+        sender: Address,
+        call: &Call,
+        nonce: u64,
+        fees: Fees,
+        assumed: &StateOverride,
+    ) -> Result<Priced, Error> {
+        let request = TransactionRequest::default()
+            .from(sender)
+            .to(call.to)
+            .value(call.value)
+            .input(call.data.clone().into())
+            .normalized_input();
+        // Not every node takes overrides, so they are sent only when they matter.
+        let estimate: U64 = if assumed.contains_key(&call.to) {
+            self.request("eth_estimateGas", (request, BlockId::latest(), assumed.clone())).await?
+        } else {
+            self.request("eth_estimateGas", (request,)).await?
+        };
+        let transaction = TxEip1559 {
+            chain_id: self.chain_id(),
+            nonce,
+            gas_limit: with_headroom(estimate.to()),
+            max_fee_per_gas: fees.max_per_gas(),
+            max_priority_fee_per_gas: fees.tip,
+            to: TxKind::Call(call.to),
+            value: call.value,
+            input: call.data.clone(),
+            access_list: Default::default(),
+        };
+        let execution = U256::from(transaction.gas_limit) * U256::from(transaction.max_fee_per_gas);
+        let max_fee = execution.saturating_add(self.rollup_fee(&transaction).await?);
+        Ok(Priced { transaction, max_fee })
+    }
+
+    /// What an OP Stack chain charges outside the gas limit. No signature caps it, so it counts double.
+    async fn rollup_fee(&self, transaction: &TxEip1559) -> Result<U256, Error> {
+        let data = GasPriceOracle::getL1FeeCall { data: transaction.encoded_for_signing().into() };
+        let Some(data_fee) = self.probe(OP_STACK_ORACLE, &data).await? else { return Ok(U256::ZERO) };
+        let operator = GasPriceOracle::getOperatorFeeCall { gasUsed: U256::from(transaction.gas_limit) };
+        let operator_fee = self.probe(OP_STACK_ORACLE, &operator).await?.unwrap_or_default();
+        Ok(data_fee.saturating_mul(U256::from(2)).saturating_add(operator_fee))
+    }
+
+    /// Sending the same bytes again is harmless.
+    pub async fn broadcast(&self, signed: &Bytes) -> Result<(), Error> {
+        self.request::<_, B256>("eth_sendRawTransaction", (signed.clone(),)).await.map(drop)
+    }
+
+    /// Whether the node has this transaction, mined or not.
+    pub async fn knows(&self, hash: B256) -> Result<bool, Error> {
+        let found: Option<serde_json::Value> = self.request("eth_getTransactionByHash", (hash,)).await?;
+        Ok(found.is_some())
+    }
+
+    pub async fn fate(&self, hash: B256, sender: Address, nonce: u64) -> Result<Fate, Error> {
+        // The nonce is read first, so that being mined between the two reads can't look like a replacement.
+        let mined_nonces = self.nonce(sender, BlockId::latest()).await?;
+        Ok(match self.request("eth_getTransactionReceipt", (hash,)).await? {
+            Some(receipt) => Fate::Mined(receipt),
+            None if mined_nonces > nonce => Fate::NonceUsed,
+            None => Fate::Waiting,
+        })
+    }
+}
+
+/// State can change between the estimate and the block. Unused gas isn't charged.
+fn with_headroom(estimate: u64) -> u64 {
+    if estimate == PLAIN_TRANSFER_GAS {
+        return estimate;
+    }
+    estimate.saturating_add(estimate / 4).min(MAX_TRANSACTION_GAS).max(estimate)
+}

@@ -1,0 +1,231 @@
+//! Each command, as calls to the owner crate.
+
+use std::path::Path;
+
+use aegis_owner_core::{
+    Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Session,
+    Setup, WalletChoice,
+};
+use serde_json::json;
+
+use crate::args::{self, Command, Holds, Network, Policy, Practice, Wallet};
+use crate::report::Report;
+use crate::{terminal, text};
+
+const SIMULATION_QUESTION: &str = "The agent's tools can't judge these accounts, and stop at \"unknown\". The handoff can \
+    instruct the agent to simulate each action against its account instead, which is exact. The chain enforces every \
+    limit either way, but without this an agent that follows its runbook never pays.\nGive that instruction?";
+
+type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug)]
+pub(crate) struct Context {
+    pub(crate) owner: Owner,
+    pub(crate) session: Session,
+    pub(crate) yes: bool,
+}
+
+impl Context {
+    pub(crate) async fn run(&self, command: Command) -> Result<Report> {
+        let owner = &self.owner;
+        match command {
+            Command::Practice(Practice::Up { port }) => self.practice_up(port).await,
+            Command::Network(command) => self.network(command).await,
+            Command::Wallet(Wallet::Test { kind, account }) => {
+                let test = owner
+                    .test_wallet(WalletChoice { kind, path: account.path.unwrap_or_default() }, &self.session)
+                    .await?;
+                let wallet = &test.wallet;
+                Ok(Report::new(
+                    &test,
+                    format!("The {} works. It signed as {} ({}).", wallet.model, wallet.address, wallet.path),
+                ))
+            }
+            Command::Setup(setup) => self.setup(*setup).await,
+            Command::Status { name } => {
+                let agents = match name {
+                    Some(name) => owner.agent_status(&name).await?,
+                    None => owner.agents().await?,
+                };
+                let unfinished = owner.open_orders().await?;
+                Ok(Report::new(
+                    json!({ "agents": agents, "openOrders": unfinished }),
+                    text::status(&agents, &unfinished),
+                ))
+            }
+            Command::Fund { name, amounts, mut funding } => {
+                funding.fund.extend(amounts);
+                Ok(self.give(vec![Order::Fund { agent: name, funding: funding.into() }]).await)
+            }
+            Command::Limits { name, policy } => {
+                Ok(self.give(vec![Order::ChangeLimits { agent: name, limits: Limits::read(&policy)? }]).await)
+            }
+            Command::Export { name, handoff } => Ok(self
+                .give(vec![Order::Export { agent: name, handoff: self.handoff_target(handoff).await? }])
+                .await),
+            Command::Revoke { agents, withdraw } => {
+                let groups = owner.group_agents(&agents.names).await?;
+                Ok(self
+                    .give(groups.into_iter().map(|agents| Order::Revoke { agents, withdraw }).collect())
+                    .await)
+            }
+            Command::Withdraw(agents) => {
+                let groups = owner.group_agents(&agents.names).await?;
+                Ok(self.give(groups.into_iter().map(|agents| Order::Withdraw { agents }).collect()).await)
+            }
+            Command::Resume { discard: false } => Ok(self.resume(owner.open_orders().await?).await),
+            Command::Resume { discard: true } => self.discard(owner.open_orders().await?).await,
+            Command::Holds(command) => self.holds(command).await,
+            Command::Explain { name, request_file } => {
+                let explanation = owner.explain(&name, &request_file).await?;
+                Ok(Report::new(&explanation, &explanation.message))
+            }
+            Command::Policy(Policy::Check { file, network }) => {
+                let check = owner.check_policy(&network, &Limits::read(&file)?).await?;
+                Ok(Report::new(&check, text::policy(&check)))
+            }
+            Command::Verify { file, owner: expected } => {
+                let verified = owner.verify_handoff(&file, expected.as_deref()).await?;
+                Ok(Report::new(&verified, text::verified(&verified)))
+            }
+        }
+    }
+
+    async fn practice_up(&self, port: Option<u16>) -> Result<Report> {
+        let practice = self.owner.start_practice(port, &self.session).await?;
+        if !self.owner.runs_practice().await {
+            let message = format!("The practice network is running already, at {}.", practice.rpc_url);
+            return Err(Error::new("practice_already_running", message));
+        }
+        Report::new(&practice, "").print(true);
+        terminal::say("The practice network is ready. Ctrl-C saves and stops it.");
+        tokio::select! {
+            error = self.owner.practice_ended() => return Err(error),
+            () = self.session.cancelled() => {}
+        }
+        self.owner.stop_practice().await;
+        Ok(Report::silent())
+    }
+
+    async fn network(&self, command: Network) -> Result<Report> {
+        let saved =
+            |network: NetworkView| Report::new(&network, text::networks(std::slice::from_ref(&network)));
+        Ok(match command {
+            Network::List => {
+                let networks = self.owner.networks().await?;
+                Report::new(json!({ "networks": networks }), text::networks(&networks))
+            }
+            Network::Add(urls) => saved(self.owner.add_network(settings(urls).await?).await?),
+            Network::Set(urls) => saved(self.owner.set_network(settings(urls).await?).await?),
+            Network::Check { name } => {
+                let check = self.owner.check_network(&name).await?;
+                let report = Report::new(&check, text::network_check(&check));
+                let faults: Vec<_> =
+                    check.checks.iter().filter(|it| !it.ok).map(|it| it.detail.as_str()).collect();
+                if check.ok {
+                    report
+                } else {
+                    report.failing(&Error::new("network_check_failed", faults.join(" ")))
+                }
+            }
+        })
+    }
+
+    async fn setup(&self, setup: args::Setup) -> Result<Report> {
+        // A mistake in the file shows before the owner has fetched their device.
+        let limits = Limits::read(&setup.policy)?;
+        self.owner.check_policy(&setup.network, &limits).await?;
+        let handoff = self.handoff_target(setup.handoff).await?;
+        let bundler_url = optional_url(setup.bundler_url, "The bundler's URL").await?;
+        let choice = WalletChoice { kind: setup.wallet, path: setup.account.path.unwrap_or_default() };
+        let wallet = self.owner.read_wallet(choice, &setup.network, &self.session).await?;
+        let order = Order::Setup(Box::new(Setup {
+            name: setup.name.clone(),
+            network: setup.network,
+            owner: wallet.address,
+            agent_address: setup.agent_address.unwrap_or_default(),
+            limits,
+            route: setup.route,
+            funding: setup.funding.into(),
+            handoff: Some(handoff),
+            bundler_url,
+            gateway_url: setup.gateway,
+        }));
+        let report = self.give(vec![order]).await;
+        if report.status == crate::report::Status::Failed {
+            return Ok(report);
+        }
+        Ok(report.with(
+            "agent",
+            self.owner.agent_status(&setup.name).await.ok().and_then(|mut agents| agents.pop()),
+        ))
+    }
+
+    async fn handoff_target(&self, handoff: args::Handoff) -> Result<HandoffTarget> {
+        let allow_simulation =
+            !handoff.no_simulation && (handoff.allow_simulation || self.agrees(SIMULATION_QUESTION).await);
+        Ok(HandoffTarget { path: absolute(&handoff.out)?, replace: handoff.replace, allow_simulation })
+    }
+
+    async fn holds(&self, command: Holds) -> Result<Report> {
+        Ok(match command {
+            Holds::List => {
+                let holds = self.owner.holds().await?;
+                Report::new(json!({ "holds": holds }), text::holds(&holds))
+            }
+            Holds::Add { file } => {
+                let hold = self.owner.add_hold(&file).await?;
+                Report::new(&hold, text::holds(std::slice::from_ref(&hold)))
+            }
+            Holds::Approve { id } => self.give(vec![Order::Approve { hold: id }]).await,
+            Holds::Reject { id } => Report::new(self.owner.reject_hold(&id).await?, "Rejected."),
+        })
+    }
+
+    pub(crate) async fn agrees(&self, question: &str) -> bool {
+        self.yes
+            || tokio::select! {
+                agreed = terminal::confirm(question) => agreed,
+                () = self.session.cancelled() => false,
+            }
+    }
+}
+
+impl From<args::Funding> for Funding {
+    fn from(funding: args::Funding) -> Self {
+        Self {
+            assets: funding.fund.into_iter().map(|amount| Payment { asset: String::new(), amount }).collect(),
+            agent_gas: funding.agent_gas,
+            deposit: funding.deposit.unwrap_or_default(),
+        }
+    }
+}
+
+async fn settings(urls: args::NetworkUrls) -> Result<NetworkSettings> {
+    let mut rpc_urls = Vec::new();
+    for url in urls.rpc_urls {
+        rpc_urls.push(terminal::url(url, "The RPC's URL").await?);
+    }
+    Ok(NetworkSettings {
+        name: urls.name,
+        rpc_urls,
+        agent_rpc_url: optional_url(urls.agent_rpc_url, "The agent's RPC URL").await?,
+        bundler_url: optional_url(urls.bundler_url, "The bundler's URL").await?,
+    })
+}
+
+async fn optional_url(
+    given: Option<secrecy::SecretString>,
+    what: &str,
+) -> Result<Option<secrecy::SecretString>> {
+    match given {
+        Some(given) => terminal::url(given, what).await.map(Some),
+        None => Ok(None),
+    }
+}
+
+/// So that the same command in another folder is another order.
+fn absolute(path: &Path) -> Result<std::path::PathBuf> {
+    std::path::absolute(path)
+        .map_err(|cause| Error::new("destination_no_folder", format!("{}: {cause}", path.display())))
+}

@@ -1,0 +1,110 @@
+//! Shows each order's review, asks, carries it out, and adds up what came of them.
+
+use aegis_owner_core::{Error, OpenOrder, Order, Outcome, Review};
+use serde_json::json;
+
+use crate::commands::Context;
+use crate::report::{Report, Status};
+use crate::{terminal, text};
+
+/// How often an order is reviewed afresh because the chain moved on meanwhile.
+const REVIEWS: usize = 3;
+
+impl Context {
+    /// One order failing doesn't stop the rest: in an incident the other networks still matter.
+    pub(crate) async fn give(&self, orders: Vec<Order>) -> Report {
+        let mut results = Vec::new();
+        for order in orders {
+            results.push(self.carry_out(async || self.owner.plan(order.clone(), &self.session).await).await);
+        }
+        summed(results)
+    }
+
+    pub(crate) async fn resume(&self, orders: Vec<OpenOrder>) -> Report {
+        let mut results = Vec::new();
+        for order in orders {
+            match self.carry_out(async || self.owner.resume(&order.id, &self.session).await).await {
+                // Finishing an earlier order made this one pointless.
+                Err(error) if error.code == "unknown_order" => {}
+                result => results.push(result),
+            }
+        }
+        summed(results)
+    }
+
+    pub(crate) async fn discard(&self, orders: Vec<OpenOrder>) -> Result<Report, Error> {
+        let mut discarded = Vec::new();
+        for order in orders {
+            if self.agrees(&format!("Discard what is left of \"{}\"?", order.title)).await {
+                self.owner.discard(&order.id).await?;
+                discarded.push(order);
+            }
+        }
+        let lines: Vec<_> =
+            discarded.iter().map(|order| format!("Discarded the rest of \"{}\".", order.title)).collect();
+        let text = if lines.is_empty() { "Nothing was discarded.".into() } else { lines.join("\n") };
+        Ok(Report::new(json!({ "discarded": discarded }), text))
+    }
+
+    async fn carry_out(&self, plan: impl AsyncFn() -> Result<Review, Error>) -> Result<Outcome, Error> {
+        let mut reviews = 1..=REVIEWS;
+        loop {
+            let review = plan().await?;
+            terminal::say(&text::review(&review));
+            let acknowledged = self.accept(&review).await?;
+            match self.owner.apply(&review.id, &acknowledged, &self.session).await {
+                Err(error) if error.code == "stale_review" && reviews.next() < Some(REVIEWS) => {
+                    terminal::say(&error.message)
+                }
+                result => return result,
+            }
+        }
+    }
+
+    /// The codes of the warnings that the owner acknowledged.
+    async fn accept(&self, review: &Review) -> Result<Vec<String>, Error> {
+        let declined = || {
+            Error::new("declined", "Declined, so nothing was signed. In a script, --yes accepts the review.")
+        };
+        let mut acknowledged = Vec::new();
+        for warning in review.warnings.iter().filter(|warning| warning.must_acknowledge) {
+            if !self.agrees(&format!("{}\nDo you accept that?", warning.message)).await {
+                return Err(declined());
+            }
+            acknowledged.push(warning.code.clone());
+        }
+        if review.confirmations > 0 && !self.agrees("Go ahead?").await {
+            return Err(declined());
+        }
+        Ok(acknowledged)
+    }
+}
+
+fn summed(results: Vec<Result<Outcome, Error>>) -> Report {
+    let mut sum = Outcome { confirmed: true, transactions: Vec::new(), confirmations: 0, handoff: None };
+    let (mut errors, mut succeeded) = (Vec::new(), false);
+    for result in results {
+        match result {
+            Ok(outcome) => {
+                succeeded = true;
+                sum.confirmed &= outcome.confirmed;
+                sum.transactions.extend(outcome.transactions);
+                sum.confirmations += outcome.confirmations;
+                sum.handoff = outcome.handoff.or(sum.handoff);
+            }
+            Err(error) => errors.push(error),
+        }
+    }
+    let mut report = Report::new(&sum, text::outcome(&sum, errors.is_empty()));
+    if !sum.confirmed {
+        report.status = Status::Unconfirmed;
+    }
+    let all = errors
+        .into_iter()
+        .reduce(|all, next| Error::new(&all.code, format!("{}\n{}", all.message, next.message)));
+    match all {
+        None => report,
+        Some(error) if succeeded => report.failing(&error),
+        Some(error) => Report::failure(&error),
+    }
+}

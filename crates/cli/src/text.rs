@@ -1,0 +1,174 @@
+//! Views as text for a terminal.
+
+use aegis_owner_core::{
+    AgentView, HoldView, Holding, Line, Money, NetworkCheck, NetworkView, OpenOrder, Outcome, PolicyCheck,
+    Review, StepReview, StepState, VerifiedHandoff, Warning,
+};
+
+pub(crate) fn review(review: &Review) -> String {
+    let network = if review.practice { "the practice network (play money)" } else { &review.network_label };
+    let mut lines = vec![String::new(), format!("{}, on {network}", review.title)];
+    if review.steps.is_empty() {
+        return lines.join("\n");
+    }
+    lines.push(format!("Owner: {} ({})", review.wallet.address, review.wallet.model));
+    for (number, step) in (1..).zip(&review.steps) {
+        lines.push(String::new());
+        match step.state {
+            StepState::Done => lines.push(format!("{number}. {} (done)", step.title)),
+            StepState::Signed => lines.push(format!("{number}. {} (signed already)", step.title)),
+            StepState::Unsigned => {
+                lines.push(format!("{number}. {}", step.title));
+                lines.extend(step_body(step).iter().map(|line| format!("   {line}")));
+            }
+        }
+    }
+    lines.push(String::new());
+    lines.extend(warnings(&review.warnings));
+    lines.push(format!(
+        "Confirmations on the wallet: {}. Network fees: at most {}.",
+        review.confirmations, review.max_fee.text
+    ));
+    lines.join("\n")
+}
+
+fn step_body(step: &StepReview) -> Vec<String> {
+    let mut lines = vec![step.sentence.clone()];
+    lines.extend(section("At worst", step.worst_case.clone()));
+    lines.extend(section("Balances", labelled(&step.changes)));
+    lines.extend(section("Details", labelled(&step.details)));
+    if let Some(device) = &step.device {
+        let shown = device.lines.iter().map(|line| format!("{}: {}", line.label, line.value));
+        lines.extend(section("On the wallet", shown.chain(device.notes.iter().cloned()).collect()));
+    }
+    lines
+}
+
+pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
+    let mut lines: Vec<_> = outcome.transactions.iter().map(|hash| format!("Transaction {hash}")).collect();
+    if let Some(handoff) = &outcome.handoff {
+        lines.push(format!("Saved {}. Give it to the agent, with this message:", handoff.path.display()));
+        lines.push(format!("\n{}\n", handoff.message_for_agent));
+    }
+    if !outcome.confirmed {
+        lines.push(
+            "Sent, but not confirmed yet. `aegis-owner resume` finishes it, and signs nothing twice.".into(),
+        );
+    } else if complete {
+        lines.push(if lines.is_empty() { "There was nothing to do." } else { "Done." }.into());
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn status(agents: &[AgentView], unfinished: &[OpenOrder]) -> String {
+    let mut blocks: Vec<_> = agents.iter().map(agent).collect();
+    if blocks.is_empty() {
+        blocks.push("No agents yet. `aegis-owner setup --help` shows how to add one.".into());
+    }
+    blocks.extend(
+        unfinished.iter().map(|order| format!("Unfinished: {}. Run `aegis-owner resume`.", order.title)),
+    );
+    blocks.join("\n\n")
+}
+
+fn agent(agent: &AgentView) -> String {
+    let state = format!("{:?}", agent.state).to_lowercase();
+    let mut lines = vec![format!("{}: {state}, on {}", agent.name, agent.network_label)];
+    lines.extend(agent.problem.clone());
+    if let (Some(_), Some(at)) = (&agent.problem, &agent.read_at) {
+        lines.push(format!("Last read at {at}. Its limits were then:"));
+    }
+    lines.extend(agent.summary.clone());
+    lines.push(format!("Account: {}", agent.account));
+    lines.push(format!("Agent key: {}", agent.signer));
+    lines.extend(agent.assets.iter().map(holding));
+    if let Some(gas) = &agent.gas {
+        let budget = gas.budget_left.as_ref().map(|left| format!(", {} left of the gas budget", left.text));
+        let (key, deposit) = (&gas.agent_key.text, &gas.deposit.text);
+        lines.push(format!(
+            "Gas: {key} on the agent key, {deposit} in the deposit{}",
+            budget.unwrap_or_default()
+        ));
+    }
+    lines.join("\n  ")
+}
+
+fn holding(holding: &Holding) -> String {
+    let balance = holding
+        .balance
+        .as_ref()
+        .map_or_else(|| format!("an unknown amount of {}", holding.symbol), |it| it.text.clone());
+    let Some(quota) = &holding.quota else { return format!("Holds {balance}, which the agent can't spend") };
+    let left =
+        |money: &Option<Money>, when: &str| money.as_ref().map(|money| format!("{} left {when}", money.text));
+    let count = quota.transactions_left_today.map(|count| format!("{count} transactions left today"));
+    let spent = Some(format!("{} spent today", quota.spent_today.text));
+    let figures = [spent, left(&quota.left_today, "today"), count, left(&quota.left_in_total, "in all")];
+    format!("Holds {balance}: {}", figures.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub(crate) fn policy(check: &PolicyCheck) -> String {
+    let parts = [
+        vec![check.summary.clone()],
+        section("Details", labelled(&check.details)),
+        section("At worst", check.worst_case.clone()),
+        warnings(&check.warnings),
+    ];
+    parts.concat().join("\n")
+}
+
+pub(crate) fn networks(networks: &[NetworkView]) -> String {
+    let describe = |network: &NetworkView| {
+        let money = if network.real_money { "real money" } else { "test money" };
+        let mut lines = vec![format!("{}: chain {}, {money}", network.name, network.chain_id)];
+        lines.push(format!("RPC: {}", network.rpc_hosts.join(", ")));
+        lines.push(format!(
+            "Agent's RPC: {}",
+            network.agent_rpc_host.as_deref().unwrap_or("not set (--agent-rpc-url)")
+        ));
+        lines.extend(network.bundler_host.as_ref().map(|host| format!("Bundler: {host}")));
+        lines.extend(network.unsupported.clone());
+        lines.join("\n  ")
+    };
+    networks.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn network_check(check: &NetworkCheck) -> String {
+    let lines = check
+        .checks
+        .iter()
+        .map(|it| format!("{} {}: {}", if it.ok { "ok  " } else { "FAIL" }, it.name, it.detail));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn holds(holds: &[HoldView]) -> String {
+    if holds.is_empty() {
+        return "Nothing waits for you.".into();
+    }
+    let describe = |hold: &HoldView| {
+        format!("{}  {} wants to spend {} with {}", hold.id, hold.agent, hold.amount.text, hold.to)
+    };
+    holds.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn verified(verified: &VerifiedHandoff) -> String {
+    let agent = &verified.agent;
+    format!(
+        "Unchanged, and signed by {}.\nAgent: {}\nAccount: {} on chain {}",
+        verified.signer, agent.name, agent.account, agent.chain_id
+    )
+}
+
+fn labelled(lines: &[Line]) -> Vec<String> {
+    lines.iter().map(|line| format!("{}: {}", line.label, line.text)).collect()
+}
+
+fn warnings(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().map(|warning| format!("Warning: {}", warning.message)).collect()
+}
+
+fn section(heading: &str, lines: Vec<String>) -> Vec<String> {
+    let heading = (!lines.is_empty()).then(|| heading.to_owned());
+    let indented = lines.iter().flat_map(|line| line.lines()).map(|line| format!("  {line}"));
+    heading.into_iter().chain(indented).collect()
+}

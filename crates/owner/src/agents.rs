@@ -1,0 +1,123 @@
+//! Finding agents by name, and checking a new one's name and address.
+
+use aegis_chain::Network;
+use aegis_policy::{AgentName, parse_address, without_secret};
+use aegis_store::journal::AgentRecord;
+use alloy::primitives::Address;
+use uuid::Uuid;
+
+use crate::error::{Error, Result, refuse};
+use crate::view::echo;
+use crate::wallets::check_not_well_known;
+use crate::{FieldCheck, Owner};
+
+impl Owner {
+    pub async fn check_agent(&self, network: &str, name: &str, agent_address: &str) -> Result<FieldCheck> {
+        let network = self.network(network)?;
+        let mut check = FieldCheck::default();
+        match self.check_name(name, &network).await {
+            Ok((name, _)) => check.echoes.push(echo("name", name)),
+            Err(error) => check.errors.push(error.at("name")),
+        }
+        match self.check_agent_address(agent_address, &network).await {
+            Ok(address) => check.echoes.extend(address.map(|address| echo("agentAddress", address))),
+            Err(error) => check.errors.push(error.at("agentAddress")),
+        }
+        Ok(check)
+    }
+
+    /// Sorts agents into groups that one order can cover: those with one network and one owner.
+    /// No names is every agent that has an account.
+    pub async fn group_agents(&self, names: &[String]) -> Result<Vec<Vec<String>>> {
+        let agents =
+            if names.is_empty() { self.deployed_agents().await? } else { self.agents_named(names).await? };
+        let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for agent in agents {
+            groups.entry((agent.network, agent.owner)).or_default().push(agent.name);
+        }
+        Ok(groups.into_values().collect())
+    }
+
+    /// An agent that was never read may have reached the chain just before a crash, so the chain is asked.
+    /// Where it can't be, the agent is included: "all" must not pass over one in silence.
+    async fn deployed_agents(&self) -> Result<Vec<AgentRecord>> {
+        let mut deployed = Vec::new();
+        for agent in self.journal().await?.agents().await? {
+            let state = async || self.link(&agent.network).await?.state_if_any(agent.account).await;
+            if agent.last_read.is_some() || !matches!(state().await, Ok(None)) {
+                deployed.push(agent);
+            }
+        }
+        Ok(deployed)
+    }
+
+    pub(crate) async fn agent(&self, name: &str) -> Result<AgentRecord> {
+        self.find_agent(name).await?.ok_or_else(|| {
+            Error::new("unknown_agent", format!("There is no agent named {:?}.", without_secret(name.trim())))
+        })
+    }
+
+    /// Each agent once.
+    pub(crate) async fn agents_named(&self, names: &[String]) -> Result<Vec<AgentRecord>> {
+        let mut agents = Vec::new();
+        for name in names {
+            let agent = self.agent(name).await?;
+            if !agents.contains(&agent) {
+                agents.push(agent);
+            }
+        }
+        Ok(agents)
+    }
+
+    pub(crate) async fn agents_by_id(&self, ids: &[Uuid]) -> Result<Vec<AgentRecord>> {
+        Ok(self
+            .journal()
+            .await?
+            .agents()
+            .await?
+            .into_iter()
+            .filter(|agent| ids.contains(&agent.id))
+            .collect())
+    }
+
+    async fn find_agent(&self, name: &str) -> Result<Option<AgentRecord>> {
+        let agents = self.journal().await?.agents().await?;
+        Ok(agents.into_iter().find(|agent| agent.name.eq_ignore_ascii_case(name.trim())))
+    }
+
+    /// The name, and the agent that has it if that one's setup never reached this network.
+    pub(crate) async fn check_name(
+        &self,
+        name: &str,
+        network: &Network,
+    ) -> Result<(AgentName, Option<AgentRecord>)> {
+        let name = AgentName::parse(name)?;
+        match self.find_agent(name.as_str()).await? {
+            Some(agent) if agent.last_read.is_some() || agent.network != network.name() => {
+                Err(name_taken(&agent))
+            }
+            pending => Ok((name, pending)),
+        }
+    }
+
+    /// `None` if the field is blank.
+    pub(crate) async fn check_agent_address(&self, text: &str, network: &Network) -> Result<Option<Address>> {
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let address = parse_address(text, &network.catalog)?;
+        check_not_well_known(address, network)?;
+        if self.enrolled_owners().await?.iter().any(|owner| owner.account.address == address) {
+            return refuse("agent_is_owner", "That is an owner's address. An agent needs a key of its own.");
+        }
+        Ok(Some(address))
+    }
+}
+
+pub(crate) fn name_taken(agent: &AgentRecord) -> Error {
+    let message = format!(
+        "There is an agent named {:?} already, on {}. Choose another name.",
+        agent.name, agent.network
+    );
+    Error::new("name_taken", message)
+}

@@ -1,0 +1,105 @@
+//! A network, reached: its RPC, our contracts there, and the tokens learned from it so far.
+
+use aegis_chain::{AccountState, Contract, Contracts, Network, Rpc, Terms};
+use aegis_policy::{Amount, Asset, Catalog, Policy};
+use alloy::eips::BlockId;
+use alloy::primitives::{Address, U256};
+
+use crate::Owner;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub(crate) network: Network,
+    pub(crate) rpc: Rpc,
+    pub(crate) contracts: Contracts,
+    /// Ours that aren't deployed yet. The others' code has been checked.
+    pub(crate) missing: Vec<Contract>,
+}
+
+impl Owner {
+    pub(crate) async fn link(&self, network: &str) -> Result<Link> {
+        let network = self.network(network)?;
+        let (rpc, contracts) = (network.rpc()?, Contracts::new(network.practice)?);
+        if network.practice {
+            self.equip_practice(&contracts).await?;
+        }
+        let missing = contracts.missing(&rpc).await?;
+        Ok(Link { network, rpc, contracts, missing })
+    }
+}
+
+impl Link {
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.network.catalog
+    }
+
+    pub(crate) fn coin(&self, units: U256) -> Amount {
+        self.catalog().native.amount(units)
+    }
+
+    /// A fee's ceiling, rounded up to two digits that a person can take in.
+    pub(crate) fn fee(&self, units: U256) -> Amount {
+        self.coin(round_up(units, 2))
+    }
+
+    pub(crate) async fn asset(&mut self, address: Address) -> Result<Asset> {
+        learn_token(&mut self.network, &self.rpc, address).await
+    }
+
+    pub(crate) async fn policy(&mut self, terms: &Terms) -> Result<Policy> {
+        for asset in terms.assets() {
+            self.asset(asset).await?;
+        }
+        Ok(terms.policy(self.catalog())?)
+    }
+
+    /// `None` for an account that isn't on the chain. Balances cover the network's tokens and `also`.
+    pub(crate) async fn states(
+        &self,
+        accounts: &[Address],
+        also: &[Address],
+    ) -> Result<Vec<Option<AccountState>>> {
+        if !self.missing.is_empty() {
+            return Ok(vec![None; accounts.len()]);
+        }
+        let listed = self.catalog().tokens.iter().map(|token| token.asset.address);
+        let tokens: Vec<_> = listed.chain(also.iter().copied().filter(|token| !token.is_zero())).collect();
+        Ok(self.contracts.states(&self.rpc, accounts, &tokens, BlockId::latest()).await?)
+    }
+
+    pub(crate) async fn state_if_any(&self, account: Address) -> Result<Option<AccountState>> {
+        Ok(self.states(&[account], &[]).await?.pop().flatten())
+    }
+
+    pub(crate) async fn state(&self, account: Address) -> Result<AccountState> {
+        self.state_if_any(account).await?.ok_or_else(|| self.no_account(account))
+    }
+
+    pub(crate) fn no_account(&self, account: Address) -> Error {
+        let message =
+            format!("{} has no account at {account}. Its setup may be unfinished.", self.network.label);
+        Error::new("no_account", message)
+    }
+}
+
+/// The asset at `address`, asked of the chain if the catalog doesn't have it yet.
+pub(crate) async fn learn_token(network: &mut Network, rpc: &Rpc, address: Address) -> Result<Asset> {
+    if let Some(known) = network.catalog.asset(address) {
+        return Ok(known.clone());
+    }
+    let asset = rpc.token(address).await?;
+    network.catalog = network.catalog.clone().with_token(asset.clone());
+    Ok(asset)
+}
+
+/// The network's own coin, then its known tokens.
+pub(crate) fn listed_assets(catalog: &Catalog) -> impl Iterator<Item = &Asset> {
+    std::iter::once(&catalog.native).chain(catalog.tokens.iter().map(|token| &token.asset))
+}
+
+pub(crate) fn round_up(units: U256, digits: usize) -> U256 {
+    let dropped = units.checked_log10().map_or(0, |log| (log + 1).saturating_sub(digits));
+    let step = U256::from(10).saturating_pow(U256::from(dropped));
+    units.div_ceil(step).saturating_mul(step)
+}

@@ -1,0 +1,118 @@
+//! The steps of each order for an agent that exists.
+
+use aegis_chain::{AccountState, Act, Funds, Terms};
+use aegis_policy::Route;
+use aegis_store::journal::AgentRecord;
+use alloy::primitives::Address;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Proposal;
+use crate::error::{Result, refuse};
+use crate::funding::Transfers;
+use crate::handoff::HandoffIntent;
+use crate::link::Link;
+use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, forms};
+
+const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
+
+impl Proposal {
+    pub(super) fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Self {
+        Self { title, link, owner: agent.owner, agents: vec![agent], acts, handoff: None, secrets: None }
+    }
+}
+
+impl Owner {
+    pub(super) async fn propose(&self, order: &Order, session: &Session) -> Result<Proposal> {
+        match order {
+            Order::Setup(setup) => self.propose_setup(setup, session).await,
+            Order::Fund { agent, funding } => self.propose_funding(self.agent(agent).await?, funding).await,
+            Order::ChangeLimits { agent, limits } => {
+                self.propose_limits(self.agent(agent).await?, limits).await
+            }
+            Order::Approve { hold } => self.propose_approval(hold).await,
+            Order::Revoke { agents, withdraw } => self.propose_stop(agents, true, *withdraw).await,
+            Order::Withdraw { agents } => self.propose_stop(agents, false, true).await,
+            Order::Export { agent, handoff } => {
+                self.propose_export(self.agent(agent).await?, handoff, session).await
+            }
+        }
+    }
+
+    async fn propose_funding(&self, agent: AgentRecord, funding: &Funding) -> Result<Proposal> {
+        let (mut link, _) = self.unrevoked(&agent).await?;
+        let transfers = Transfers::parse(&mut link, funding).await?;
+        let (account, funds) = (agent.account, transfers.funds);
+        let coin = match funds {
+            _ if funds == Funds::default() => None,
+            // A device shows a plain transfer whole.
+            _ if funds.total() == funds.account => {
+                Some(Act::Send { asset: Address::ZERO, to: account, amount: funds.account })
+            }
+            _ => Some(Act::Fund { account, funds }),
+        };
+        let acts: Vec<_> = coin.into_iter().chain(transfers.token_acts(account)).collect();
+        if acts.is_empty() {
+            return refuse(
+                "nothing_to_send",
+                "Give an amount to send: for the account, the agent's gas or the deposit.",
+            );
+        }
+        Ok(Proposal::for_agent(format!("Fund {}", agent.name), link, agent, acts))
+    }
+
+    async fn propose_limits(&self, agent: AgentRecord, limits: &Limits) -> Result<Proposal> {
+        let (mut link, state) = self.unrevoked(&agent).await?;
+        let policy = forms::resolve(&mut link.network, limits, agent.route.parse::<Route>()?).await?;
+        link.check_policy(&policy).await?;
+        let act =
+            Act::SetLimits { account: agent.account, version: state.version, terms: Terms::of(&policy)? };
+        Ok(Proposal::for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
+    }
+
+    async fn propose_approval(&self, hold: &str) -> Result<Proposal> {
+        let (hold, agent) = self.hold(hold).await?;
+        let (link, state) = self.unrevoked(&agent).await?;
+        let act = Act::Approve {
+            account: agent.account,
+            version: state.version,
+            asset: hold.asset,
+            party: hold.party,
+            amount: hold.amount.saturating_to(),
+            until: state.at.max(Timestamp::now()).saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
+        };
+        Ok(Proposal::for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
+    }
+
+    async fn propose_export(
+        &self,
+        agent: AgentRecord,
+        target: &HandoffTarget,
+        session: &Session,
+    ) -> Result<Proposal> {
+        target.check()?;
+        let (mut link, state) = self.unrevoked(&agent).await?;
+        if state.signer != agent.signer {
+            let message =
+                format!("The account's agent key is now {}, which this computer never had.", state.signer);
+            return refuse("secret_lost", message);
+        }
+        let policy = link.policy(&state.terms).await?;
+        let mut secrets = self.secrets(&link.network, session).await?;
+        let handoff = HandoffIntent::new(&agent, target, (policy, state.version), &link, &mut secrets)?;
+        let proposal =
+            Proposal::for_agent(format!("Save the handoff for {}", agent.name), link, agent, Vec::new());
+        Ok(Proposal { handoff: Some(handoff), secrets: Some(secrets), ..proposal })
+    }
+
+    async fn unrevoked(&self, agent: &AgentRecord) -> Result<(Link, AccountState)> {
+        let link = self.link(&agent.network).await?;
+        let state = link.state(agent.account).await?;
+        if state.revoked {
+            return refuse(
+                "revoked",
+                format!("{} is revoked for good. Withdraw what it holds, or set up a new agent.", agent.name),
+            );
+        }
+        Ok((link, state))
+    }
+}

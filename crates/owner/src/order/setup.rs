@@ -1,0 +1,137 @@
+//! The steps that make a new agent: first use of the network, the account, its tokens, its handoff.
+
+use aegis_chain::{Act, Contracts, Endpoint, Terms, check_bundler};
+use aegis_handoff::{AgentRoute, DEFAULT_GATEWAY_URL};
+use aegis_policy::{Route, parse_address};
+use aegis_store::journal::{AgentRecord, OrderRecord, OrderState};
+use alloy::primitives::{Address, hex, keccak256};
+use alloy::signers::local::PrivateKeySigner;
+use secrecy::ExposeSecret;
+use uuid::Uuid;
+
+use super::{Intent, Proposal};
+use crate::agents::name_taken;
+use crate::error::{Result, refuse};
+use crate::funding::{Transfers, suggested_agent_gas};
+use crate::handoff::{self, HandoffIntent};
+use crate::link::Link;
+use crate::network_check::check_agent_rpc;
+use crate::networks::bundler_unsupported;
+use crate::vault::{SecretId, Secrets};
+use crate::{Order, Owner, Session, Setup, forms};
+
+impl Owner {
+    pub(super) async fn propose_setup(&self, setup: &Setup, session: &Session) -> Result<Proposal> {
+        let network = self.network(&setup.network)?;
+        let (name, pending) = self.check_name(&setup.name, &network).await?;
+        let own_key = self.check_agent_address(&setup.agent_address, &network).await?;
+        let owner = parse_address(&setup.owner, &network.catalog)?;
+        if let Some(target) = &setup.handoff {
+            target.check()?;
+        }
+
+        let mut link = self.link(&setup.network).await?;
+        let policy = forms::resolve(&mut link.network, &setup.limits, setup.route).await?;
+        let mut transfers = Transfers::parse(&mut link, &setup.funding).await?;
+        if setup.funding.agent_gas.is_none() && setup.route == Route::Direct {
+            transfers.funds.agent_gas = suggested_agent_gas(&link).await?.units;
+        }
+        Contracts::check_foundations(&link.rpc, !link.missing.is_empty()).await?;
+        link.check_policy(&policy).await?;
+        check_agent_rpc(&link.network).await?;
+
+        let id = self.agent_id(pending, owner, &link).await?;
+        let mut secrets = self.secrets(&link.network, session).await?;
+        let gateway_url = setup.gateway_url.clone().unwrap_or_else(|| DEFAULT_GATEWAY_URL.into());
+        let route = check_route(setup, id, &link, &mut secrets).await?;
+        aegis_handoff::check_urls(
+            &handoff::secret_url(handoff::agent_rpc(&link.network)?),
+            &route,
+            &gateway_url,
+        )?;
+
+        let salt = keccak256(id);
+        let agent = AgentRecord {
+            id,
+            name: name.to_string(),
+            network: link.network.name().into(),
+            owner,
+            account: link.contracts.account_address(owner, salt),
+            signer: own_key.map_or_else(|| generate_key(id, &mut secrets), Ok)?,
+            own_key: own_key.is_some(),
+            route: setup.route.to_string(),
+            gateway_url,
+            last_read: None,
+            handoff_saved: false,
+        };
+        let create =
+            Act::Create { salt, signer: agent.signer, terms: Terms::of(&policy)?, funds: transfers.funds };
+        let first_use = link.missing.iter().cloned().map(Act::Deploy);
+        let acts = first_use.chain([create]).chain(transfers.token_acts(agent.account)).collect();
+        let handoff = setup
+            .handoff
+            .as_ref()
+            .map(|target| HandoffIntent::new(&agent, target, (policy, 1), &link, &mut secrets));
+        let handoff = handoff.transpose()?;
+        Ok(Proposal {
+            handoff,
+            secrets: Some(secrets),
+            ..Proposal::for_agent(format!("Set up {name}"), link, agent, acts)
+        })
+    }
+
+    /// A setup that never reached the chain passes on its id, and with it the account's address and the
+    /// agent's key. So however many were signed, one account at most comes of them, and its key is kept.
+    async fn agent_id(&self, pending: Option<AgentRecord>, owner: Address, link: &Link) -> Result<Uuid> {
+        let Some(agent) = pending else { return Ok(Uuid::new_v4()) };
+        if agent.owner != owner || link.state_if_any(agent.account).await?.is_some() {
+            return Err(name_taken(&agent));
+        }
+        self.erase_secret(SecretId::Bundler(agent.id))?;
+        Ok(agent.id)
+    }
+
+    /// Whether `order` is a finished setup whose result is still there, so that repeating it has nothing to do.
+    pub(super) async fn still_stands(&self, order: &OrderRecord) -> Result<bool> {
+        let handoff_gone =
+            |intent: &Intent| matches!(intent, Intent::Handoff(handoff) if !handoff.target.path.exists());
+        if order.kind != Order::SETUP
+            || order.state != OrderState::Done
+            || Intent::all_of(order)?.iter().any(handoff_gone)
+        {
+            return Ok(false);
+        }
+        let Some(agent) = self.agents_by_id(&order.agents).await?.pop() else { return Ok(false) };
+        Ok(!self.link(&order.network).await?.state(agent.account).await?.revoked)
+    }
+}
+
+async fn check_route(setup: &Setup, agent: Uuid, link: &Link, secrets: &mut Secrets) -> Result<AgentRoute> {
+    if setup.route == Route::Direct {
+        return match setup.bundler_url {
+            None => Ok(AgentRoute::Direct),
+            Some(_) => refuse(
+                "bundler_unused",
+                "The direct route uses no bundler. Choose the bundler route, or leave its URL out.",
+            ),
+        };
+    }
+    if let Some(why) = bundler_unsupported(&link.network) {
+        return refuse("bundler_unsupported", why);
+    }
+    if let Some(url) = &setup.bundler_url {
+        secrets.add(SecretId::Bundler(agent), handoff::secret_url(&Endpoint::parse(url.expose_secret())?));
+    }
+    let bundler = handoff::bundler(secrets, agent, &link.network)?;
+    check_bundler(link.network.chain_id(), &bundler).await?;
+    Ok(AgentRoute::Bundler(handoff::secret_url(&bundler)))
+}
+
+fn generate_key(agent: Uuid, secrets: &mut Secrets) -> Result<Address> {
+    if let Some(earlier) = handoff::agent_key(secrets, agent)? {
+        return Ok(earlier.address());
+    }
+    let key = PrivateKeySigner::random();
+    secrets.add(SecretId::AgentKey(agent), hex::encode_prefixed(key.to_bytes()).into());
+    Ok(key.address())
+}

@@ -1,0 +1,79 @@
+//! The practice network, with our contracts on it.
+
+use aegis_chain::{Contracts, ENTRY_POINT, Endpoint, Network};
+use aegis_practice::{CHAIN_ID, Practice};
+
+use crate::error::{Error, Result};
+use crate::{Owner, PracticeView, Session, Stage};
+
+impl Owner {
+    /// Starts the network, unless this or another process runs it already.
+    pub async fn start_practice(&self, port: Option<u16>, session: &Session) -> Result<PracticeView> {
+        let practice = self.practice();
+        let mut ours = self.practice_network.lock().await;
+        if !practice.is_running().await {
+            *ours = None;
+            let start = async {
+                Ok(practice.start(port, |news| session.report(None, Stage::Preparing, news)).await?)
+            };
+            *ours = Some(session.unless_cancelled(start).await?);
+        }
+        self.equip_practice(&Contracts::new(true)?).await?;
+        let tokens = aegis_practice::catalog().tokens.into_iter();
+        Ok(PracticeView {
+            rpc_url: practice.rpc_url()?.origin().ascii_serialization(),
+            chain_id: CHAIN_ID,
+            owner: practice.owner()?.to_string(),
+            entry_point: ENTRY_POINT.to_string(),
+            tokens: tokens.map(|token| (token.asset.symbol, token.asset.address.to_string())).collect(),
+        })
+    }
+
+    /// Whether this process is the one that runs the network.
+    pub async fn runs_practice(&self) -> bool {
+        self.practice_network.lock().await.is_some()
+    }
+
+    /// Waits until the network that this process runs ends by itself, and says why.
+    pub async fn practice_ended(&self) -> Error {
+        match self.practice_network.lock().await.as_mut() {
+            Some(running) => running.exited().await.into(),
+            None => aegis_practice::Error::NotRunning.into(),
+        }
+    }
+
+    /// Saves and stops the network, if this process runs it.
+    pub async fn stop_practice(&self) {
+        if let Some(running) = self.practice_network.lock().await.take() {
+            // It fails only where the network has ended already.
+            let _ = running.stop().await;
+        }
+    }
+
+    pub(crate) fn practice(&self) -> Practice {
+        Practice::new(self.dir.clone())
+    }
+
+    pub(crate) fn practice_defaults(&self) -> Result<Network> {
+        let url = Endpoint::from(self.practice().rpc_url()?);
+        Ok(Network {
+            label: "Practice".into(),
+            catalog: aegis_practice::catalog(),
+            practice: true,
+            real_money: false,
+            agent_tools: true,
+            user_operations: true,
+            rpc_urls: vec![url.clone()],
+            agent_rpc: Some(url),
+            bundler: None,
+        })
+    }
+
+    /// Spares a newcomer the confirmations of first use. Fails if the network isn't running.
+    pub(crate) async fn equip_practice(&self, contracts: &Contracts) -> Result<()> {
+        for contract in contracts.all() {
+            self.practice().deploy(&contract.deployment).await?;
+        }
+        Ok(())
+    }
+}

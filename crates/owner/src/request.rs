@@ -1,0 +1,167 @@
+//! What an owner asks for, as typed. Nothing here has been checked yet.
+
+use std::path::{Path, PathBuf};
+
+use aegis_policy::{MAX_FILE_BYTES, PolicyForm, Route};
+use aegis_store::private_file;
+use aegis_wallets::WalletKind;
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::error::Result;
+
+/// Anything that needs the owner's signature.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Order {
+    /// Creates the account, mints its permission and funds it.
+    Setup(Box<Setup>),
+    Fund {
+        agent: String,
+        funding: Funding,
+    },
+    /// Replaces the limits and renews the gas budget. Today's usage and the handoff stay.
+    ChangeLimits {
+        agent: String,
+        limits: Limits,
+    },
+    /// Lets one held action through.
+    Approve {
+        hold: String,
+    },
+    /// Ends the permissions for good. The agents must share a network and an owner.
+    Revoke {
+        agents: Vec<String>,
+        withdraw: bool,
+    },
+    /// Sends everything in the accounts, and their deposits, to the owner.
+    Withdraw {
+        agents: Vec<String>,
+    },
+    Export {
+        agent: String,
+        handoff: HandoffTarget,
+    },
+}
+
+impl Order {
+    pub(crate) const SETUP: &str = "setup";
+    pub(crate) const REVOKE: &str = "revoke";
+    pub(crate) const WITHDRAW: &str = "withdraw";
+    pub(crate) const EXPORT: &str = "export";
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Setup(_) => Self::SETUP,
+            Self::Fund { .. } => "fund",
+            Self::ChangeLimits { .. } => "limits",
+            Self::Approve { .. } => "approve",
+            Self::Revoke { .. } => Self::REVOKE,
+            Self::Withdraw { .. } => Self::WITHDRAW,
+            Self::Export { .. } => Self::EXPORT,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Setup {
+    pub name: String,
+    pub network: String,
+    /// The address of an enrolled wallet.
+    pub owner: String,
+    /// The agent's own address. Blank has a key generated.
+    pub agent_address: String,
+    pub limits: Limits,
+    pub route: Route,
+    pub funding: Funding,
+    /// Where to save the handoff. Without it, export the handoff afterwards.
+    pub handoff: Option<HandoffTarget>,
+    /// In place of the network's bundler.
+    #[serde(skip)]
+    pub bundler_url: Option<SecretString>,
+    /// In place of the default gateway address.
+    #[serde(skip)]
+    pub gateway_url: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Limits {
+    Form(Box<PolicyForm>),
+    /// A policy file's contents.
+    #[serde(skip_deserializing)]
+    #[ts(skip)]
+    File(Vec<u8>),
+}
+
+impl Limits {
+    pub fn read(policy_file: &Path) -> Result<Self> {
+        Ok(Self::File(private_file::read(policy_file, MAX_FILE_BYTES as u64)?))
+    }
+}
+
+/// Money to send from the owner's wallet.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Funding {
+    /// For the account to spend.
+    pub assets: Vec<Payment>,
+    /// For the agent key's network fees. Blank is none; at setup, `None` is the suggested amount.
+    pub agent_gas: Option<String>,
+    /// For the account's EntryPoint deposit. Blank is none.
+    pub deposit: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Payment {
+    /// A symbol or a token's address. Blank if `amount` names it, as in "100 USDC".
+    pub asset: String,
+    /// Blank is none.
+    pub amount: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HandoffTarget {
+    pub path: PathBuf,
+    /// Whether a file already at `path` may be replaced.
+    pub replace: bool,
+    /// The owner's consent that the agent checks each action against the account itself, where its
+    /// tools would stop at "unknown".
+    pub allow_simulation: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WalletChoice {
+    pub kind: WalletKind,
+    /// A derivation path. Blank is the first account.
+    pub path: String,
+}
+
+/// A network to add, or the settings of one to change. What is left out stays as it is.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkSettings {
+    pub name: String,
+    /// The owner's RPC, then its fallbacks.
+    #[ts(type = "string[]")]
+    pub rpc_urls: Vec<SecretString>,
+    /// The RPC that handoffs give to agents.
+    #[ts(type = "string | null")]
+    pub agent_rpc_url: Option<SecretString>,
+    #[ts(type = "string | null")]
+    pub bundler_url: Option<SecretString>,
+}
+
+/// The wizard's answers so far, kept across a restart.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Draft {
+    /// The wizard's own name for the step that was open.
+    pub step: String,
+    pub setup: Setup,
+}

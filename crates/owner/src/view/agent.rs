@@ -1,0 +1,126 @@
+use aegis_policy::Route;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Line, Money};
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentView {
+    pub name: String,
+    pub network: String,
+    pub network_label: String,
+    pub practice: bool,
+    pub owner: String,
+    pub account: String,
+    pub signer: String,
+    pub permission_id: String,
+    pub route: Route,
+    pub state: AgentState,
+    /// The limits as a sentence, as of `read_at`.
+    pub summary: Option<String>,
+    pub details: Vec<Line>,
+    /// What the agent may spend, then whatever else the account holds. Empty when the state is unknown.
+    pub assets: Vec<Holding>,
+    pub gas: Option<GasMoney>,
+    /// When the daily limits start afresh.
+    pub resets_at: Option<String>,
+    pub handoff_saved: bool,
+    /// When the chain last answered for this agent.
+    pub read_at: Option<String>,
+    /// Why the state is unknown.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum AgentState {
+    /// Its account isn't on the chain yet.
+    Pending,
+    Active,
+    Frozen,
+    Revoked,
+    Expired,
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Holding {
+    pub symbol: String,
+    /// The zero address for the network's own coin.
+    pub address: String,
+    pub decimals: u8,
+    /// `None` if it couldn't be read.
+    pub balance: Option<Money>,
+    /// `None` if the agent may not spend this asset.
+    pub quota: Option<Quota>,
+}
+
+/// In each limit and each remainder, `None` is unlimited.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Quota {
+    pub max_per_tx: Option<Money>,
+    pub max_daily: Option<Money>,
+    pub spent_today: Money,
+    pub left_today: Option<Money>,
+    pub left_in_total: Option<Money>,
+    pub transactions_left_today: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct GasMoney {
+    /// Pays the fees on the direct route.
+    pub agent_key: Money,
+    /// The account's EntryPoint deposit, which pays them on the bundler route.
+    pub deposit: Money,
+    /// The most that the bundler route may still cost. `None` on the direct route.
+    pub budget_left: Option<Money>,
+}
+
+/// Whether an agent's request would pass, according to its account.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    pub allowed: bool,
+    /// The rule that stops it.
+    pub rule: Option<String>,
+    pub message: String,
+    pub attempted: Option<Money>,
+    pub limit: Option<Money>,
+    pub resets_at: Option<String>,
+}
+
+/// An action that waits for the owner.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HoldView {
+    pub id: String,
+    pub agent: String,
+    pub amount: Money,
+    /// The payee or protocol.
+    pub to: String,
+    pub filed_at: String,
+}
+
+/// A handoff whose signature holds.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct VerifiedHandoff {
+    pub signer: String,
+    pub agent: HandoffAgent,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HandoffAgent {
+    pub uuid: String,
+    pub name: String,
+    #[ts(type = "number")]
+    pub chain_id: u64,
+    pub account: String,
+    pub signer: String,
+    pub permission_id: String,
+}

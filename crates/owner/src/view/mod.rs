@@ -1,0 +1,47 @@
+//! What the window and the command line show. Amounts are text, and no secret is in any of it.
+
+mod agent;
+mod network;
+mod order;
+
+pub use aegis_policy::Line;
+use aegis_policy::{Amount, Echo, Policy, Warning};
+use jiff::Timestamp;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::{agent::*, network::*, order::*};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Money {
+    /// In base units: "10500000".
+    pub units: String,
+    /// In words: "10.5 USDC".
+    pub text: String,
+}
+
+impl From<Amount> for Money {
+    fn from(amount: Amount) -> Self {
+        Self { units: amount.units.to_string(), text: amount.to_string() }
+    }
+}
+
+pub(crate) fn line(label: impl Into<String>, text: impl ToString) -> Line {
+    Line { label: label.into(), text: text.to_string() }
+}
+
+pub(crate) fn worst_case(policy: &Policy) -> Vec<String> {
+    policy
+        .worst_case(Timestamp::now())
+        .into_iter()
+        .map(|line| format!("{}: {}", line.label, line.text))
+        .collect()
+}
+
+pub(crate) fn warning(code: &str, message: impl Into<String>, must_acknowledge: bool) -> Warning {
+    Warning { code: code.into(), message: message.into(), must_acknowledge }
+}
+
+pub(crate) fn echo(field: impl Into<String>, text: impl ToString) -> Echo {
+    Echo { field: field.into(), text: text.to_string() }
+}

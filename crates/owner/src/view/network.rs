@@ -1,0 +1,109 @@
+use std::collections::BTreeMap;
+
+use aegis_policy::Role;
+use aegis_wallets::WalletKind;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Money;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkView {
+    pub name: String,
+    pub label: String,
+    #[ts(type = "number")]
+    pub chain_id: u64,
+    pub practice: bool,
+    pub real_money: bool,
+    /// Hosts only: the rest of a URL may be a credential.
+    pub rpc_hosts: Vec<String>,
+    pub agent_rpc_host: Option<String>,
+    pub bundler_host: Option<String>,
+    /// The network's own coin, then its known tokens.
+    pub assets: Vec<AssetView>,
+    pub venues: Vec<VenueView>,
+    pub roles: Vec<Role>,
+    /// Why the agent's released tools can't execute here.
+    pub unsupported: Option<String>,
+    /// Why they can't use the bundler route here.
+    pub bundler_unsupported: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AssetView {
+    pub symbol: String,
+    pub address: String,
+    pub decimals: u8,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct VenueView {
+    pub id: String,
+    pub label: String,
+    pub address: String,
+    /// The calls that an account recognises there. Every other is denied.
+    pub recognises: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkCheck {
+    pub network: String,
+    pub ok: bool,
+    /// Whether the first setup here has to deploy the contracts.
+    pub first_use: bool,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Check {
+    pub name: String,
+    pub ok: bool,
+    pub detail: String,
+}
+
+/// An enrolled owner.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WalletView {
+    pub kind: WalletKind,
+    pub model: String,
+    pub path: String,
+    pub address: String,
+}
+
+/// What the funding step shows beside its fields.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FundingAdvice {
+    /// The owner's balance of each of the network's assets, in their order. `None` couldn't be read.
+    pub balances: Vec<Option<Money>>,
+    /// For the agent key, on the direct route.
+    pub suggested_agent_gas: Money,
+}
+
+/// The running practice network.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct PracticeView {
+    pub rpc_url: String,
+    #[ts(type = "number")]
+    pub chain_id: u64,
+    /// The practice wallet.
+    pub owner: String,
+    pub entry_point: String,
+    /// Addresses by symbol.
+    pub tokens: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct WalletTest {
+    #[serde(flatten)]
+    pub wallet: WalletView,
+    pub message: String,
+    pub signature: String,
+}

@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use aegis_policy::{Echo, FieldError, Warning};
+use aegis_wallets::Preview;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Line, Money, WalletView};
+
+/// An order as it will be signed, decoded from the bytes themselves.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Review {
+    /// Names this review, and so these bytes, in `Owner::apply`.
+    pub id: String,
+    pub title: String,
+    pub network_label: String,
+    pub practice: bool,
+    pub wallet: WalletView,
+    /// How many times the owner has yet to approve on the wallet.
+    pub confirmations: usize,
+    pub steps: Vec<StepReview>,
+    /// The most that the unsigned steps can cost in network fees.
+    pub max_fee: Money,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct StepReview {
+    pub title: String,
+    pub sentence: String,
+    /// For a step that sets limits: the most that the agent could cost.
+    pub worst_case: Vec<String>,
+    /// Whose balance changes, and by how much: "+100 USDC".
+    pub changes: Vec<Line>,
+    pub details: Vec<Line>,
+    pub max_fee: Option<Money>,
+    /// What the wallet will show. `None` once signed.
+    pub device: Option<Preview>,
+    pub state: StepState,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum StepState {
+    Unsigned,
+    Signed,
+    Done,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    /// False if a transaction was sent but isn't confirmed yet: resume the order later.
+    pub confirmed: bool,
+    pub transactions: Vec<String>,
+    /// How many times the owner approved on the wallet.
+    pub confirmations: usize,
+    pub handoff: Option<SavedHandoff>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedHandoff {
+    pub path: PathBuf,
+    /// For the owner to paste to the agent. It holds no secret.
+    pub message_for_agent: String,
+}
+
+/// An order that the journal holds unfinished.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenOrder {
+    pub id: String,
+    pub title: String,
+    pub network: String,
+    pub agents: Vec<String>,
+    pub started_at: String,
+}
+
+/// What typed fields were understood as. Fields are named by their path: "name", "funding.assets.0".
+#[derive(Clone, Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldCheck {
+    pub echoes: Vec<Echo>,
+    pub errors: Vec<FieldError>,
+}
+
+/// A policy file in words.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct PolicyCheck {
+    pub summary: String,
+    pub details: Vec<Line>,
+    pub worst_case: Vec<String>,
+    pub warnings: Vec<Warning>,
+}

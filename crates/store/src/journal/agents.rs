@@ -1,0 +1,154 @@
+use alloy_primitives::{Address, B256};
+use jiff::Timestamp;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
+use uuid::Uuid;
+
+use super::{Journal, Result, now, parsed};
+
+/// An enrolled wallet account.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct OwnerRecord {
+    pub address: Address,
+    pub model: String,
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct AgentRecord {
+    pub id: Uuid,
+    pub name: String,
+    pub network: String,
+    pub owner: Address,
+    pub account: Address,
+    pub signer: Address,
+    /// Whether the agent brought its own key, which the app then never had.
+    pub own_key: bool,
+    pub route: String,
+    pub gateway_url: String,
+    /// When the chain last answered for it, and its limits in words then. `None` until it is deployed.
+    pub last_read: Option<(Timestamp, String)>,
+    pub handoff_saved: bool,
+}
+
+impl Journal {
+    pub async fn enroll(&self, owner: &OwnerRecord) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO owners (address, model, path, enrolled_at) VALUES (?, ?, ?, ?)
+             ON CONFLICT (address) DO UPDATE SET model = excluded.model, path = excluded.path",
+        )
+        .bind(owner.address.to_string())
+        .bind(&owner.model)
+        .bind(&owner.path)
+        .bind(now())
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn owners(&self) -> Result<Vec<OwnerRecord>> {
+        let read = |row: SqliteRow| {
+            Ok(OwnerRecord {
+                address: parsed(&row, "address")?,
+                model: row.try_get("model")?,
+                path: row.try_get("path")?,
+            })
+        };
+        Ok(sqlx::query("SELECT * FROM owners ORDER BY rowid").try_map(read).fetch_all(&self.pool).await?)
+    }
+
+    /// Oldest first.
+    pub async fn agents(&self) -> Result<Vec<AgentRecord>> {
+        Ok(sqlx::query(
+            "SELECT *, id IN (SELECT agent_id FROM handoffs) AS handoff_saved FROM agents ORDER BY rowid",
+        )
+        .try_map(read_agent)
+        .fetch_all(&self.pool)
+        .await?)
+    }
+
+    /// Notes, for each agent, the limits that the chain gave just now.
+    pub async fn note_reads(&self, summaries: &[(Uuid, String)]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for (agent, summary) in summaries {
+            sqlx::query("UPDATE agents SET read_at = ?, summary = ? WHERE id = ?")
+                .bind(now())
+                .bind(summary)
+                .bind(agent.to_string())
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Removes an agent for which nothing was ever signed. Returns whether it did.
+    pub async fn forget_unsigned_agent(&self, agent: Uuid) -> Result<bool> {
+        let removed = sqlx::query(
+            "DELETE FROM agents WHERE id = ? AND read_at IS NULL AND id NOT IN
+             (SELECT agent_id FROM order_agents JOIN steps USING (order_id) WHERE signed IS NOT NULL)",
+        )
+        .bind(agent.to_string())
+        .execute(&self.pool)
+        .await?;
+        Ok(removed.rows_affected() == 1)
+    }
+
+    pub async fn note_handoff(&self, agent: Uuid, runtime_key_sha256: B256, path: &str) -> Result<()> {
+        sqlx::query(
+            "REPLACE INTO handoffs (runtime_key_sha256, agent_id, path, saved_at) VALUES (?, ?, ?, ?)",
+        )
+        .bind(runtime_key_sha256.to_string())
+        .bind(agent.to_string())
+        .bind(path)
+        .bind(now())
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+}
+
+/// Adds an agent, or replaces one whose setup never reached the chain.
+pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
+    let written = sqlx::query(
+        "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET
+             name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
+             signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url
+         WHERE read_at IS NULL
+         ON CONFLICT (name) DO NOTHING",
+    )
+    .bind(agent.id.to_string())
+    .bind(&agent.name)
+    .bind(&agent.network)
+    .bind(agent.owner.to_string())
+    .bind(agent.account.to_string())
+    .bind(agent.signer.to_string())
+    .bind(agent.own_key)
+    .bind(&agent.route)
+    .bind(&agent.gateway_url)
+    .bind(now())
+    .execute(connection)
+    .await?;
+    super::orders::exactly_one(&written)
+}
+
+fn read_agent(row: SqliteRow) -> sqlx::Result<AgentRecord> {
+    let last_read = match row.try_get("summary")? {
+        Some(summary) => Some((parsed(&row, "read_at")?, summary)),
+        None => None,
+    };
+    Ok(AgentRecord {
+        id: parsed(&row, "id")?,
+        name: row.try_get("name")?,
+        network: row.try_get("network")?,
+        owner: parsed(&row, "owner")?,
+        account: parsed(&row, "account")?,
+        signer: parsed(&row, "signer")?,
+        own_key: row.try_get("own_key")?,
+        route: row.try_get("route")?,
+        gateway_url: row.try_get("gateway_url")?,
+        last_read,
+        handoff_saved: row.try_get("handoff_saved")?,
+    })
+}

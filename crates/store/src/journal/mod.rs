@@ -1,0 +1,107 @@
+//! The SQLite database: what was signed and sent, the owner's labels, and what the chain last said.
+
+mod agents;
+mod holds;
+mod orders;
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use sqlx::sqlite::{
+    SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
+};
+use sqlx::{Row, SqlitePool};
+
+pub use self::agents::{AgentRecord, OwnerRecord};
+pub use self::holds::{HoldRecord, HoldState};
+pub use self::orders::{OrderRecord, OrderState, StepRecord};
+use crate::data_dir::DataDir;
+use crate::lock::{Lock, LockError};
+use crate::private_file::{self, FileError, Replace};
+
+const LOCK_POLL: Duration = Duration::from_millis(20);
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JournalError {
+    #[error("The journal couldn't be read or written: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("The journal at {} is damaged or from a newer version, and was left as it is: {cause}", path.display())]
+    Unusable { path: PathBuf, cause: sqlx::migrate::MigrateError },
+    #[error("Another aegis-owner changed this order meanwhile.")]
+    Conflict,
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Lock(#[from] LockError),
+}
+
+impl JournalError {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Database(_) => "journal_failed",
+            Self::Unusable { .. } => "journal_unusable",
+            Self::Conflict => "journal_conflict",
+            Self::File(error) => error.code(),
+            Self::Lock(error) => error.code(),
+        }
+    }
+}
+
+type Result<T> = std::result::Result<T, JournalError>;
+
+#[derive(Clone, Debug)]
+pub struct Journal {
+    pool: SqlitePool,
+}
+
+impl Journal {
+    pub async fn open(dir: &DataDir) -> Result<Self> {
+        // sqlx takes no lock of its own for SQLite migrations.
+        let _migrating = loop {
+            match Lock::try_acquire(dir, "journal")? {
+                Some(lock) => break lock,
+                None => tokio::time::sleep(LOCK_POLL).await,
+            }
+        };
+        let path = dir.path().join("journal.sqlite");
+        if !path.exists() {
+            // SQLite gives its side files the permissions of this one.
+            private_file::write(&path, &[], Replace::No)?;
+        }
+        let options = SqliteConnectOptions::new()
+            .filename(&path)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .busy_timeout(Duration::from_secs(30));
+        let pool = SqlitePoolOptions::new().max_connections(1).connect_lazy_with(options);
+        sqlx::migrate!().run(&pool).await.map_err(|cause| JournalError::Unusable { path, cause })?;
+        Ok(Self { pool })
+    }
+
+    pub async fn draft(&self) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT answers FROM draft").fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn set_draft(&self, answers: Option<&str>) -> Result<()> {
+        let statement = match answers {
+            Some(answers) => sqlx::query("REPLACE INTO draft (id, answers) VALUES (1, ?)").bind(answers),
+            None => sqlx::query("DELETE FROM draft"),
+        };
+        statement.execute(&self.pool).await?;
+        Ok(())
+    }
+}
+
+fn now() -> String {
+    Timestamp::now().to_string()
+}
+
+/// A column that holds a value as text.
+fn parsed<T: FromStr>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
+    row.try_get::<&str, _>(column)?
+        .parse()
+        .map_err(|_| sqlx::Error::Decode(format!("the column {column} holds a malformed value").into()))
+}

@@ -1,0 +1,173 @@
+use alloy_primitives::Address;
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::sqlite::{SqliteQueryResult, SqliteRow};
+use uuid::Uuid;
+
+use super::{AgentRecord, Journal, JournalError, Result, agents, now, parsed};
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum OrderState {
+    Open,
+    Done,
+    Failed,
+    Discarded,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct OrderRecord {
+    pub id: Uuid,
+    pub kind: String,
+    pub fingerprint: String,
+    pub title: String,
+    pub network: String,
+    pub owner: Address,
+    pub agents: Vec<Uuid>,
+    pub state: OrderState,
+    pub created_at: Timestamp,
+    pub steps: Vec<StepRecord>,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq, sqlx::FromRow)]
+pub struct StepRecord {
+    pub intent: String,
+    pub signed: Option<Vec<u8>>,
+    pub done: bool,
+}
+
+impl Journal {
+    /// Records an order with none of its steps signed, and with it the agent that it creates.
+    pub async fn begin_order(&self, order: &OrderRecord, new_agent: Option<&AgentRecord>) -> Result<()> {
+        let id = order.id.to_string();
+        let mut transaction = self.pool.begin().await?;
+        if let Some(agent) = new_agent {
+            agents::put(&mut transaction, agent).await?;
+        }
+        sqlx::query(
+            "INSERT INTO orders (id, kind, fingerprint, title, network, owner, state, created_at)
+             VALUES (?, ?, ?, ?, ?, ?, 'open', ?)",
+        )
+        .bind(&id)
+        .bind(&order.kind)
+        .bind(&order.fingerprint)
+        .bind(&order.title)
+        .bind(&order.network)
+        .bind(order.owner.to_string())
+        .bind(order.created_at.to_string())
+        .execute(&mut *transaction)
+        .await?;
+        for agent in &order.agents {
+            sqlx::query("INSERT INTO order_agents (order_id, agent_id) VALUES (?, ?)")
+                .bind(&id)
+                .bind(agent.to_string())
+                .execute(&mut *transaction)
+                .await?;
+        }
+        for (position, step) in order.steps.iter().enumerate() {
+            sqlx::query("INSERT INTO steps (order_id, position, intent) VALUES (?, ?, ?)")
+                .bind(&id)
+                .bind(position as i64)
+                .bind(&step.intent)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// A step is signed once: a second signature is a conflict, and must not be sent.
+    pub async fn note_signed(&self, order: Uuid, position: usize, signed: &[u8]) -> Result<()> {
+        let written = sqlx::query(
+            "UPDATE steps SET signed = ? WHERE order_id = ? AND position = ? AND signed IS NULL
+             AND order_id IN (SELECT id FROM orders WHERE state = 'open')",
+        )
+        .bind(signed)
+        .bind(order.to_string())
+        .bind(position as i64)
+        .execute(&self.pool)
+        .await?;
+        exactly_one(&written)
+    }
+
+    pub async fn note_attempt(&self, order: Uuid, position: usize, error: Option<&str>) -> Result<()> {
+        sqlx::query("INSERT INTO attempts (order_id, position, sent_at, error) VALUES (?, ?, ?, ?)")
+            .bind(order.to_string())
+            .bind(position as i64)
+            .bind(now())
+            .bind(error)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn note_done(&self, order: Uuid, position: usize) -> Result<()> {
+        sqlx::query("UPDATE steps SET done_at = ? WHERE order_id = ? AND position = ?")
+            .bind(now())
+            .bind(order.to_string())
+            .bind(position as i64)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn close_order(&self, order: Uuid, state: OrderState) -> Result<()> {
+        sqlx::query("UPDATE orders SET state = ? WHERE id = ? AND state = 'open'")
+            .bind(state)
+            .bind(order.to_string())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn order(&self, id: Uuid) -> Result<Option<OrderRecord>> {
+        Ok(self.orders("SELECT * FROM orders WHERE id = ?", &id.to_string()).await?.pop())
+    }
+
+    /// Oldest first.
+    pub async fn open_orders(&self) -> Result<Vec<OrderRecord>> {
+        self.orders("SELECT * FROM orders WHERE state = ? ORDER BY rowid", "open").await
+    }
+
+    pub async fn latest_order_like(&self, fingerprint: &str) -> Result<Option<OrderRecord>> {
+        let query = "SELECT * FROM orders WHERE fingerprint = ? ORDER BY rowid DESC LIMIT 1";
+        Ok(self.orders(query, fingerprint).await?.pop())
+    }
+
+    async fn orders(&self, query: &'static str, key: &str) -> Result<Vec<OrderRecord>> {
+        let mut snapshot = self.pool.begin().await?;
+        let mut orders = sqlx::query(query).bind(key).try_map(read_order).fetch_all(&mut *snapshot).await?;
+        for order in &mut orders {
+            order.agents = sqlx::query("SELECT agent_id FROM order_agents WHERE order_id = ? ORDER BY rowid")
+                .bind(order.id.to_string())
+                .try_map(|row| parsed(&row, "agent_id"))
+                .fetch_all(&mut *snapshot)
+                .await?;
+            order.steps = sqlx::query_as(
+                "SELECT intent, signed, done_at IS NOT NULL AS done FROM steps WHERE order_id = ? ORDER BY position",
+            )
+            .bind(order.id.to_string())
+            .fetch_all(&mut *snapshot)
+            .await?;
+        }
+        Ok(orders)
+    }
+}
+
+pub(super) fn exactly_one(written: &SqliteQueryResult) -> Result<()> {
+    if written.rows_affected() == 1 { Ok(()) } else { Err(JournalError::Conflict) }
+}
+
+fn read_order(row: SqliteRow) -> sqlx::Result<OrderRecord> {
+    Ok(OrderRecord {
+        id: parsed(&row, "id")?,
+        kind: row.try_get("kind")?,
+        fingerprint: row.try_get("fingerprint")?,
+        title: row.try_get("title")?,
+        network: row.try_get("network")?,
+        owner: parsed(&row, "owner")?,
+        agents: Vec::new(),
+        state: row.try_get("state")?,
+        created_at: parsed(&row, "created_at")?,
+        steps: Vec::new(),
+    })
+}

@@ -1,0 +1,350 @@
+// Generated from the Rust types by crates/owner/tests/typescript.rs.
+
+export type Action = "transfer" | "swap" | "wrap" | "liquidity" | "lend";
+
+export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
+
+export type AgentView = { name: string, network: string, networkLabel: string, practice: boolean, owner: string, account: string, signer: string, permissionId: string, route: Route, state: AgentState, 
+/**
+ * The limits as a sentence, as of `read_at`.
+ */
+summary: string | null, details: Array<Line>, 
+/**
+ * What the agent may spend, then whatever else the account holds. Empty when the state is unknown.
+ */
+assets: Array<Holding>, gas: GasMoney | null, 
+/**
+ * When the daily limits start afresh.
+ */
+resetsAt: string | null, handoffSaved: boolean, 
+/**
+ * When the chain last answered for this agent.
+ */
+readAt: string | null, 
+/**
+ * Why the state is unknown.
+ */
+problem: string | null, };
+
+export type AssetForm = { 
+/**
+ * A symbol, `native`, or a token's address.
+ */
+asset: string, perTx: CapForm, daily: CapForm, total: CapForm, txCount: CapForm, 
+/**
+ * Whether `askFrom` applies.
+ */
+askFirst: boolean, askFrom: string, 
+/**
+ * A price feed's address; blank is the network's own.
+ */
+feed: string, feedMaxAge: string, };
+
+export type AssetView = { symbol: string, address: string, decimals: number, };
+
+export type CapForm = { text: string, unlimited: boolean, };
+
+export type Check = { name: string, ok: boolean, detail: string, };
+
+export type Draft = { 
+/**
+ * The wizard's own name for the step that was open.
+ */
+step: string, setup: Setup, };
+
+export type Echo = { 
+/**
+ * The field's path in the form, such as `assets.0.perTx`.
+ */
+field: string, text: string, };
+
+export type FieldCheck = { echoes: Array<Echo>, errors: Array<FieldError>, };
+
+export type FieldError = { 
+/**
+ * The field's path in the form, such as `assets.0.perTx`.
+ */
+field: string, code: string, message: string, };
+
+export type FormCheck = { summary: string | null, details: Array<Line>, worstCase: Array<Line>, echoes: Array<Echo>, errors: Array<FieldError>, warnings: Array<Warning>, };
+
+export type Funding = { 
+/**
+ * For the account to spend.
+ */
+assets: Array<Payment>, 
+/**
+ * For the agent key's network fees. Blank is none; at setup, `None` is the suggested amount.
+ */
+agentGas: string | null, 
+/**
+ * For the account's EntryPoint deposit. Blank is none.
+ */
+deposit: string, };
+
+export type FundingAdvice = { 
+/**
+ * The owner's balance of each of the network's assets, in their order. `None` couldn't be read.
+ */
+balances: Array<Money | null>, 
+/**
+ * For the agent key, on the direct route.
+ */
+suggestedAgentGas: Money, };
+
+export type GasMoney = { 
+/**
+ * Pays the fees on the direct route.
+ */
+agentKey: Money, 
+/**
+ * The account's EntryPoint deposit, which pays them on the bundler route.
+ */
+deposit: Money, 
+/**
+ * The most that the bundler route may still cost. `None` on the direct route.
+ */
+budgetLeft: Money | null, };
+
+export type HandoffTarget = { path: string, 
+/**
+ * Whether a file already at `path` may be replaced.
+ */
+replace: boolean, 
+/**
+ * The owner's consent that the agent checks each action against the account itself, where its
+ * tools would stop at "unknown".
+ */
+allowSimulation: boolean, };
+
+export type Holding = { symbol: string, 
+/**
+ * The zero address for the network's own coin.
+ */
+address: string, decimals: number, 
+/**
+ * `None` if it couldn't be read.
+ */
+balance: Money | null, 
+/**
+ * `None` if the agent may not spend this asset.
+ */
+quota: Quota | null, };
+
+export type Limits = { "form": PolicyForm };
+
+export type Line = { label: string, text: string, };
+
+export type Money = { 
+/**
+ * In base units: "10500000".
+ */
+units: string, 
+/**
+ * In words: "10.5 USDC".
+ */
+text: string, };
+
+export type NetworkCheck = { network: string, ok: boolean, 
+/**
+ * Whether the first setup here has to deploy the contracts.
+ */
+firstUse: boolean, checks: Array<Check>, };
+
+export type NetworkSettings = { name: string, 
+/**
+ * The owner's RPC, then its fallbacks.
+ */
+rpcUrls: string[], 
+/**
+ * The RPC that handoffs give to agents.
+ */
+agentRpcUrl: string | null, bundlerUrl: string | null, };
+
+export type NetworkView = { name: string, label: string, chainId: number, practice: boolean, realMoney: boolean, 
+/**
+ * Hosts only: the rest of a URL may be a credential.
+ */
+rpcHosts: Array<string>, agentRpcHost: string | null, bundlerHost: string | null, 
+/**
+ * The network's own coin, then its known tokens.
+ */
+assets: Array<AssetView>, venues: Array<VenueView>, roles: Array<Role>, 
+/**
+ * Why the agent's released tools can't execute here.
+ */
+unsupported: string | null, 
+/**
+ * Why they can't use the bundler route here.
+ */
+bundlerUnsupported: string | null, };
+
+export type OpenOrder = { id: string, title: string, network: string, agents: Array<string>, startedAt: string, };
+
+export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "approve", hold: string, } | { "kind": "revoke", agents: Array<string>, withdraw: boolean, } | { "kind": "withdraw", agents: Array<string>, } | { "kind": "export", agent: string, handoff: HandoffTarget, };
+
+export type Outcome = { 
+/**
+ * False if a transaction was sent but isn't confirmed yet: resume the order later.
+ */
+confirmed: boolean, transactions: Array<string>, 
+/**
+ * How many times the owner approved on the wallet.
+ */
+confirmations: number, handoff: SavedHandoff | null, };
+
+export type OwnerError = { code: string, message: string, };
+
+export type Payment = { 
+/**
+ * A symbol or a token's address. Blank if `amount` names it, as in "100 USDC".
+ */
+asset: string, 
+/**
+ * Blank is none.
+ */
+amount: string, };
+
+export type PolicyForm = { actions: Array<Action>, assets: Array<AssetForm>, 
+/**
+ * Whether the agent may pay any address, whatever `recipients` holds.
+ */
+anyone: boolean, 
+/**
+ * A pasted list of addresses.
+ */
+recipients: string, venues: Array<VenueForm>, 
+/**
+ * In percent.
+ */
+maxSlippage: string, noPriceFloor: boolean, 
+/**
+ * Read on the bundler route only.
+ */
+gasBudget: string, 
+/**
+ * Whether `activeFrom` and `activeUntil`, which are in UTC, apply.
+ */
+limitHours: boolean, activeFrom: string, activeUntil: string, expiry: string, };
+
+export type PracticeView = { rpcUrl: string, chainId: number, 
+/**
+ * The practice wallet.
+ */
+owner: string, entryPoint: string, 
+/**
+ * Addresses by symbol.
+ */
+tokens: { [key in string]: string }, };
+
+export type Preview = { 
+/**
+ * In the order of the device's screens. Nothing is shortened.
+ */
+lines: Array<PreviewLine>, 
+/**
+ * What the device leaves out or shows differently.
+ */
+notes: Array<string>, };
+
+export type PreviewLine = { label: string, value: string, };
+
+export type Progress = { 
+/**
+ * An index into the review's steps.
+ */
+step: number | null, stage: Stage, message: string, };
+
+export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevicePossible: boolean, } | { "kind": "keyPassphrase", isNew: boolean, };
+
+export type Quota = { maxPerTx: Money | null, maxDaily: Money | null, spentToday: Money, leftToday: Money | null, leftInTotal: Money | null, transactionsLeftToday: number | null, };
+
+export type Review = { 
+/**
+ * Names this review, and so these bytes, in `Owner::apply`.
+ */
+id: string, title: string, networkLabel: string, practice: boolean, wallet: WalletView, 
+/**
+ * How many times the owner has yet to approve on the wallet.
+ */
+confirmations: number, steps: Array<StepReview>, 
+/**
+ * The most that the unsigned steps can cost in network fees.
+ */
+maxFee: Money, warnings: Array<Warning>, };
+
+export type Role = "payer" | "trader" | "custom";
+
+export type Route = "direct" | "bundler";
+
+export type SavedHandoff = { path: string, 
+/**
+ * For the owner to paste to the agent. It holds no secret.
+ */
+messageForAgent: string, };
+
+export type Setup = { name: string, network: string, 
+/**
+ * The address of an enrolled wallet.
+ */
+owner: string, 
+/**
+ * The agent's own address. Blank has a key generated.
+ */
+agentAddress: string, limits: Limits, route: Route, funding: Funding, 
+/**
+ * Where to save the handoff. Without it, export the handoff afterwards.
+ */
+handoff: HandoffTarget | null, };
+
+export type Stage = "preparing" | "signing" | "sending" | "confirming" | "done";
+
+export type StepReview = { title: string, sentence: string, 
+/**
+ * For a step that sets limits: the most that the agent could cost.
+ */
+worstCase: Array<string>, 
+/**
+ * Whose balance changes, and by how much: "+100 USDC".
+ */
+changes: Array<Line>, details: Array<Line>, maxFee: Money | null, 
+/**
+ * What the wallet will show. `None` once signed.
+ */
+device: Preview | null, state: StepState, };
+
+export type StepState = "unsigned" | "signed" | "done";
+
+export type VenueForm = { 
+/**
+ * A preset's id, or a contract's address.
+ */
+venue: string, 
+/**
+ * Needed only for an address that the network doesn't list.
+ */
+kind: VenueKind | null, };
+
+export type VenueKind = "weth" | "uniswapV3Router" | "uniswapV3Router02" | "pancakeV3Router" | "uniswapV3Positions" | "aaveV3Pool";
+
+export type VenueView = { id: string, label: string, address: string, 
+/**
+ * The calls that an account recognises there. Every other is denied.
+ */
+recognises: string, };
+
+export type WalletChoice = { kind: WalletKind, 
+/**
+ * A derivation path. Blank is the first account.
+ */
+path: string, };
+
+export type WalletKind = "practice" | "ledger" | "trezor";
+
+export type WalletView = { kind: WalletKind, model: string, path: string, address: string, };
+
+export type Warning = { code: string, message: string, 
+/**
+ * Whether the owner must tick it off to go on.
+ */
+mustAcknowledge: boolean, };
