@@ -68,8 +68,10 @@ pub mod transports {
     pub trait LedgerAsync: Sized {
         fn init() -> impl Future<Output = Result<Self, LedgerError>> + Send;
 
-        fn exchange(&self, command: &APDUCommand)
-        -> impl Future<Output = Result<APDUAnswer, LedgerError>> + Send;
+        fn exchange(
+            &self,
+            command: &APDUCommand,
+        ) -> impl Future<Output = Result<APDUAnswer, LedgerError>> + Send;
     }
 
     impl LedgerAsync for Ledger {

@@ -102,7 +102,17 @@ impl Trezor {
         let chain_id = chain_id.ok_or_else(|| Error("the transaction has no chain id".into()))?;
         self.0.sign_transaction(
             path,
-            Transaction { nonce, gas_limit, to, value, data, chain_id, max_gas_fee, max_priority_fee, access_list },
+            Transaction {
+                nonce,
+                gas_limit,
+                to,
+                value,
+                data,
+                chain_id,
+                max_gas_fee,
+                max_priority_fee,
+                access_list,
+            },
         )
     }
 

@@ -11,6 +11,7 @@ use ts_rs::TS;
 use crate::{Model, Request, WalletKind};
 
 const ERC20_TRANSFER: [u8; 4] = [0xa9, 0x05, 0x9c, 0xbb];
+const ERC20_APPROVE: [u8; 4] = [0x09, 0x5e, 0xa7, 0xb3];
 const MODEL_ONE_DATA_BYTES: usize = 120;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
@@ -59,39 +60,48 @@ impl Preview {
         if text.chars().all(|c| is_printable(c) || is_space(c)) {
             self.line("Message", text.replace(is_space, " "));
         } else {
-            self.line("Message", format!("0x{}", hex::encode_upper(text)));
+            self.line("Message", hex::encode_prefixed(text));
             self.note("The Ledger shows this message in hex, because it isn't plain ASCII.");
         }
     }
 
     fn ledger_transaction(&mut self, tx: &TxEip1559, from: Address) {
-        let network = ledger_network(tx.chain_id);
-        let coin = if network.is_some() { "ETH" } else { "???" };
-        let blind = !tx.input.is_empty();
+        let name = ledger_network(tx.chain_id);
+        let coin = |wei| format!("{} {}", decimal(wei, 18), if name.is_some() { "ETH" } else { "???" });
+        let network = |preview: &mut Self| {
+            if tx.chain_id != 1 {
+                preview.line("Network", name.map_or(tx.chain_id.to_string(), str::to_owned));
+            }
+        };
         self.line("From", from);
-        if !blind || !tx.value.is_zero() {
-            self.line("Amount", format!("{} {coin}", decimal(tx.value, 18)));
-        }
-        self.line("To", tx.to.to().map_or("Contract".to_owned(), Address::to_string));
-        self.line("Max fees", format!("{} {coin}", decimal(max_fee(tx), 18)));
-        if tx.chain_id != 1 {
-            self.line("Network", network.map_or(tx.chain_id.to_string(), str::to_owned));
-        }
-        if blind {
-            self.line("Tx hash", tx.signature_hash());
+        if [ERC20_TRANSFER, ERC20_APPROVE].iter().any(|selector| tx.input.starts_with(selector)) {
+            network(self);
+            self.line("Max fees", coin(max_fee(tx)));
             self.note(
-                "The Ledger needs blind signing for this, and warns you first. It doesn't show what the \
-                 call does: its hash only proves that the device got the transaction shown here.",
+                "The Ledger needs blind signing for this, and shows neither the token, the recipient \
+                 nor the amount, and no hash: you can't check this payment on the device. To see the \
+                 recipient and the amount in hex, enable Debug contracts in its Ethereum app's settings.",
             );
+        } else {
+            let blind = !tx.input.is_empty();
+            if !blind || !tx.value.is_zero() {
+                self.line("Amount", coin(tx.value));
+            }
+            self.line("To", tx.to.to().map_or("Contract".to_owned(), Address::to_string));
+            self.line("Max fees", coin(max_fee(tx)));
+            network(self);
+            if blind {
+                self.line("Tx hash", tx.signature_hash());
+                self.note(
+                    "The Ledger needs blind signing for this, and warns you first. It doesn't show what \
+                     the call does: its hash only proves that the device got the transaction shown here.",
+                );
+            }
         }
-        if token_transfer(tx).is_some() {
+        if name.is_none() {
             self.note(
-                "The Ledger shows neither who receives the tokens nor how many: \"To\" is the token's \
-                 contract. With \"Debug contracts\" on in its Ethereum app's settings, it shows both in hex.",
+                "Unless its Ethereum app knows this network, the Ledger shows the chain id, and ??? for the coin.",
             );
-        }
-        if network.is_none() {
-            self.note("Unless its Ethereum app knows this network, the Ledger shows the chain id, and ??? for the coin.");
         }
     }
 
@@ -106,24 +116,43 @@ impl Preview {
     }
 
     fn trezor_transaction(&mut self, model: Model, tx: &TxEip1559) {
+        let symbol = trezor_coin(tx.chain_id);
+        let coin = |wei| format!("{} {}", decimal(wei, 18), symbol.unwrap_or("UNKN"));
+        let gwei = |wei: u128| format!("{} Gwei", decimal(U256::from(wei), 9));
         if let Some((recipient, units)) = token_transfer(tx) {
+            self.line("Amount", format!("{units} Wei UNKN"));
             self.line("To", recipient);
-            self.note(format!(
-                "A Trezor knows few tokens. It calls any other unknown, and shows the amount in base \
-                 units ({units}) or not at all."
-            ));
+            self.note(
+                "A Trezor has few tokens built in. It calls any other UNKN, and counts it in its \
+                 smallest units, so you can check the recipient and the number but not which token it is.",
+            );
         } else {
-            self.line("To", tx.to.to().map_or("new contract".to_owned(), Address::to_string));
-            if tx.input.is_empty() || !tx.value.is_zero() {
-                self.line("Amount", decimal(tx.value, 18));
+            if !tx.value.is_zero() {
+                self.line("Amount", coin(tx.value));
+            }
+            match tx.to.to() {
+                Some(to) => self.line("To", to),
+                None if model == Model::TrezorOne => {
+                    self.line("To", Address::ZERO);
+                    self.note(
+                        "This creates a contract, which a Model One shows as a message to the zero address.",
+                    );
+                }
+                None => self.line("To", "New contract"),
             }
             self.trezor_data(model, &tx.input);
         }
-        self.line("Maximum fee", decimal(max_fee(tx), 18));
-        self.note(
-            "Amounts are in the network's coin, which the Trezor may call unknown, or count in wei. \
-             Don't rely on it to name the network.",
-        );
+        self.line("Maximum fee per gas", gwei(tx.max_fee_per_gas));
+        self.line("Priority fee per gas", gwei(tx.max_priority_fee_per_gas));
+        self.line("Maximum fee", coin(max_fee(tx)));
+        if symbol.is_none() {
+            self.note("Unless its firmware knows this network, the Trezor calls the coin UNKN.");
+        }
+        self.note(if model == Model::TrezorOne {
+            "The Trezor doesn't name the network, and shows a tiny amount in Wei."
+        } else {
+            "The Trezor may order and word these differently, and keeps some behind its info button."
+        });
     }
 
     fn trezor_data(&mut self, model: Model, data: &[u8]) {
@@ -161,7 +190,16 @@ fn ledger_network(chain_id: u64) -> Option<&'static str> {
     }
 }
 
-/// The recipient and the amount, if devices take `tx` for an ERC-20 transfer.
+/// The symbols that a Trezor's firmware has built in, for the networks that we preset.
+fn trezor_coin(chain_id: u64) -> Option<&'static str> {
+    match chain_id {
+        1 | 8453 => Some("ETH"),
+        11155111 => Some("tSEP"),
+        _ => None,
+    }
+}
+
+/// The recipient and the amount, if a Trezor takes `tx` for an ERC-20 transfer.
 fn token_transfer(tx: &TxEip1559) -> Option<(Address, U256)> {
     let (&[to, units], []) = tx.input.strip_prefix(&ERC20_TRANSFER)?.as_chunks::<32>() else { return None };
     let is_transfer = tx.to.is_call() && tx.value.is_zero() && to.starts_with(&[0; 12]);

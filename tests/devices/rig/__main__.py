@@ -13,12 +13,13 @@ def arguments() -> argparse.Namespace:
     ledger = devices.add_parser("ledger", help="the real Ethereum app on a Nano S Plus, in Speculos")
     ledger.add_argument("--seed", default="abandon " * 11 + "about")
     trezor = devices.add_parser("trezor", help="our simulator")
-    trezor.add_argument("--seed", default=" ".join(["all"] * 12))
     trezor.add_argument("--model", choices=["one", "safe3", "safe7"], default="one")
-    trezor.add_argument("--pin", default="", help="starts locked with this PIN")
-    trezor.add_argument("--passphrase", help="asks for a passphrase; this one gives the printed address")
     trezor.add_argument("--any-port", action="store_true", help="a free port, and so no wait for 21324")
-    devices.add_parser("trezor-firmware", help="plays the owner of Trezor's own emulator, already running")
+    firmware = devices.add_parser("trezor-firmware", help="wipes and drives Trezor's own running emulator")
+    for either in (trezor, firmware):
+        either.add_argument("--seed", default=" ".join(["all"] * 12))
+        either.add_argument("--pin", default="", help="starts locked with this PIN")
+        either.add_argument("--passphrase", help="asks for a passphrase; this one gives the printed address")
     return parser.parse_args()
 
 
@@ -45,7 +46,7 @@ def main() -> None:
     else:
         from . import trezor_firmware
 
-        trezor_firmware.run()
+        trezor_firmware.run(args.seed, args.pin, args.passphrase)
 
 
 main()

@@ -151,6 +151,8 @@ class Simulator:
             return self.passphrase
         if reply.on_device or reply.passphrase is None:
             raise Refusal(m.FailureType.DataError, "No passphrase provided")
+        if reply.passphrase:
+            self.confirm(m.ButtonRequestType.Other, {"Passphrase": reply.passphrase})
         return reply.passphrase
 
     def wallet(self) -> SLIP10:
