@@ -1,25 +1,35 @@
 // Runs anvil for as long as standard input stays open, so that it ends with the app however the app ends.
 // It also saves the chain, because anvil's own saving is not atomic and rewrites an idle chain again and again.
+// And it stands in front of anvil, to suggest lower fees than anvil can: see TIP.
 //
 // Prints the port once the chain is ready. Saves nothing until a line arrives, so a half-seeded chain is never kept.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, renameSync, writeFileSync } from "node:fs";
-import { request } from "node:http";
+import { createServer, request } from "node:http";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 
 const POLL_MS = 500;
 // Views read the newest block's time, so an idle chain still needs blocks.
 const IDLE_BLOCK_MS = 30_000;
+// anvil never suggests less than 1 gwei. The agent's tools simulate with no gas limit, so their key must hold a whole
+// block's fees: at that price 0.03 ETH, and at this one, 0.001 gwei as on a rollup, what an owner would give it.
+const TIP = "0xf4240";
+const TIP_METHOD = "eth_maxPriorityFeePerGas";
+const host = "127.0.0.1";
 
-const [stateFile, program, ...options] = process.argv.slice(1);
+const [stateFile, wantedPort, program, ...options] = process.argv.slice(1);
 process.title = "aegis-owner-practice";
 
 const saved = existsSync(stateFile) ? ["--load-state", stateFile] : [];
-const anvil = spawn(program, [...options, ...saved], { stdio: ["ignore", "pipe", "inherit"], windowsHide: true });
+const anvil = spawn(program, ["--host", host, "--port", "0", ...options, ...saved], {
+  stdio: ["ignore", "pipe", "inherit"],
+  windowsHide: true,
+});
 anvil.on("exit", () => process.exit(1));
 process.on("exit", () => anvil.kill("SIGKILL"));
 
@@ -37,12 +47,33 @@ const port = await new Promise((resolve) => {
 });
 
 async function rpc(method, ...params) {
-  const call = request({ host: "127.0.0.1", port, method: "POST", headers: { "content-type": "application/json" } });
+  const call = request({ host, port, method: "POST", headers: { "content-type": "application/json" } });
   call.end(JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }));
   const [response] = await once(call, "response");
   const { result, error } = await json(response);
   if (error) throw new Error(`${method}: ${error.message}`);
   return result;
+}
+
+async function relay(incoming, outgoing) {
+  const { method, url: path, headers } = incoming;
+  const chunks = [];
+  const upstream = incoming
+    .on("data", (chunk) => chunks.push(chunk))
+    .pipe(request({ host, port, method, path, headers }));
+  const [response] = await once(
+    upstream.on("error", () => outgoing.destroy()),
+    "response",
+  );
+  const body = Buffer.concat(chunks);
+  if (!body.includes(TIP_METHOD)) return pipeline(response, outgoing.writeHead(response.statusCode, response.headers));
+
+  const askingForTip = [JSON.parse(body)].flat().filter(({ method }) => method === TIP_METHOD);
+  const replies = await json(response);
+  for (const reply of [replies].flat()) {
+    if (askingForTip.some(({ id }) => id === reply.id)) reply.result &&= TIP;
+  }
+  outgoing.setHeader("content-type", "application/json").end(JSON.stringify(replies));
 }
 
 const height = async () => Number(await rpc("eth_blockNumber"));
@@ -63,7 +94,12 @@ async function save() {
 const newest = await rpc("eth_getBlockByNumber", "latest", false);
 await rpc("evm_setTime", Math.max(Math.ceil(Date.now() / 1000), Number(newest.timestamp)));
 await rpc("evm_mine");
-console.log(port);
+
+const front = createServer((incoming, outgoing) => relay(incoming, outgoing).catch(() => outgoing.destroy()));
+// Closing an idle connection would race with a client that is about to use it again.
+front.keepAliveTimeout = 0;
+await once(front.listen(Number(wantedPort), host), "listening");
+console.log(String(front.address().port));
 
 let savedHeight = await height();
 let lastBlockAt = Date.now();
@@ -81,6 +117,4 @@ while (!stopping.signal.aborted) {
   }
 }
 if (seeded) await save();
-anvil.removeAllListeners("exit").kill("SIGKILL");
-await once(anvil, "exit");
 process.exit(0);

@@ -31,8 +31,9 @@ impl Running {
         let mut command = Command::new("node");
         command
             .args(["--input-type=module", "--eval", include_str!("keeper.mjs"), "--", "chain.json"])
+            .arg(port.to_string())
             .arg(anvil)
-            .args(["--host", "127.0.0.1", "--port", &port.to_string(), "--chain-id", &CHAIN_ID.to_string()])
+            .args(["--chain-id", &CHAIN_ID.to_string(), "--base-fee", "1000000"])
             // No well-known keys, no requests from web pages, and no history spilled into the home folder.
             .args(["--accounts", "0", "--no-cors", "--prune-history", "256", "--color", "never"])
             .current_dir(&folder)

@@ -125,6 +125,49 @@ async fn the_pool_trades_at_the_feeds_price() {
 }
 
 #[tokio::test]
+async fn fees_are_so_low_that_a_key_with_little_gas_can_simulate_with_no_gas_limit() {
+    let (_folder, practice) = folder();
+    let running = start(&practice).await;
+    let chain = wallet(&practice);
+    send(&chain, TransactionRequest::default().with_to(STRANGER).with_value(parse_ether("0.0001").unwrap()))
+        .await;
+
+    let tip = chain.get_max_priority_fee_per_gas().await.unwrap();
+    let base_fee =
+        chain.get_block(Default::default()).await.unwrap().unwrap().header.base_fee_per_gas.unwrap();
+    assert!(tip > 0);
+    let simulation = request(token("USDC"), &decimalsCall {})
+        .with_from(STRANGER)
+        .with_max_priority_fee_per_gas(tip)
+        .with_max_fee_per_gas(2 * u128::from(base_fee) + tip);
+    chain.call(simulation).await.unwrap();
+    running.stop().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_web_page_cannot_send_it_requests_and_nonsense_does_not_stop_it() {
+    let (_folder, practice) = folder();
+    let running = start(&practice).await;
+    let (http, url) = (reqwest::Client::new(), practice.rpc_url().unwrap());
+
+    // A page may post plain text unasked, and must ask before it posts JSON.
+    let before = wallet(&practice).get_block_number().await.unwrap();
+    let mine = r#"{"jsonrpc":"2.0","id":1,"method":"anvil_mine","params":[100]}"#;
+    http.post(url.clone()).header("content-type", "text/plain").body(mine).send().await.unwrap();
+    assert!(wallet(&practice).get_block_number().await.unwrap() < before + 100);
+    let preflight =
+        http.request(reqwest::Method::OPTIONS, url.clone()).header("origin", "https://page.example");
+    let answer = preflight.header("access-control-request-method", "POST").send().await.unwrap();
+    assert!(!answer.headers().contains_key("access-control-allow-origin"));
+
+    for nonsense in ["eth_maxPriorityFeePerGas".to_owned(), " ".repeat(8 << 20)] {
+        let _ = http.post(url.clone()).header("content-type", "application/json").body(nonsense).send().await;
+        assert!(practice.is_running().await);
+    }
+    running.stop().await.unwrap();
+}
+
+#[tokio::test]
 async fn a_welcome_and_a_deployment_happen_once() {
     let (_folder, practice) = folder();
     assert_eq!(practice.welcome(STRANGER).await.unwrap_err().code(), "practice_not_running");
