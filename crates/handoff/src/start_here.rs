@@ -53,6 +53,7 @@ pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<S
         sdk_package = SDK_PACKAGE,
         folder = folder,
         enter = enter,
+        check = check(&handoff.signer, paths),
         account_py = include_str!("start_here/account.py"),
         mcp_json = pretty(mcp_config(&folder, paths, gateway))?,
         first_action = first_action(handoff, paths, &enter),
@@ -106,9 +107,17 @@ fn key(signer: &AgentSigner) -> &'static str {
     match signer {
         AgentSigner::Generated(_) => "Your key is in `secrets/`, where the tools find it.",
         AgentSigner::External(_) => {
-            "This handoff has no key, because you hold your own: `aegis action run` needs it in the environment, as\n\
+            "This handoff has no key, because you hold your own: the commands below need it in the environment, as\n\
              `AEGIS_SIGNER_PRIVATE_KEY`."
         }
+    }
+}
+
+fn check(signer: &AgentSigner, paths: &Paths) -> String {
+    match signer {
+        AgentSigner::Generated(_) => "aegis handoff check .".into(),
+        // `handoff check` ignores the environment, so it would find no key and fail.
+        AgentSigner::External(_) => format!("aegis runtime check --env-file {}", paths.runtime_descriptor),
     }
 }
 
