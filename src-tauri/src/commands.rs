@@ -1,0 +1,174 @@
+//! One command for each method of `Owner` that the window uses. They decide nothing.
+
+use std::path::PathBuf;
+
+use aegis_owner_core::{
+    AgentView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings,
+    NetworkView, OpenOrder, Order, Outcome, PolicyForm, Review, Role, Route, WalletChoice, WalletView,
+};
+use tauri::State;
+use tauri::ipc::Channel;
+
+use crate::Shell;
+use crate::sessions::Event;
+
+#[tauri::command]
+pub(crate) async fn start_practice(shell: State<'_, Shell>, channel: Channel<Event>) -> Result<(), Error> {
+    let owner = shell.owner().await?;
+    shell
+        .sessions
+        .run(channel, |session| async move { owner.start_practice(None, &session).await.map(drop) })
+        .await
+}
+
+#[tauri::command]
+pub(crate) async fn networks(shell: State<'_, Shell>) -> Result<Vec<NetworkView>, Error> {
+    shell.owner().await?.networks().await
+}
+
+#[tauri::command]
+pub(crate) async fn add_network(
+    shell: State<'_, Shell>,
+    settings: NetworkSettings,
+) -> Result<NetworkView, Error> {
+    shell.owner().await?.add_network(settings).await
+}
+
+#[tauri::command]
+pub(crate) async fn set_network(
+    shell: State<'_, Shell>,
+    settings: NetworkSettings,
+) -> Result<NetworkView, Error> {
+    shell.owner().await?.set_network(settings).await
+}
+
+#[tauri::command]
+pub(crate) async fn check_network(shell: State<'_, Shell>, network: String) -> Result<NetworkCheck, Error> {
+    shell.owner().await?.check_network(&network).await
+}
+
+#[tauri::command]
+pub(crate) async fn wallets(shell: State<'_, Shell>) -> Result<Vec<WalletView>, Error> {
+    shell.owner().await?.wallets().await
+}
+
+#[tauri::command]
+pub(crate) async fn connect_wallet(
+    shell: State<'_, Shell>,
+    choice: WalletChoice,
+    channel: Channel<Event>,
+) -> Result<WalletView, Error> {
+    let owner = shell.owner().await?;
+    shell.sessions.run(channel, |session| async move { owner.connect_wallet(choice, &session).await }).await
+}
+
+#[tauri::command]
+pub(crate) async fn role_form(
+    shell: State<'_, Shell>,
+    network: String,
+    role: Role,
+) -> Result<PolicyForm, Error> {
+    shell.owner().await?.role_form(&network, role).await
+}
+
+#[tauri::command]
+pub(crate) async fn check_form(
+    shell: State<'_, Shell>,
+    network: String,
+    route: Route,
+    form: PolicyForm,
+) -> Result<FormCheck, Error> {
+    shell.owner().await?.check_form(&network, route, &form).await
+}
+
+#[tauri::command]
+pub(crate) async fn check_agent(
+    shell: State<'_, Shell>,
+    network: String,
+    name: String,
+    agent_address: String,
+) -> Result<FieldCheck, Error> {
+    shell.owner().await?.check_agent(&network, &name, &agent_address).await
+}
+
+#[tauri::command]
+pub(crate) async fn check_funding(
+    shell: State<'_, Shell>,
+    network: String,
+    funding: Funding,
+) -> Result<FieldCheck, Error> {
+    shell.owner().await?.check_funding(&network, &funding).await
+}
+
+#[tauri::command]
+pub(crate) async fn funding_advice(
+    shell: State<'_, Shell>,
+    network: String,
+    owner: String,
+) -> Result<FundingAdvice, Error> {
+    shell.owner().await?.funding_advice(&network, &owner).await
+}
+
+#[tauri::command]
+pub(crate) async fn draft(shell: State<'_, Shell>) -> Result<Option<Draft>, Error> {
+    shell.owner().await?.draft().await
+}
+
+#[tauri::command]
+pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Option<Draft>) -> Result<(), Error> {
+    shell.owner().await?.save_draft(draft).await
+}
+
+#[tauri::command]
+pub(crate) async fn suggested_handoff_path(shell: State<'_, Shell>, agent: String) -> Result<PathBuf, Error> {
+    Ok(shell.owner().await?.suggested_handoff_path(&agent))
+}
+
+#[tauri::command]
+pub(crate) async fn plan(
+    shell: State<'_, Shell>,
+    order: Order,
+    channel: Channel<Event>,
+) -> Result<Review, Error> {
+    let owner = shell.owner().await?;
+    shell.sessions.run(channel, |session| async move { owner.plan(order, &session).await }).await
+}
+
+#[tauri::command]
+pub(crate) async fn apply(
+    shell: State<'_, Shell>,
+    review: String,
+    acknowledged: Vec<String>,
+    channel: Channel<Event>,
+) -> Result<Outcome, Error> {
+    let owner = shell.owner().await?;
+    shell
+        .sessions
+        .run(channel, |session| async move { owner.apply(&review, &acknowledged, &session).await })
+        .await
+}
+
+#[tauri::command]
+pub(crate) async fn open_orders(shell: State<'_, Shell>) -> Result<Vec<OpenOrder>, Error> {
+    shell.owner().await?.open_orders().await
+}
+
+#[tauri::command]
+pub(crate) async fn resume(
+    shell: State<'_, Shell>,
+    order: String,
+    channel: Channel<Event>,
+) -> Result<Review, Error> {
+    let owner = shell.owner().await?;
+    shell.sessions.run(channel, |session| async move { owner.resume(&order, &session).await }).await
+}
+
+#[tauri::command]
+pub(crate) async fn discard(shell: State<'_, Shell>, order: String) -> Result<(), Error> {
+    shell.owner().await?.discard(&order).await
+}
+
+#[tauri::command]
+pub(crate) async fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentView>, Error> {
+    shell.owner().await?.agents().await
+}

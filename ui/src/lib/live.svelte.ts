@@ -1,0 +1,43 @@
+import { type Failure, toFailure } from "./backend";
+
+const TYPING_PAUSE_MS = 200;
+
+/** The backend's answer about some input, asked again whenever that changes. Create it in a component. */
+export class Live<Input, Answer> {
+  value = $state.raw<Answer>();
+  failure = $state.raw<Failure>();
+  asking = $state(false);
+  readonly #ask: () => Promise<Answer>;
+  #latest = 0;
+
+  constructor(input: () => Input, ask: (input: Input) => Promise<Answer>) {
+    this.#ask = () => ask(input());
+    const fingerprint = $derived(JSON.stringify(input()));
+    $effect(() => {
+      const pause = fingerprint && this.#latest > 0 ? TYPING_PAUSE_MS : 0;
+      const timer = setTimeout(() => void this.refresh(), pause);
+      return () => {
+        clearTimeout(timer);
+      };
+    });
+  }
+
+  /** Asks now. A slow answer never overwrites a newer one. */
+  async refresh(): Promise<Answer | undefined> {
+    const turn = ++this.#latest;
+    this.asking = true;
+    let answer: Answer | undefined;
+    let failure: Failure | undefined;
+    try {
+      answer = await this.#ask();
+    } catch (thrown) {
+      failure = toFailure(thrown);
+    }
+    if (turn === this.#latest) {
+      this.asking = false;
+      this.value = answer;
+      this.failure = failure;
+    }
+    return answer;
+  }
+}

@@ -1,0 +1,58 @@
+<script lang="ts">
+  import Page from "../../components/Page.svelte";
+  import Problem from "../../components/Problem.svelte";
+  import { assetNames } from "../../lib/assets";
+  import { type AgentView, backend, type Funding, type NetworkView } from "../../lib/backend";
+  import { feedbackFrom } from "../../lib/feedback";
+  import { showFirstProblem } from "../../lib/focus";
+  import { Live } from "../../lib/live.svelte";
+  import FundingFields from "./FundingFields.svelte";
+  import OrderFlow from "./OrderFlow.svelte";
+
+  const { agent, network, onclose }: { agent: AgentView; network: NetworkView; onclose: () => void } = $props();
+
+  let funding = $state<Funding>({ assets: [], agentGas: "", deposit: "" });
+  let reviewing = $state(false);
+
+  const spendable = $derived(
+    agent.assets
+      .filter(({ quota }) => quota)
+      .map(
+        ({ address }) => assetNames(network)[network.assets.findIndex((known) => known.address === address)] ?? address,
+      ),
+  );
+  const check = new Live(
+    () => funding,
+    (typed) => backend.checkFunding(network.name, typed),
+  );
+
+  async function review() {
+    if ((await check.refresh())?.errors.length === 0) reviewing = true;
+    else await showFirstProblem();
+  }
+</script>
+
+{#if reviewing}
+  <OrderFlow
+    plan={(session) => backend.plan({ kind: "fund", agent: agent.name, funding }, session)}
+    onback={() => (reviewing = false)}
+    {onclose}
+  />
+{:else}
+  <Page
+    title="Fund {agent.name}"
+    lead="From your wallet. Its limits stay as they are."
+    back={{ label: "Cancel", action: onclose }}
+    next={{ label: "Review", action: review }}
+  >
+    <FundingFields
+      bind:funding
+      {network}
+      owner={agent.owner}
+      route={agent.route}
+      {spendable}
+      feedback={feedbackFrom(check.value, true)}
+    />
+    <Problem failure={check.failure} />
+  </Page>
+{/if}

@@ -1,0 +1,120 @@
+<script lang="ts">
+  import Facts from "../../components/Facts.svelte";
+  import Fold from "../../components/Fold.svelte";
+  import Notice from "../../components/Notice.svelte";
+  import Page from "../../components/Page.svelte";
+  import Tick from "../../components/Tick.svelte";
+  import Warnings from "../../components/Warnings.svelte";
+  import type { Review } from "../../lib/backend";
+  import { showFirstProblem } from "../../lib/focus";
+  import { count, walletNames } from "../../lib/words";
+  import StepCard from "./StepCard.svelte";
+
+  interface Props {
+    review: Review;
+    /** The last review went stale, and this replaces it. */
+    changed: boolean;
+    handoffFollows?: boolean;
+    danger?: boolean;
+    /** By the warning's message, so that one that changes is acknowledged afresh. */
+    acknowledged: Record<string, boolean>;
+    onback: () => void;
+    onsign: (review: Review) => void;
+  }
+
+  let { review, changed, handoffFollows, danger, acknowledged = $bindable(), onback, onsign }: Props = $props();
+
+  let attempted = $state(false);
+
+  const { wallet, confirmations } = $derived(review);
+  const required = $derived(review.warnings.filter(({ mustAcknowledge }) => mustAcknowledge));
+  const missing = $derived(required.some(({ message }) => !acknowledged[message]));
+
+  function sign() {
+    attempted = true;
+    if (missing) void showFirstProblem();
+    else onsign(review);
+  }
+</script>
+
+<Page
+  title={review.title}
+  lead="This is read from the very bytes that your wallet will sign."
+  back={{ action: onback }}
+  next={{ label: confirmations === 0 ? "Finish" : `Sign with ${walletNames[wallet.kind]}`, action: sign, danger }}
+>
+  {#if changed}
+    <Notice tone="caution">Something changed while you were reading, so this is a fresh review.</Notice>
+  {/if}
+
+  <dl class="card columns">
+    <div>
+      <dt>You confirm</dt>
+      <dd>
+        {confirmations === 0 ? "Nothing more" : confirmations === 1 ? "Once" : count(confirmations, "time")}
+        {#if handoffFollows}<span class="muted">then once for the handoff</span>{/if}
+      </dd>
+    </div>
+    <div>
+      <dt>Network fees, at most</dt>
+      <dd>{review.maxFee.units === "0" ? "None" : review.maxFee.text}</dd>
+    </div>
+    <div>
+      <dt>Network</dt>
+      <dd>{review.networkLabel}</dd>
+    </div>
+  </dl>
+
+  {#each review.steps as step, index (index)}
+    <StepCard {step} number={review.steps.length > 1 ? index + 1 : undefined} {wallet} />
+  {/each}
+
+  <Fold title="Who signs" note={wallet.model}>
+    <Facts
+      lines={[
+        { label: "Owner", text: wallet.address },
+        { label: "Derivation path", text: wallet.path },
+      ]}
+    />
+  </Fold>
+
+  <Warnings warnings={review.warnings.filter(({ mustAcknowledge }) => !mustAcknowledge)} />
+  {#if required.length > 0}
+    <Notice tone="caution" title="Before you sign, tick each to say that you accept it">
+      <div class="stack tight ticks">
+        {#each required as { message }, index (index)}
+          <Tick
+            label={message}
+            invalid={attempted && !acknowledged[message]}
+            bind:checked={() => acknowledged[message] ?? false, (ticked) => (acknowledged[message] = ticked)}
+          />
+        {/each}
+        {#if attempted && missing}<p class="missing" role="alert">Tick every box to go on, or go back.</p>{/if}
+      </div>
+    </Notice>
+  {/if}
+</Page>
+
+<style>
+  dl {
+    padding-block: 14px;
+  }
+  dt,
+  dd span {
+    display: block;
+    color: var(--muted);
+    font-size: 12.5px;
+    font-weight: 400;
+  }
+  dd {
+    font-size: 15px;
+    font-weight: 580;
+  }
+  .ticks {
+    margin-top: 8px;
+  }
+  .missing {
+    color: var(--danger);
+    font-weight: 560;
+  }
+</style>

@@ -1,0 +1,123 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import Problem from "../../components/Problem.svelte";
+  import { backend, type Draft, type Failure, type NetworkView, toFailure } from "../../lib/backend";
+  import { Live } from "../../lib/live.svelte";
+  import Handoff from "../order/Handoff.svelte";
+  import OrderFlow from "../order/OrderFlow.svelte";
+  import AgentStep from "./AgentStep.svelte";
+  import { blankSetup, openingStep, type Step, stepOrder } from "./draft";
+  import FundingStep from "./FundingStep.svelte";
+  import LimitsStep from "./limits/LimitsStep.svelte";
+  import NetworkStep from "./NetworkStep.svelte";
+  import Rail from "./Rail.svelte";
+  import WalletStep from "./WalletStep.svelte";
+
+  const SAVE_PAUSE_MS = 300;
+
+  interface Props {
+    draft: Draft | null;
+    networks: NetworkView[];
+    onpractice: (practice: boolean) => void;
+    onclose: () => void;
+  }
+
+  let { draft, networks, onpractice, onclose }: Props = $props();
+
+  let step = $state<Step>(untrack(() => openingStep(draft)));
+  let setup = $state(untrack(() => draft?.setup ?? blankSetup(networks.find(({ practice }) => practice)?.name ?? "")));
+  let created = $state(false);
+  let saveFailure = $state.raw<Failure>();
+  let lastSave: Promise<unknown> = Promise.resolve();
+
+  const wallets = new Live(() => setup.owner, backend.wallets);
+  const wallet = $derived(wallets.value?.find(({ address }) => address === setup.owner));
+  const network = $derived(networks.find(({ name }) => name === setup.network));
+  const unsaved = $derived(created || !setup.owner ? null : { step, setup: $state.snapshot(setup) });
+
+  $effect(() => {
+    if (step !== "wallet") onpractice(network?.practice ?? false);
+  });
+
+  $effect(() => {
+    const timer = setTimeout(save, SAVE_PAUSE_MS, unsaved);
+    return () => {
+      clearTimeout(timer);
+    };
+  });
+
+  /** Saves wait for one another, so that an older draft never lands on a newer one. */
+  function save(latest: Draft | null) {
+    lastSave = lastSave
+      .then(() => backend.saveDraft(latest))
+      .then(
+        () => (saveFailure = undefined),
+        (thrown: unknown) => (saveFailure = toFailure(thrown)),
+      );
+  }
+
+  function go(to: Step) {
+    step = to;
+    save(unsaved);
+  }
+
+  const move = (by: number) => go(stepOrder[stepOrder.indexOf(step) + by] ?? step);
+  const moves = { onback: () => move(-1), onnext: () => move(1) };
+
+  async function close() {
+    const failedBefore = saveFailure !== undefined;
+    save(unsaved);
+    await lastSave;
+    if (!saveFailure || failedBefore) onclose();
+  }
+
+  function keep(changed: NetworkView) {
+    const isNew = !networks.some(({ name }) => name === changed.name);
+    networks = isNew ? [...networks, changed] : networks.map((old) => (old.name === changed.name ? changed : old));
+  }
+</script>
+
+<Rail
+  {step}
+  answers={{ wallet: wallet?.model, network: network?.label, agent: setup.name }}
+  locked={created || step === "sign"}
+  saved={unsaved !== null && !saveFailure}
+  ongo={go}
+  onclose={close}
+>
+  <Problem title="Your answers aren’t being saved" failure={saveFailure} />
+</Rail>
+
+{#if step === "wallet"}
+  <WalletStep bind:owner={setup.owner} enrolled={wallets.value ?? []} {onpractice} {...moves} onback={close} />
+{:else if step === "network" || !network}
+  <NetworkStep
+    bind:chosen={setup.network}
+    {networks}
+    practiceOnly={!wallet || wallet.kind === "practice"}
+    onchange={keep}
+    {...moves}
+  />
+{:else if step === "agent"}
+  <AgentStep bind:setup {...moves} />
+{:else if step === "limits"}
+  <LimitsStep bind:form={setup.limits.form} route={setup.route} {network} {...moves} />
+{:else if step === "funding"}
+  <FundingStep bind:setup {network} onnetwork={keep} {...moves} />
+{:else if step === "handoff"}
+  <Handoff agent={setup.name.trim()} onclose={close} />
+{:else}
+  <OrderFlow
+    plan={(session) => backend.plan({ kind: "setup", ...setup }, session)}
+    handoffFollows
+    closeLabel="Continue to the handoff"
+    onsigning={(signing) => (step = signing ? "sign" : "review")}
+    onconfirmed={() => {
+      created = true;
+      save(null);
+    }}
+    onback={() => go("funding")}
+    onleave={close}
+    onclose={() => go("handoff")}
+  />
+{/if}

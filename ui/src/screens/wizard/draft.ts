@@ -1,0 +1,62 @@
+import type { AssetForm, Draft, PolicyForm, Setup } from "../../lib/backend";
+
+export const steps = {
+  wallet: "Wallet",
+  network: "Network",
+  agent: "Agent",
+  limits: "Limits",
+  funding: "Route and funding",
+  review: "Review",
+  sign: "Sign",
+  handoff: "Handoff",
+};
+export type Step = keyof typeof steps;
+export const stepOrder = Object.keys(steps) as Step[];
+
+/** Where a draft reopens. Signing always starts from a fresh review. */
+export function openingStep(draft: Draft | null): Step {
+  if (draft?.step === "sign") return "review";
+  return stepOrder.find((step) => step === draft?.step) ?? "wallet";
+}
+
+export function blankSetup(network: string): Setup {
+  const form: PolicyForm = {
+    actions: [],
+    assets: [],
+    anyone: false,
+    recipients: "",
+    venues: [],
+    maxSlippage: "",
+    noPriceFloor: false,
+    gasBudget: "",
+    limitHours: false,
+    activeFrom: "",
+    activeUntil: "",
+    expiry: "",
+  };
+  return {
+    name: "",
+    network,
+    owner: "",
+    agentAddress: "",
+    limits: { form },
+    route: "direct",
+    funding: { assets: [], agentGas: null, deposit: "" },
+    handoff: null,
+  };
+}
+
+/** An asset of which nothing may be spent, until its caps are typed. */
+export function blankAsset(asset: string): AssetForm {
+  return {
+    asset,
+    perTx: { text: "", unlimited: false },
+    daily: { text: "", unlimited: false },
+    total: { text: "", unlimited: true },
+    txCount: { text: "", unlimited: true },
+    askFirst: false,
+    askFrom: "",
+    feed: "",
+    feedMaxAge: "",
+  };
+}
