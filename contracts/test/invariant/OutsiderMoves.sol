@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+import {Approval, ENTRY_POINT, NEVER} from "../../src/Types.sol";
+import {UserOperation} from "../../src/interfaces/External.sol";
+import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
+import {IHub} from "../../src/interfaces/IHub.sol";
+import {vm} from "../support/Vm.sol";
+import {OwnerMoves} from "./OwnerMoves.sol";
+
+/// @title The agent, a guardian or a stranger gives the owner's orders; and time passes
+abstract contract OutsiderMoves is OwnerMoves {
+    function outsiderActs(uint256 seed) external rolls(seed) {
+        address by = [_tab().signer, guardians[guardian], thief][_below(3)];
+        uint256 roll = _below(10);
+        if (roll < 5) _mustFail(by, address(account), _accountOrder());
+        else if (roll < 7) _mustFail(by, address(hub), _wideningOrder());
+        else if (roll == 7) _mustFail(by, address(hub), _rotateOrder(thief, true));
+        else if (roll == 8) _freezeUninvited();
+        else _emptyUninvited(by);
+        _saw("outsider tried");
+    }
+
+    /// @dev Mostly minutes, and otherwise to the very second at which some rule flips, or the one before.
+    function timePasses(uint256 seed) external rolls(seed) {
+        uint256 midnight = block.timestamp - block.timestamp % 1 days;
+        uint256 time = block.timestamp + _below(40 minutes);
+        if (_chance(15)) {
+            uint256 edge = [
+                midnight + 1 days,
+                midnight + permission.activeFrom,
+                midnight + permission.activeUntil,
+                uint256(permission.validUntil) + 1,
+                uint256(lastApproval.validUntil) + 1,
+                block.timestamp + _below(3 days)
+            ][_below(6)];
+            if (edge > block.timestamp && edge < block.timestamp + 3 days) time = edge - _below(2);
+        }
+        if (time / 1 days != block.timestamp / 1 days) _saw("new day");
+        vm.warp(time);
+        if (_chance(75)) _updateFeeds();
+    }
+
+    function _accountOrder() private returns (bytes memory) {
+        uint256 roll = _below(12);
+        if (roll == 0) return abi.encodeCall(IAgentAccount.initialize, (thief, _tab().permissionData, 0));
+        if (roll == 1) return abi.encodeCall(IAgentAccount.fundGas, (1, 0));
+        if (roll == 2) return abi.encodeCall(IAgentAccount.setLimits, (_version(), _tab().permissionData, true));
+        if (roll == 3) return abi.encodeCall(IAgentAccount.renewGasBudget, (_version()));
+        if (roll == 4) return abi.encodeCall(IAgentAccount.approve, (_version(), Approval(usd, thief, 1e30, NEVER)));
+        if (roll == 5) return abi.encodeCall(IAgentAccount.unfreeze, (_version()));
+        if (roll == 6) return abi.encodeCall(IAgentAccount.rotate, (thief));
+        if (roll == 7) return abi.encodeCall(IAgentAccount.revoke, ());
+        if (roll == 8) return abi.encodeCall(IAgentAccount.withdraw, (_only(usd)));
+        if (roll == 9) return abi.encodeCall(IAgentAccount.withdrawAsset, (ENTRY_POINT, 1));
+        if (roll == 10) return abi.encodeCall(IAgentAccount.withdrawNfts, (address(positions), new uint256[](0)));
+        UserOperation memory operation;
+        operation.callData = bytes.concat(IAgentAccount.execute.selector);
+        return abi.encodeCall(IAgentAccount.validateUserOp, (operation, 0, 1));
+    }
+
+    function _freezeUninvited() private {
+        address by = _chance(50) ? thief : guardians[1 - guardian];
+        _mustFail(by, address(account), abi.encodeCall(IAgentAccount.freeze, ()));
+        _mustFail(by, address(hub), abi.encodeCall(IHub.freeze, (owner, _only(address(account)))));
+        _mustFail(by, address(hub), abi.encodeCall(IHub.freezeAll, (owner)));
+    }
+
+    /// @dev The hub passes over accounts that aren't the sender's, so only the effects tell.
+    function _emptyUninvited(address by) private {
+        _openBooks(0);
+        _send(by, address(hub), abi.encodeCall(IHub.freeze, (by, _only(address(account)))));
+        _send(by, address(hub), abi.encodeCall(IHub.revoke, (_only(address(account)), true, _only(usd))));
+        _keep(!_hasMoves(), "7: someone else withdrew");
+        _closeBooks(0);
+    }
+
+    function _mustFail(address by, address target, bytes memory order) private {
+        (bool ok,) = _send(by, target, order);
+        _keep(!ok, "6: someone else gave the owner's order");
+    }
+}
