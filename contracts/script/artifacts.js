@@ -9,23 +9,25 @@ const MAX_CODE_BYTES = 24_576;
 const DEPLOYMENT = [
   { name: "Resolver", args: [] },
   { name: "AgentAccount", args: ["Resolver"] },
-  { name: "Hub", args: ["AgentAccount"] },
+  { name: "Statements", args: [] },
+  { name: "Hub", args: ["AgentAccount", "Statements"] },
 ];
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+const compiled = (name) => readJson(join(root, "out", `${name}.sol`, `${name}.json`));
 
-/** The compiler keys immutables by syntax node. With one argument there is no doubt which is which. */
+/** The compiler keys immutables by syntax node, and numbers the nodes of one file in the order of their declaration. */
 function immutables({ name, args }, references) {
   const slots = Object.values(references ?? {});
-  if (slots.length !== args.length || args.length > 1) {
-    throw new Error(`${name} must keep at most one argument, in its only immutable`);
-  }
-  return Object.fromEntries(args.map((arg) => [arg, slots[0].map(({ start }) => start)]));
+  if (slots.length !== args.length) throw new Error(`${name} must keep each argument in one immutable`);
+  return Object.fromEntries(args.map((arg, index) => [arg, slots[index].map(({ start }) => start)]));
 }
 
 function artifact(contract) {
   const { name } = contract;
-  const { abi, bytecode, deployedBytecode } = readJson(join(root, "out", `${name}.sol`, `${name}.json`));
+  const { abi, bytecode, deployedBytecode } = compiled(name);
+  // An account answers these too, through its fallback.
+  if (name === "AgentAccount") abi.push(...compiled("IToolViews").abi);
   const size = (deployedBytecode.object.length - 2) / 2;
   console.log(`${name}: ${size} of ${MAX_CODE_BYTES} bytes`);
   if (size > MAX_CODE_BYTES) throw new Error(`${name} is too large to deploy`);

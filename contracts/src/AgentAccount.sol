@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {NATIVE, Rule, Verdict} from "./Types.sol";
+import {LibCall} from "solady/utils/LibCall.sol";
+import {Call, NATIVE, Rule, Verdict} from "./Types.sol";
 import {Controls} from "./account/Controls.sol";
 import {AccountBase} from "./account/AccountBase.sol";
-import {ToolViews} from "./account/ToolViews.sol";
 import {UserOperations} from "./account/UserOperations.sol";
 import {Withdrawals} from "./account/Withdrawals.sol";
 import {IAgentAccount} from "./interfaces/IAgentAccount.sol";
 import {IResolver} from "./interfaces/IResolver.sol";
+import {PermissionData} from "./lib/PermissionData.sol";
 import {Verdicts, deny} from "./lib/Verdicts.sol";
 
 /// @title One agent's account
 /// @notice The code behind every account, each an immutable clone of it. It has no upgrade, no delegatecall and no
 /// ERC-1271, so no signature of the agent's is ever the account's.
-contract AgentAccount is Controls, Withdrawals, UserOperations, ToolViews {
+contract AgentAccount is Controls, Withdrawals, UserOperations {
     constructor(IResolver resolver) AccountBase(resolver) {}
 
     /// @dev Empty, since WETH pays out with only 2,300 gas.
     receive() external payable {}
+
+    /// @dev The resolver answers `IToolViews`, by a call that can change nothing. What it doesn't know reverts.
+    fallback(bytes calldata question) external returns (bytes memory) {
+        return LibCall.staticCallContract(address(RESOLVER), question);
+    }
 
     /// @inheritdoc IAgentAccount
     function executeAsAgent(address target, uint256 value, bytes calldata data) external {
@@ -48,8 +54,9 @@ contract AgentAccount is Controls, Withdrawals, UserOperations, ToolViews {
     function rehearse(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas, bool perform)
         external
     {
-        if (perform) _run(_batch(targets, values, datas));
-        else _judge(_batch(targets, values, datas));
+        Call[] memory calls = _batch(targets, values, datas);
+        if (perform) _run(calls);
+        else _judge(PermissionData.read(_permissionData), calls, false);
         deny(Rule.None);
     }
 

@@ -4,13 +4,15 @@ pragma solidity 0.8.28;
 import {Approval, CONTRACTS_VERSION, Permission} from "./Types.sol";
 import {Orders} from "./hub/Orders.sol";
 import {Registry} from "./hub/Registry.sol";
+import {Relay} from "./hub/Relay.sol";
 import {States} from "./hub/States.sol";
 import {IHub} from "./interfaces/IHub.sol";
+import {IStatements} from "./interfaces/IStatements.sol";
 
 /// @title One per network: creates accounts, carries an owner's orders to them, and lists them
 /// @notice It has no admin, upgrade or fee, and holds no money. This file only establishes who gave an order.
-contract Hub is Orders, States {
-    constructor(address agentAccount) Registry(agentAccount) {}
+contract Hub is Orders, Relay, States {
+    constructor(address agentAccount, IStatements statements) Registry(agentAccount, statements) {}
 
     /// @notice A plain transfer of zero freezes all of the sender's agents, so any wallet app can stop them.
     receive() external payable {
@@ -19,63 +21,68 @@ contract Hub is Orders, States {
     }
 
     /// @inheritdoc IHub
-    function create(bytes32 salt, address signer, Permission calldata permission, uint256 agentGas, uint256 deposit)
-        external
-        payable
-        returns (address account)
-    {
-        account = _create(msg.sender, salt, signer, permission);
-        _fund(msg.sender, account, msg.value, agentGas, deposit);
+    function create(
+        bytes32 salt,
+        address signer,
+        address guardian,
+        Permission calldata permission,
+        uint256 agentGas,
+        uint256 deposit
+    ) external payable returns (address account) {
+        address owner = _giver();
+        if (guardian != address(0) && !_isGuardian(owner, guardian)) _addGuardian(owner, guardian);
+        account = _create(owner, salt, signer, permission);
+        _fund(owner, account, msg.value, agentGas, deposit);
     }
 
     /// @inheritdoc IHub
     function fund(address account, uint256 agentGas, uint256 deposit) external payable {
-        _fund(msg.sender, account, msg.value, agentGas, deposit);
+        _fund(_giver(), account, msg.value, agentGas, deposit);
     }
 
     /// @inheritdoc IHub
     function setLimits(LimitChange[] calldata changes) external {
-        _setLimits(msg.sender, changes);
+        _setLimits(_giver(), changes);
     }
 
     /// @inheritdoc IHub
     function renewGasBudget(AccountAt[] calldata accounts) external {
-        _renewGasBudget(msg.sender, accounts);
+        _renewGasBudget(_giver(), accounts);
     }
 
     /// @inheritdoc IHub
     function approve(address account, uint40 version, Approval calldata approval) external {
-        _approve(msg.sender, account, version, approval);
+        _approve(_giver(), account, version, approval);
     }
 
     /// @inheritdoc IHub
     function rotate(Rotation[] calldata rotations) external {
-        _rotate(msg.sender, rotations);
+        _rotate(_giver(), rotations);
     }
 
     /// @inheritdoc IHub
     function unfreeze(AccountAt[] calldata accounts) external {
-        _unfreeze(msg.sender, accounts);
+        _unfreeze(_giver(), accounts);
     }
 
     /// @inheritdoc IHub
     function revoke(address[] calldata accounts, bool sweep, address[] calldata tokens) external {
-        _revoke(msg.sender, accounts, sweep, tokens);
+        _revoke(_giver(), accounts, sweep, tokens);
     }
 
     /// @inheritdoc IHub
     function withdraw(address[] calldata accounts, address[] calldata tokens) external {
-        _withdraw(msg.sender, accounts, tokens);
+        _withdraw(_giver(), accounts, tokens);
     }
 
     /// @inheritdoc IHub
     function withdrawNfts(address account, address collection, uint256[] calldata ids) external {
-        _withdrawNfts(msg.sender, account, collection, ids);
+        _withdrawNfts(_giver(), account, collection, ids);
     }
 
     /// @inheritdoc IHub
     function setGuardians(address[] calldata guardians) external {
-        _setGuardians(msg.sender, guardians);
+        _setGuardians(_giver(), guardians);
     }
 
     /// @inheritdoc IHub

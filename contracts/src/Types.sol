@@ -10,10 +10,6 @@ address constant ENTRY_POINT = 0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789;
 // Stands for the network's own coin wherever an asset is named.
 address constant NATIVE = address(0);
 
-// The agent's tools put these four bytes and the permission's id before each call's data.
-bytes4 constant ENVELOPE_MAGIC = 0xae915909;
-uint256 constant ENVELOPE_SIZE = 36;
-
 // In a limit, the type's maximum means unlimited (or never ask), and zero means nothing.
 uint96 constant UNLIMITED = type(uint96).max;
 uint32 constant UNLIMITED_COUNT = type(uint32).max;
@@ -188,7 +184,7 @@ struct Verdict {
     uint256 retryAt;
 }
 
-/// @notice One call as the agent sends it: `data` is `0xae915909 ‖ permissionId ‖ calldata`.
+/// @notice One of the agent's calls, taken out of its envelope.
 struct Call {
     address target;
     uint256 value;

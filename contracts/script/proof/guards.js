@@ -1,7 +1,7 @@
 // Removes each guard in turn, in a copy, and fails unless some test then fails.
 //
 //   --only REGEX     only guards whose "path:line function: text" matches
-//   --invariants     judge by the invariant tests, not the unit tests; it reports, and doesn't fail
+//   --invariants     judge by the invariant test of the promises alone; this only reports, and never fails
 //   --folder DIR     keep the copy there, so that the next run compiles less
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,6 +11,7 @@ import { instrument, SURVEY } from "./find-guards.js";
 import { compileCopy } from "./scratch.js";
 
 const INVARIANTS = "^invariant";
+const PROMISES = "^invariant_everyPromise";
 
 const { values: options } = parseArgs({
   options: { only: { type: "string", default: "" }, invariants: { type: "boolean" }, folder: { type: "string" } },
@@ -45,6 +46,7 @@ function unitResults(id) {
 function surveyUnitTests() {
   // The switches cost gas, so a test that measures gas may fail with every guard in place. It proves nothing here.
   const failing = unitResults(0).filter(({ status }) => status !== "Success");
+  if (failing.some(({ name }) => name === "setUp")) throw new Error("a test's setUp fails with every guard in place");
   for (const { name } of failing) console.log(`left out, since it fails with every guard in place: ${name}`);
   const usable = unitResults(SURVEY)
     .filter(({ name }) => !failing.some((other) => other.name === name))
@@ -65,10 +67,10 @@ function catcher(id, pattern) {
   return failure && (options.invariants ? failure[1] : failure[2]);
 }
 
-if (options.invariants && without(0, ["--match-test", INVARIANTS]).status !== 0) {
-  throw new Error("the invariant tests fail with every guard in place");
+if (options.invariants && without(0, ["--match-test", PROMISES]).status !== 0) {
+  throw new Error("the invariant test fails with every guard in place");
 }
-const testsFor = options.invariants ? () => INVARIANTS : surveyUnitTests();
+const testsFor = options.invariants ? () => PROMISES : surveyUnitTests();
 const counts = { caught: 0, redundant: 0, survived: 0 };
 const problems = [];
 for (const guard of guards) {

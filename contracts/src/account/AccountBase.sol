@@ -2,7 +2,6 @@
 pragma solidity 0.8.28;
 
 import {LibClone} from "solady/utils/LibClone.sol";
-import {LibBytes} from "solady/utils/LibBytes.sol";
 import {CONTRACTS_VERSION, Status} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {IResolver} from "../interfaces/IResolver.sol";
@@ -97,6 +96,6 @@ abstract contract AccountBase is IAgentAccount {
     }
 
     function _cloneArgument(uint256 offset) private view returns (address) {
-        return address(bytes20(LibBytes.load(LibClone.argsOnClone(address(this), offset, offset + 20), 0)));
+        return address(bytes20(LibClone.argsOnClone(address(this), offset, offset + 20)));
     }
 }

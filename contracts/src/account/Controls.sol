@@ -2,10 +2,11 @@
 pragma solidity 0.8.28;
 
 import {SafeTransferLib} from "solady/utils/SafeTransferLib.sol";
-import {Approval, ENTRY_POINT, Permission} from "../Types.sol";
+import {Approval, ENTRY_POINT, Rule} from "../Types.sol";
 import {IEntryPoint} from "../interfaces/External.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
+import {deny} from "../lib/Verdicts.sol";
 import {AccountBase} from "./AccountBase.sol";
 
 /// @title Changes to what the agent may do
@@ -34,6 +35,8 @@ abstract contract Controls is AccountBase {
 
     /// @inheritdoc IAgentAccount
     function setLimits(uint40 version, address permissionData, bool renewGas) external {
+        // Something that the agent calls may relay the order. Its batch must not be judged by two permissions.
+        if (_executing) deny(Rule.Reentered);
         _acceptWidening(version);
         _setPermission(permissionData);
         if (renewGas) _renewGasBudget();
@@ -111,10 +114,10 @@ abstract contract Controls is AccountBase {
     }
 
     function _setPermission(address permissionData) private {
-        Permission memory permission = PermissionData.loadLimits(permissionData);
+        bytes memory terms = PermissionData.read(permissionData);
         _permissionData = permissionData;
-        _validUntil = permission.validUntil;
-        _gasBudget = permission.gasBudget;
+        _validUntil = PermissionData.validUntil(terms);
+        _gasBudget = PermissionData.gasBudget(terms);
         emit LimitsSet(_version, permissionData);
     }
 

@@ -4,67 +4,38 @@ pragma solidity 0.8.28;
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
 import {LibBytes} from "solady/utils/LibBytes.sol";
 import {LibCall} from "solady/utils/LibCall.sol";
-import {
-    AssetLimit,
-    Call,
-    ENVELOPE_SIZE,
-    MAX_CALLS,
-    NATIVE,
-    Operation,
-    Permission,
-    Rule,
-    Step,
-    Verdict
-} from "../Types.sol";
+import {Call, NATIVE, Operation, Rule, Step, Verdict} from "../Types.sol";
 import {IERC20} from "../interfaces/External.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
 import {Probe} from "../lib/Probe.sol";
 import {Steps} from "../lib/Steps.sol";
 import {Verdicts, deny} from "../lib/Verdicts.sol";
+import {Planning} from "./Planning.sol";
 import {Quotas} from "./Quotas.sol";
 
 /// @title The one road by which an agent's calls are judged and made, whatever their route
 /// @dev Judge the whole batch, bill it, then make each call and check that it did no more than it was billed for.
-abstract contract Execution is Quotas {
+abstract contract Execution is Planning, Quotas {
+    using PermissionData for bytes;
     using Steps for Step;
 
     uint16 private constant MAX_REPLY = 256;
 
-    function _single(address target, uint256 value, bytes calldata data) internal pure returns (Call[] memory calls) {
-        calls = new Call[](1);
-        calls[0] = Call(target, value, data);
-    }
-
-    function _batch(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
-        internal
-        pure
-        returns (Call[] memory calls)
-    {
-        uint256 count = targets.length;
-        if (count != values.length || count != datas.length) deny(Rule.BadBatch);
-        if (count == 0 || count > MAX_CALLS) deny(Verdict(Rule.BadBatch, 0, NATIVE, address(0), count, MAX_CALLS, 0));
-        calls = new Call[](count);
-        for (uint256 i; i < count; ++i) {
-            calls[i] = Call(targets[i], values[i], datas[i]);
-        }
-    }
-
-    /// @dev Applies every rule that needs no execution. `p` lacks its venues and recipients.
-    function _judge(Call[] memory calls) internal view returns (Permission memory p, Step[] memory steps) {
+    /// @dev Applies every rule that needs no execution. Without `record` it writes nothing.
+    function _judge(bytes memory terms, Call[] memory calls, bool record) internal returns (Step[] memory steps) {
         if (_executing) deny(Rule.Reentered);
-        p = PermissionData.loadLimits(_permissionData);
-        _requireStanding(p);
-        steps = RESOLVER.plan(hub(), _permissionData, permissionId(), calls);
-        _requireQuota(p, steps);
+        _requireStanding(terms);
+        steps = _plan(terms, calls);
+        _bill(terms, steps, record);
     }
 
     function _run(Call[] memory calls) internal {
-        (Permission memory p, Step[] memory steps) = _judge(calls);
+        bytes memory terms = PermissionData.read(_permissionData);
+        Step[] memory steps = _judge(terms, calls, true);
         _executing = true;
-        _charge(p, steps);
         for (uint256 i; i < calls.length; ++i) {
             Step memory step = steps[i];
-            if (step.callsVenue()) _callVenue(i, calls[i], step, p.assets);
+            if (step.callsVenue()) _callVenue(i, calls[i], step, terms);
             else if (step.asset0 == NATIVE) _call(i, calls[i], step);
             else _callToken(i, calls[i], step);
             if (step.operation == Operation.Approve) continue;
@@ -81,10 +52,10 @@ abstract contract Execution is Quotas {
     }
 
     /// @dev A venue runs code that we haven't decoded, so every listed asset is watched.
-    function _callVenue(uint256 index, Call memory call, Step memory step, AssetLimit[] memory assets) private {
-        uint256[] memory before = new uint256[](assets.length);
-        for (uint256 i; i < assets.length; ++i) {
-            before[i] = _balance(index, assets[i].asset);
+    function _callVenue(uint256 index, Call memory call, Step memory step, bytes memory terms) private {
+        uint256[] memory before = new uint256[](terms.assetCount());
+        for (uint256 i; i < before.length; ++i) {
+            before[i] = _balance(index, terms.assetAt(i));
         }
         // Judged here and not with the batch, whose earlier calls may have moved the pool.
         if (step.operation == Operation.AddLiquidity) RESOLVER.checkPool(_permissionData, index, step);
@@ -94,8 +65,8 @@ abstract contract Execution is Quotas {
 
         uint256 spent;
         uint256 received;
-        for (uint256 i; i < assets.length; ++i) {
-            address asset = assets[i].asset;
+        for (uint256 i; i < before.length; ++i) {
+            address asset = terms.assetAt(i);
             uint256 current = _requireOutflowBilled(index, step, asset, before[i]);
             if (asset == step.asset0) spent = Math.zeroFloorSub(before[i], current);
             if (asset == step.asset1) received = Math.zeroFloorSub(current, before[i]);
@@ -105,9 +76,10 @@ abstract contract Execution is Quotas {
 
     function _call(uint256 index, Call memory call, Step memory step) private returns (bytes memory reply) {
         bool ok;
-        (ok,, reply) =
-            LibCall.tryCall(call.target, call.value, gasleft(), MAX_REPLY, LibBytes.slice(call.data, ENVELOPE_SIZE));
+        (ok,, reply) = LibCall.tryCall(call.target, call.value, gasleft(), MAX_REPLY, call.data);
         if (!ok) _fail(index, step, reply);
+        // A call to an address with no code seems to succeed, and its value would be lost.
+        if (step.operation != Operation.Pay && call.target.code.length == 0) _fail(index, step, reply);
     }
 
     /// @dev Some tokens refuse to approve zero, so an allowance that was used up is left alone.

@@ -105,6 +105,13 @@ abstract contract Orders is Registry {
         emit GuardiansSet(owner, guardians);
     }
 
+    function _addGuardian(address owner, address guardian) internal {
+        address[] storage guardians = _guardians[owner];
+        if (guardians.length >= MAX_GUARDIANS) revert TooManyGuardians();
+        guardians.push(guardian);
+        emit GuardiansSet(owner, guardians);
+    }
+
     function _store(Permission memory permission) private returns (address permissionData) {
         Validation.check(permission);
         return PermissionData.store(permission);

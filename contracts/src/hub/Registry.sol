@@ -7,19 +7,23 @@ import {LibClone} from "solady/utils/LibClone.sol";
 import {MAX_ACCOUNTS} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {IHub} from "../interfaces/IHub.sol";
+import {IStatements} from "../interfaces/IStatements.sol";
 
 /// @title Which accounts and guardians are whose
 abstract contract Registry is IHub {
     // The part of a clone's creation code that only returns the rest.
     uint256 private constant CLONE_CONSTRUCTOR_SIZE = 10;
 
+    // In the order of the constructor's arguments, which is how script/artifacts.js tells them apart.
     address internal immutable AGENT_ACCOUNT;
+    IStatements internal immutable STATEMENTS;
 
     mapping(address owner => address[]) internal _accounts;
     mapping(address owner => address[]) internal _guardians;
 
-    constructor(address agentAccount) {
+    constructor(address agentAccount, IStatements statements) {
         AGENT_ACCOUNT = agentAccount;
+        STATEMENTS = statements;
     }
 
     /// @inheritdoc IHub

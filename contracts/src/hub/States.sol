@@ -15,6 +15,8 @@ import {Registry} from "./Registry.sol";
 abstract contract States is Registry {
     // So that a token which burns gas spoils its own balance and no more.
     uint256 private constant GAS_PER_BALANCE = 100_000;
+    // ERC-1167's 45 bytes, the hub and the owner.
+    uint256 private constant CLONE_SIZE = 85;
 
     /// @inheritdoc IHub
     function statesOf(address[] calldata accounts, address[] calldata extraTokens)
@@ -37,6 +39,8 @@ abstract contract States is Registry {
 
     /// @dev Read from the code, so that an address which isn't ours is never called.
     function _claimedOwner(address account) private view returns (address) {
+        // Solady's reader runs out of gas on code shorter than a clone's.
+        if (account.code.length != CLONE_SIZE) return address(0);
         return address(bytes20(LibClone.argsOnClone(account, 20, 40)));
     }
 
@@ -50,7 +54,7 @@ abstract contract States is Registry {
         state.version = status.version;
         state.number = status.number;
         state.createdAt = status.createdAt;
-        state.permission = PermissionData.load(status.permissionData);
+        state.permission = PermissionData.unpack(PermissionData.read(status.permissionData));
         state.gasBudgetLeft = Math.zeroFloorSub(state.permission.gasBudget, status.gasSpent);
     }
 

@@ -16,12 +16,9 @@ import {
     WRAP
 } from "../Types.sol";
 import {IHub} from "../interfaces/IHub.sol";
-import {Permissions} from "../lib/Permissions.sol";
 
 /// @title Refuses a permission that is ambiguous, or that wouldn't mean what it seems to
 library Validation {
-    using Permissions for Permission;
-
     // On Arc this token and the native coin are one balance, so a limit on each would add up to more than either.
     address private constant ARC_USDC = 0x3600000000000000000000000000000000000000;
 
@@ -39,7 +36,7 @@ library Validation {
 
     function _checkAssets(Permission memory p) private pure {
         if (p.assets.length > MAX_ASSETS) _refuse(IHub.Flaw.TooManyAssets);
-        if (p.lists(NATIVE) && p.lists(ARC_USDC)) _refuse(IHub.Flaw.SameBalanceTwice);
+        if (_lists(p, NATIVE) && _lists(p, ARC_USDC)) _refuse(IHub.Flaw.SameBalanceTwice);
         for (uint256 i; i < p.assets.length; ++i) {
             for (uint256 j; j < i; ++j) {
                 if (p.assets[i].asset == p.assets[j].asset) _refuse(IHub.Flaw.DuplicateAsset);
@@ -60,11 +57,18 @@ library Validation {
         if (p.venues.length > MAX_VENUES) _refuse(IHub.Flaw.TooManyVenues);
         for (uint256 i; i < p.venues.length; ++i) {
             // Taken for a token, a position manager's `approve` would give a position away.
-            if (p.venues[i].kind != VenueKind.Weth && p.lists(p.venues[i].target)) _refuse(IHub.Flaw.VenueIsAsset);
+            if (p.venues[i].kind != VenueKind.Weth && _lists(p, p.venues[i].target)) _refuse(IHub.Flaw.VenueIsAsset);
             for (uint256 j; j < i; ++j) {
                 if (p.venues[i].target == p.venues[j].target) _refuse(IHub.Flaw.DuplicateVenue);
             }
         }
+    }
+
+    function _lists(Permission memory p, address asset) private pure returns (bool) {
+        for (uint256 i; i < p.assets.length; ++i) {
+            if (p.assets[i].asset == asset) return true;
+        }
+        return false;
     }
 
     function _refuse(IHub.Flaw flaw) private pure {

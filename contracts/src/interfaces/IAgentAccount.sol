@@ -5,6 +5,7 @@ import {Approval, Operation, Status, Usage, Verdict} from "../Types.sol";
 import {UserOperation} from "./External.sol";
 
 /// @title One agent's account: it holds the money and enforces the permission
+/// @notice It also answers all of `IToolViews`.
 interface IAgentAccount {
     /// @notice The agent made a call. Amounts are what was billed; a token approval has no event of its own.
     event Acted(
@@ -43,7 +44,7 @@ interface IAgentAccount {
     error StaleVersion(uint40 named, uint40 current);
     error Unauthorized(address caller);
 
-    // The agent.
+    // The agent. Each call's data comes in an envelope: `0xae915909 ‖ permissionId ‖ calldata`.
 
     /// @notice Makes one call, with the agent key as the sender.
     function executeAsAgent(address target, uint256 value, bytes calldata data) external;

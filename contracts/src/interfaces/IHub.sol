@@ -2,10 +2,11 @@
 pragma solidity 0.8.28;
 
 import {Approval, Permission, Usage} from "../Types.sol";
+import {Statement} from "./IStatements.sol";
 
 /// @title One per network, ownerless: creates accounts, carries an owner's orders to them, and lists them
-/// @notice Unless it says otherwise, a function acts for `msg.sender` as the owner. A plain transfer of zero to the hub
-/// freezes all of the sender's accounts.
+/// @notice Unless it says otherwise, a function acts for `msg.sender` as the owner, or through `relay` for whoever
+/// signed it. A plain transfer of zero to the hub freezes all of the sender's accounts.
 interface IHub {
     /// @notice An account, at the version that the owner saw when they gave the order.
     struct AccountAt {
@@ -87,21 +88,32 @@ interface IHub {
     event LeftFrozen(address indexed owner, address indexed account);
     /// @notice These are now the owner's only guardians.
     event GuardiansSet(address indexed owner, address[] guardians);
+    /// @notice A statement ran, as far as `progress`: see `progressOf`.
+    event Relayed(address indexed owner, uint64 indexed nonce, uint256 progress);
 
     error AccountExists(address account);
+    error DeadlineTooFar();
     error InvalidPermission(Flaw flaw);
     error NoAccounts(address owner);
     error NotGuardian(address owner, address caller);
     error NotOwnersAccount(address owner, address account);
+    error NotSignedByOwner();
+    error StatementExpired();
+    error StatementUsed();
     error TooManyAccounts();
     error TooManyGuardians();
     error ValueRefused();
 
     /// @notice Deploys an account with its permission, and funds it as `fund` does.
-    function create(bytes32 salt, address signer, Permission calldata permission, uint256 agentGas, uint256 deposit)
-        external
-        payable
-        returns (address account);
+    /// @param guardian Joins the owner's guardians, unless it is zero.
+    function create(
+        bytes32 salt,
+        address signer,
+        address guardian,
+        Permission calldata permission,
+        uint256 agentGas,
+        uint256 deposit
+    ) external payable returns (address account);
 
     /// @notice Gives `msg.value` to the account, which then pays `agentGas` to the agent key and `deposit` to the
     /// EntryPoint out of its balance.
@@ -133,6 +145,15 @@ interface IHub {
 
     /// @notice Replaces the list of keys that may freeze the owner's agents.
     function setGuardians(address[] calldata guardians) external;
+
+    /// @notice Carries out any order above for an owner who signed its words. Anyone may call it.
+    /// @param signatures One for each of `IStatements.messages`.
+    /// @param upTo A revocation or withdrawal stops before this index of its accounts, and a later call goes on from
+    /// there. The greatest `uint256` is all of them.
+    function relay(Statement calldata statement, bytes[] calldata signatures, uint256 upTo) external;
+
+    /// @notice Zero for an unused nonce, the greatest `uint256` for a used one, and else how many accounts are done.
+    function progressOf(address owner, uint64 nonce) external view returns (uint256);
 
     /// @notice Freezes some of `owner`'s agents. For the owner and their guardians.
     function freeze(address owner, address[] calldata accounts) external;

@@ -5,6 +5,20 @@ pragma solidity 0.8.28;
 /// @notice To them a zero cap is unlimited and an empty recipient list is anyone. So an asset that can't leave at all is
 /// reported as not configured, and an agent that may pay nobody reports a list of just its own account.
 interface IToolViews {
+    /// @param policyId A hash of the current limits.
+    /// @param validUntil Zero is never.
+    struct PermissionRecord {
+        bytes32 id;
+        bytes32 policyId;
+        bytes32 agentId;
+        address grantor;
+        uint256 validFrom;
+        uint256 validUntil;
+        bool revoked;
+        uint32 activeFrom;
+        uint32 activeUntil;
+    }
+
     function entryPoint() external pure returns (address);
     function spendResolver() external view returns (address);
     function supportsDirectSignerExecution() external pure returns (bool);
@@ -21,22 +35,8 @@ interface IToolViews {
     /// @notice The account itself.
     function identityRegistry() external view returns (address);
 
-    /// @notice All zeros for any permission but this account's. `policyId` is a hash of the current limits, and a
-    /// `validUntil` of zero is never.
-    function getPermission(bytes32 permission)
-        external
-        view
-        returns (
-            bytes32 id,
-            bytes32 policyId,
-            bytes32 agent,
-            address grantor,
-            uint256 validFrom,
-            uint256 validUntil,
-            bool revoked,
-            uint32 activeFrom,
-            uint32 activeUntil
-        );
+    /// @notice All zeros for any permission but this account's.
+    function getPermission(bytes32 permission) external view returns (PermissionRecord memory);
 
     /// @notice Neither revoked nor expired. Active hours are left out, or the tools would fail their checks at night.
     function isPermissionValid(bytes32 permission) external view returns (bool);

@@ -7,8 +7,9 @@ import {AssetLimit, Permission, Venue, VenueKind} from "../Types.sol";
 
 /// @title Keeps a permission as the code of an immutable data contract
 /// @dev Code costs a fraction of storage to write and to read, and a new permission replaces the old one by a single
-/// pointer, with nothing to clear. The layout is a header word, three words per asset, 21 bytes per venue and 20 per
-/// recipient. The counts fit a byte because the hub has bounded them.
+/// pointer, with nothing to clear. The packed form, `terms`, is read in place, so an action pays only for the fields
+/// that it needs. It is a header word, three words per asset, 21 bytes per venue and 20 per recipient. The counts fit a
+/// byte because the hub has bounded them.
 library PermissionData {
     uint256 private constant HEADER_SIZE = 32;
     uint256 private constant ASSET_SIZE = 96;
@@ -17,73 +18,144 @@ library PermissionData {
 
     /// @notice Deploys the data contract of a permission that has been validated.
     function store(Permission memory p) internal returns (address pointer) {
-        bytes memory data = bytes.concat(
+        bytes memory terms = bytes.concat(
             abi.encodePacked(p.actions, p.anyRecipient, p.maxSlippageBps, p.gasBudget),
             abi.encodePacked(p.validUntil, p.activeFrom, p.activeUntil),
             abi.encodePacked(uint8(p.assets.length), uint8(p.venues.length), uint8(p.recipients.length))
         );
         for (uint256 i; i < p.assets.length; ++i) {
             AssetLimit memory a = p.assets[i];
-            data = abi.encodePacked(data, a.asset, a.maxPerTx, a.maxDaily, a.maxTotal);
-            data = abi.encodePacked(data, a.maxTxCount, a.feedMaxAge, a.feed, a.askFrom);
+            terms = abi.encodePacked(terms, a.asset, a.maxPerTx, a.maxDaily, a.maxTotal);
+            terms = abi.encodePacked(terms, a.maxTxCount, a.feedMaxAge, a.feed, a.askFrom);
         }
         for (uint256 i; i < p.venues.length; ++i) {
-            data = abi.encodePacked(data, p.venues[i].target, p.venues[i].kind);
+            terms = abi.encodePacked(terms, p.venues[i].target, p.venues[i].kind);
         }
-        return SSTORE2.write(bytes.concat(data, _pack(p.recipients)));
+        return SSTORE2.write(bytes.concat(terms, _pack(p.recipients)));
     }
 
-    /// @notice Reads the whole permission back.
-    function load(address pointer) internal view returns (Permission memory p) {
-        bytes memory data = SSTORE2.read(pointer);
-        p = _decodeLimits(data);
-        uint256 header = _word(data, 0);
-        p.venues = new Venue[](uint8(header >> 8));
-        p.recipients = new address[](uint8(header));
-        unchecked {
-            uint256 offset = HEADER_SIZE + p.assets.length * ASSET_SIZE;
-            for (uint256 i; i < p.venues.length; ++i) {
-                uint256 word = _word(data, offset);
-                p.venues[i] = Venue(address(uint160(word >> 96)), VenueKind(uint8(word >> 88)));
-                offset += VENUE_SIZE;
-            }
-            for (uint256 i; i < p.recipients.length; ++i) {
-                p.recipients[i] = address(uint160(_word(data, offset + i * RECIPIENT_SIZE) >> 96));
-            }
+    /// @notice The packed permission, for the functions below.
+    function read(address pointer) internal view returns (bytes memory terms) {
+        return SSTORE2.read(pointer);
+    }
+
+    /// @notice The permission as it was stored.
+    function unpack(bytes memory terms) internal pure returns (Permission memory p) {
+        p.actions = actions(terms);
+        p.anyRecipient = anyRecipient(terms);
+        p.maxSlippageBps = maxSlippageBps(terms);
+        p.gasBudget = gasBudget(terms);
+        p.validUntil = validUntil(terms);
+        (p.activeFrom, p.activeUntil) = activeHours(terms);
+        p.assets = new AssetLimit[](assetCount(terms));
+        for (uint256 i; i < p.assets.length; ++i) {
+            p.assets[i] = limitAt(terms, i);
+        }
+        (uint256 venues, uint256 recipients, uint256 end) = _sections(terms);
+        p.venues = new Venue[]((recipients - venues) / VENUE_SIZE);
+        for (uint256 i; i < p.venues.length; ++i) {
+            uint256 offset = venues + i * VENUE_SIZE;
+            p.venues[i] = Venue(_address(terms, offset), _kind(terms, offset));
+        }
+        p.recipients = new address[]((end - recipients) / RECIPIENT_SIZE);
+        for (uint256 i; i < p.recipients.length; ++i) {
+            p.recipients[i] = _address(terms, recipients + i * RECIPIENT_SIZE);
         }
     }
 
-    /// @notice Reads all but the venues and recipients, which come back empty.
-    function loadLimits(address pointer) internal view returns (Permission memory) {
-        return _decodeLimits(SSTORE2.read(pointer));
+    function actions(bytes memory terms) internal pure returns (uint8) {
+        return uint8(_word(terms, 0) >> 248);
     }
 
-    function _decodeLimits(bytes memory data) private pure returns (Permission memory p) {
-        uint256 word = _word(data, 0);
-        p.actions = uint8(word >> 248);
-        p.anyRecipient = uint8(word >> 240) != 0;
-        p.maxSlippageBps = uint16(word >> 224);
-        p.gasBudget = uint96(word >> 128);
-        p.validUntil = uint40(word >> 88);
-        p.activeFrom = uint32(word >> 56);
-        p.activeUntil = uint32(word >> 24);
-        p.assets = new AssetLimit[](uint8(word >> 16));
+    function anyRecipient(bytes memory terms) internal pure returns (bool) {
+        return uint8(_word(terms, 0) >> 240) != 0;
+    }
+
+    function maxSlippageBps(bytes memory terms) internal pure returns (uint16) {
+        return uint16(_word(terms, 0) >> 224);
+    }
+
+    function gasBudget(bytes memory terms) internal pure returns (uint96) {
+        return uint96(_word(terms, 0) >> 128);
+    }
+
+    function validUntil(bytes memory terms) internal pure returns (uint40) {
+        return uint40(_word(terms, 0) >> 88);
+    }
+
+    function activeHours(bytes memory terms) internal pure returns (uint32 from, uint32 until) {
+        uint256 header = _word(terms, 0);
+        return (uint32(header >> 56), uint32(header >> 24));
+    }
+
+    function assetCount(bytes memory terms) internal pure returns (uint256) {
+        return uint8(_word(terms, 0) >> 16);
+    }
+
+    /// @param index Below `assetCount`.
+    function assetAt(bytes memory terms, uint256 index) internal pure returns (address) {
         unchecked {
-            for (uint256 i; i < p.assets.length; ++i) {
-                AssetLimit memory a = p.assets[i];
-                uint256 offset = HEADER_SIZE + i * ASSET_SIZE;
-                word = _word(data, offset);
-                a.asset = address(uint160(word >> 96));
-                a.maxPerTx = uint96(word);
-                word = _word(data, offset + 32);
-                a.maxDaily = uint96(word >> 160);
-                a.maxTotal = uint96(word >> 64);
-                a.maxTxCount = uint32(word >> 32);
-                a.feedMaxAge = uint32(word);
-                word = _word(data, offset + 64);
-                a.feed = address(uint160(word >> 96));
-                a.askFrom = uint96(word);
+            return _address(terms, HEADER_SIZE + index * ASSET_SIZE);
+        }
+    }
+
+    /// @param index Below `assetCount`.
+    function limitAt(bytes memory terms, uint256 index) internal pure returns (AssetLimit memory limit) {
+        unchecked {
+            uint256 offset = HEADER_SIZE + index * ASSET_SIZE;
+            uint256 word = _word(terms, offset);
+            limit.asset = address(uint160(word >> 96));
+            limit.maxPerTx = uint96(word);
+            word = _word(terms, offset + 32);
+            limit.maxDaily = uint96(word >> 160);
+            limit.maxTotal = uint96(word >> 64);
+            limit.maxTxCount = uint32(word >> 32);
+            limit.feedMaxAge = uint32(word);
+            word = _word(terms, offset + 64);
+            limit.feed = address(uint160(word >> 96));
+            limit.askFrom = uint96(word);
+        }
+    }
+
+    /// @notice The asset's limit. For an asset that isn't listed it is all zeros, which allows nothing.
+    function limitOf(bytes memory terms, address asset) internal pure returns (AssetLimit memory limit) {
+        for (uint256 i; i < assetCount(terms); ++i) {
+            if (assetAt(terms, i) == asset) return limitAt(terms, i);
+        }
+    }
+
+    function listsAsset(bytes memory terms, address asset) internal pure returns (bool) {
+        uint256 count = assetCount(terms);
+        for (uint256 i; i < count; ++i) {
+            if (assetAt(terms, i) == asset) return true;
+        }
+        return false;
+    }
+
+    function listsRecipient(bytes memory terms, address payee) internal pure returns (bool) {
+        (, uint256 offset, uint256 end) = _sections(terms);
+        unchecked {
+            for (; offset < end; offset += RECIPIENT_SIZE) {
+                if (_address(terms, offset) == payee) return true;
             }
+        }
+        return false;
+    }
+
+    function venueAt(bytes memory terms, address target) internal pure returns (bool listed, VenueKind kind) {
+        (uint256 offset, uint256 end,) = _sections(terms);
+        for (; offset < end; offset += VENUE_SIZE) {
+            if (_address(terms, offset) == target) return (true, _kind(terms, offset));
+        }
+    }
+
+    /// @dev Where the venues begin, where the recipients begin, and where they end.
+    function _sections(bytes memory terms) private pure returns (uint256 venues, uint256 recipients, uint256 end) {
+        uint256 header = _word(terms, 0);
+        unchecked {
+            venues = HEADER_SIZE + ((header >> 16) & 0xff) * ASSET_SIZE;
+            recipients = venues + ((header >> 8) & 0xff) * VENUE_SIZE;
+            end = recipients + (header & 0xff) * RECIPIENT_SIZE;
         }
     }
 
@@ -101,7 +173,15 @@ library PermissionData {
         LibBytes.truncate(packed, length);
     }
 
-    function _word(bytes memory data, uint256 offset) private pure returns (uint256) {
-        return uint256(LibBytes.load(data, offset));
+    function _kind(bytes memory terms, uint256 offset) private pure returns (VenueKind) {
+        return VenueKind(uint8(_word(terms, offset) >> 88));
+    }
+
+    function _address(bytes memory terms, uint256 offset) private pure returns (address) {
+        return address(uint160(_word(terms, offset) >> 96));
+    }
+
+    function _word(bytes memory terms, uint256 offset) private pure returns (uint256) {
+        return uint256(LibBytes.load(terms, offset));
     }
 }

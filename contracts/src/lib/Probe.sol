@@ -32,9 +32,22 @@ library Probe {
         return address(uint160(word));
     }
 
-    /// @notice The holder's balance of a token or of the native coin.
-    function balanceOf(address asset, address holder, uint256 gasLimit) internal view returns (bool, uint256) {
+    /// @notice The holder's balance of a token or of the native coin, or zero and false.
+    /// @dev Every token call pays for this twice, so it asks in scratch space and allocates nothing.
+    function balanceOf(address asset, address holder, uint256 gasLimit)
+        internal
+        view
+        returns (bool ok, uint256 amount)
+    {
         if (asset == NATIVE) return (true, holder.balance);
-        return number(asset, abi.encodeCall(IERC20.balanceOf, (holder)), gasLimit);
+        bytes32 selector = IERC20.balanceOf.selector;
+        uint256 argument = uint160(holder);
+        assembly ("memory-safe") {
+            mstore(0, selector)
+            mstore(4, argument)
+            ok := staticcall(gasLimit, asset, 0, 36, 0, 32)
+            ok := and(ok, gt(returndatasize(), 31))
+            amount := mul(ok, mload(0))
+        }
     }
 }

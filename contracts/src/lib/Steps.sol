@@ -39,8 +39,9 @@ library Steps {
         returns (uint256 amount, uint256 count, uint256 lastIndex)
     {
         for (uint256 i; i < steps.length; ++i) {
-            if (!spends(steps[i], asset)) continue;
-            amount = FixedPointMathLib.saturatingAdd(amount, bill(steps[i], asset));
+            Step memory step = steps[i];
+            if (!spends(step, asset)) continue;
+            amount = FixedPointMathLib.saturatingAdd(amount, asset == step.asset0 ? step.amount0 : step.amount1);
             ++count;
             lastIndex = i;
         }

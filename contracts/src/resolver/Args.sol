@@ -2,14 +2,13 @@
 pragma solidity 0.8.28;
 
 import {LibBytes} from "solady/utils/LibBytes.sol";
-import {Operation, Permission, Rule, Step} from "../Types.sol";
+import {Operation, Rule, Step} from "../Types.sol";
 import {deny} from "../lib/Verdicts.sol";
 
 /// @notice The call that is being decoded, and for whom.
 struct Context {
     address account;
-    address hub;
-    Permission permission;
+    bytes terms;
     uint256 callIndex;
     address target;
     uint256 value;

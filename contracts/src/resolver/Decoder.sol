@@ -2,50 +2,37 @@
 pragma solidity 0.8.28;
 
 import {ENTRY_POINT, NATIVE, Operation, Rule, Step, VenueKind} from "../Types.sol";
-import {IERC20, IEntryPoint} from "../interfaces/External.sol";
-import {Permissions} from "../lib/Permissions.sol";
+import {IERC20} from "../interfaces/External.sol";
+import {PermissionData} from "../lib/PermissionData.sol";
 import {Args, Context, refuse, stepOf} from "./Args.sol";
 import {PositionCalls} from "./PositionCalls.sol";
 import {Selectors} from "./Selectors.sol";
 import {SwapCalls} from "./SwapCalls.sol";
 
-/// @title Decodes a call into what it spends and who receives it
+/// @title Decodes a call, other than a payment, into what it spends and who receives it
 /// @dev What isn't recognised is denied. Of the permission, only the venues matter here: they give selectors meaning.
 library Decoder {
     using Args for bytes;
 
+    /// @dev The caller has ruled out forbidden targets, so a call to the EntryPoint is `depositTo`.
     function decode(Context memory c, bytes calldata data) internal view returns (Step memory) {
-        bytes4 selector = data.selector();
-        if (c.target == ENTRY_POINT && selector == IEntryPoint.depositTo.selector) {
+        if (c.target == ENTRY_POINT) {
             data.expectWords(c, 1);
             return stepOf(c, Operation.Deposit, data.addressAt(c, 0), NATIVE, c.value);
         }
-        if (isForbidden(c.target, c.account, c.hub)) refuse(c, Rule.ForbiddenTarget);
-        if (data.length == 0) return stepOf(c, Operation.Pay, c.target, NATIVE, c.value);
-        if (selector == IERC20.transfer.selector) return _tokenCall(c, data, Operation.Pay);
-        if (selector == IERC20.approve.selector) return _tokenCall(c, data, Operation.Approve);
-        return _venueCall(c, data);
+        return data.selector() == IERC20.approve.selector ? _approval(c, data) : _venueCall(c, data);
     }
 
-    /// @notice Whether `target` has authority over the account, or is the zero address, which here names the native coin.
-    function isForbidden(address target, address account, address hub) internal pure returns (bool) {
-        return target == account || target == hub || target == ENTRY_POINT || target == NATIVE;
-    }
-
-    function _tokenCall(Context memory c, bytes calldata data, Operation operation)
-        private
-        pure
-        returns (Step memory step)
-    {
+    function _approval(Context memory c, bytes calldata data) private pure returns (Step memory step) {
         _expectNoValue(c);
         data.expectWords(c, 2);
-        step = stepOf(c, operation, data.addressAt(c, 0), c.target, data.word(c, 1));
+        step = stepOf(c, Operation.Approve, data.addressAt(c, 0), c.target, data.word(c, 1));
         step.counterparty = step.recipient;
     }
 
     function _venueCall(Context memory c, bytes calldata data) private view returns (Step memory) {
-        (bool listed, VenueKind kind) = Permissions.venueAt(c.permission, c.target);
-        if (!listed) refuse(c, Permissions.lists(c.permission, c.target) ? Rule.UnknownCall : Rule.VenueNotListed);
+        (bool listed, VenueKind kind) = PermissionData.venueAt(c.terms, c.target);
+        if (!listed) refuse(c, PermissionData.listsAsset(c.terms, c.target) ? Rule.UnknownCall : Rule.VenueNotListed);
         if (!Selectors.belongsTo(data.selector(), kind)) refuse(c, Rule.UnknownCall);
         if (kind == VenueKind.Weth) return _wethCall(c, data);
         if (kind != VenueKind.AaveV3Pool && kind != VenueKind.UniswapV3Positions) {

@@ -2,40 +2,42 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {AssetLimit, BPS, NATIVE, Permission, Rule, Step, Verdict} from "../Types.sol";
+import {AssetLimit, BPS, NATIVE, Rule, Step, Verdict} from "../Types.sol";
 import {IERC20} from "../interfaces/External.sol";
-import {Permissions} from "../lib/Permissions.sol";
+import {PermissionData} from "../lib/PermissionData.sol";
 import {Probe} from "../lib/Probe.sol";
 import {deny} from "../lib/Verdicts.sol";
 
 /// @title The price floor, from the feeds that the owner chose
 /// @dev A price here is USD per base unit, times 10^36. Rounding always favours the account.
 library Prices {
+    using PermissionData for bytes;
+
     uint256 private constant SCALE_DECIMALS = 36;
     uint256 private constant Q96 = 1 << 96;
     // Over 20 million USD for one base unit. Below it, none of the products here can overflow.
     uint256 private constant MAX_PRICE = 1 << 144;
 
-    function hasFloor(Permission memory p) internal pure returns (bool) {
-        return p.maxSlippageBps < BPS;
+    function hasFloor(bytes memory terms) internal pure returns (bool) {
+        return terms.maxSlippageBps() < BPS;
     }
 
     /// @notice The prices of the step's two assets. A missing, stale or nonsensical feed denies.
-    function pricesOf(Permission memory p, uint256 callIndex, Step memory step)
+    function pricesOf(bytes memory terms, uint256 callIndex, Step memory step)
         internal
         view
         returns (uint256, uint256)
     {
-        return (_price(p, callIndex, step.asset0), _price(p, callIndex, step.asset1));
+        return (_price(terms, callIndex, step.asset0), _price(terms, callIndex, step.asset1));
     }
 
     /// @notice Denies with what was received and the least that would do.
-    function checkSwap(Permission memory p, uint256 callIndex, Step memory step, uint256 spent, uint256 received)
+    function checkSwap(bytes memory terms, uint256 callIndex, Step memory step, uint256 spent, uint256 received)
         internal
         view
     {
-        (uint256 priceIn, uint256 priceOut) = pricesOf(p, callIndex, step);
-        uint256 least = Math.fullMulDivUp(spent, priceIn * (BPS - p.maxSlippageBps), priceOut * BPS);
+        (uint256 priceIn, uint256 priceOut) = pricesOf(terms, callIndex, step);
+        uint256 least = Math.fullMulDivUp(spent, priceIn * (BPS - terms.maxSlippageBps()), priceOut * BPS);
         if (received < least) {
             deny(Verdict(Rule.PriceFloor, callIndex, step.asset1, step.counterparty, received, least, 0));
         }
@@ -43,11 +45,11 @@ library Prices {
 
     /// @notice Denies with the gap between the pool's price and the feeds', and the widest allowed, in basis points.
     /// @dev The gap bounds the share of the new liquidity that arbitrage can take as the pool returns to the fair price.
-    function checkPool(Permission memory p, uint256 callIndex, Step memory step) internal view {
-        (uint256 price0, uint256 price1) = pricesOf(p, callIndex, step);
+    function checkPool(bytes memory terms, uint256 callIndex, Step memory step) internal view {
+        (uint256 price0, uint256 price1) = pricesOf(terms, callIndex, step);
         uint256 gap = _gap(step.pool, price0, price1);
-        if (gap > p.maxSlippageBps) {
-            deny(Verdict(Rule.PoolPrice, callIndex, step.asset0, step.pool, gap, p.maxSlippageBps, 0));
+        if (gap > terms.maxSlippageBps()) {
+            deny(Verdict(Rule.PoolPrice, callIndex, step.asset0, step.pool, gap, terms.maxSlippageBps(), 0));
         }
     }
 
@@ -61,8 +63,8 @@ library Prices {
         return BPS - Math.fullMulDiv(Math.min(a, b), BPS, Math.max(a, b));
     }
 
-    function _price(Permission memory p, uint256 callIndex, address asset) private view returns (uint256 price) {
-        AssetLimit memory limit = Permissions.limitOf(p, asset);
+    function _price(bytes memory terms, uint256 callIndex, address asset) private view returns (uint256 price) {
+        AssetLimit memory limit = terms.limitOf(asset);
         (uint256 answer, uint256 age) = _latest(limit.feed);
         if (age > limit.feedMaxAge) {
             deny(Verdict(Rule.FeedUnusable, callIndex, asset, limit.feed, age, limit.feedMaxAge, 0));

@@ -83,12 +83,14 @@ contract CallShapesTest is Fixture {
     }
 
     function test_TheAgentCannotSignAPermit() public {
-        bytes32 typeHash = keccak256("Permit(address owner,address spender,uint256 value,uint256 nonce,uint256 deadline)");
+        bytes32 typeHash =
+            keccak256("Permit(address owner,address spender,uint256 value,uint256 nonce,uint256 deadline)");
         bytes memory domain = Deploy.call(usdc, abi.encodeWithSignature("DOMAIN_SEPARATOR()"));
         bytes32 content = keccak256(abi.encode(typeHash, account, agent, 1e6, 0, type(uint256).max));
         (uint8 v, bytes32 r, bytes32 s) = vm.sign(AGENT_KEY, keccak256(bytes.concat(hex"1901", domain, content)));
         string memory permit = "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)";
-        (, bytes memory reply) = usdc.call(abi.encodeWithSignature(permit, account, agent, 1e6, type(uint256).max, v, r, s));
+        (, bytes memory reply) =
+            usdc.call(abi.encodeWithSignature(permit, account, agent, 1e6, type(uint256).max, v, r, s));
         vm.assertEq(reply, abi.encodeWithSignature("Error(string)", "EIP2612: invalid signature"));
     }
 

@@ -38,7 +38,8 @@ contract HostileContractsTest is Fixture {
 
     function test_SimulationGivesTheTargetsOwnReason() public {
         odd.setQuirk(OddToken.Quirk.Reverts);
-        bytes memory simulated = Deploy.call(address(account), _encode(account.simulate.selector, _calls(_pay(token, ALICE, 1))));
+        bytes memory simulated =
+            Deploy.call(address(account), _encode(account.simulate.selector, _calls(_pay(token, ALICE, 1))));
         (Verdict memory verdict, bytes memory reply) = abi.decode(simulated, (Verdict, bytes));
         vm.assertTrue(verdict.rule == Rule.CallFailed);
         vm.assertEq(reply, abi.encodeWithSignature("Error(string)", "paused"));
@@ -58,7 +59,9 @@ contract HostileContractsTest is Fixture {
     function test_AnAgentCannotReenter() public {
         agent = token;
         _rotate(agent, false, 0);
-        odd.setCallback(address(account), abi.encodeCall(account.executeAsAgent, (usdc, 0, _wrap(_pay(usdc, ALICE, 1).data))));
+        odd.setCallback(
+            address(account), abi.encodeCall(account.executeAsAgent, (usdc, 0, _wrap(_pay(usdc, ALICE, 1).data)))
+        );
         _passes(_pay(token, ALICE, 1));
         vm.assertTrue(abi.decode(LibBytes.slice(odd.callbackReply(), 4), (Verdict)).rule == Rule.Reentered);
         vm.assertEq(_balance(usdc, ALICE), 0);
@@ -75,7 +78,9 @@ contract HostileContractsTest is Fixture {
 
     function test_APayeeCannotForgeAVerdict() public {
         bytes[] memory datas = new bytes[](0);
-        puppet.willCall(address(account), abi.encodeCall(account.rehearse, (new address[](0), new uint256[](0), datas, false)));
+        puppet.willCall(
+            address(account), abi.encodeCall(account.rehearse, (new address[](0), new uint256[](0), datas, false))
+        );
         _stopped(_calls(_pay(NATIVE, venue, 1)), Rule.CallFailed);
     }
 
@@ -133,7 +138,10 @@ contract HostileContractsTest is Fixture {
 
     function test_ASelectorMeansNothingOnAnotherKindOfVenue() public {
         _denied(Call(venue, 0, abi.encodeWithSignature("withdraw(uint256)", 1)), Rule.UnknownCall);
-        _denied(Call(venue, 0, abi.encodeWithSignature("borrow(address,uint256,address)", token, 1, account)), Rule.UnknownCall);
+        _denied(
+            Call(venue, 0, abi.encodeWithSignature("borrow(address,uint256,address)", token, 1, account)),
+            Rule.UnknownCall
+        );
     }
 
     function _venuePulls(uint256 amount) private {

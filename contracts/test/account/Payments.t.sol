@@ -75,7 +75,8 @@ contract PaymentsTest is Fixture {
     }
 
     function test_UnlimitedGoesBeyondWhatUsageCanRecord() public {
-        permission.assets[0] = AssetLimit(usdc, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0);
+        permission.assets[0] =
+            AssetLimit(usdc, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0);
         _apply();
         IMintable(usdc).mint(address(account), 1 << 100);
         _passes(_pay(usdc, ALICE, 1 << 100));

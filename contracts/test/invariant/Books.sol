@@ -117,7 +117,7 @@ abstract contract Books is World, Tally {
     }
 
     /// @notice Judges all that moved in one call or batch, which `key` sent or signed.
-    function _settle(address key) internal {
+    function _settle(address key) internal returns (bool moved) {
         uint256 balance = address(account).balance;
         _keep(balance <= _expectedBalance, "2: native coin came from nowhere");
         if (balance < _expectedBalance) {
@@ -125,7 +125,8 @@ abstract contract Books is World, Tally {
             _expectedDeposit += _expectedBalance - balance;
         }
         _expectedBalance = balance;
-        if (!_hasMoves()) return;
+        moved = _hasMoves();
+        if (!moved) return false;
         Move[] memory moves = _moves;
         delete _moves;
 

@@ -44,7 +44,7 @@ contract Handler is OutsiderMoves {
     }
 
     function agentBundles(uint256 seed) external rolls(seed) {
-        _bundle(_plan(_chance(25)));
+        _bundle(_plan(_chance(15)));
     }
 
     function intrude() external {
@@ -82,12 +82,11 @@ contract Handler is OutsiderMoves {
         bytes memory foretold = compares ? _foretell(_arguments(plan, id)) : new bytes(0);
 
         (bool ok, bytes memory reply) = _send(keys[_key], address(account), data);
-        _settle(keys[_key]);
+        if (_settle(keys[_key])) _saw("direct ", plan.kind);
         _closeBooks(0);
         _keep(!ok || !wrongDoor, "6: the bundler route's door opened to a key");
         if (compares) _compare(foretold, ok, reply);
-        if (ok) _saw("direct ", plan.kind);
-        else if (reply.length >= 36) ++denials[Rule(uint256(LibBytes.load(reply, 4)))];
+        if (!ok && reply.length >= 36) ++denials[Rule(uint256(LibBytes.load(reply, 4)))];
         mischief = Mischief.None;
     }
 
@@ -106,13 +105,12 @@ contract Handler is OutsiderMoves {
         (bool included,) = ENTRY_POINT.call(abi.encodeCall(IBundling.handleOps, (operations, POCKET)));
         (bool ok, bytes memory reply) = _outcome(vm.getRecordedLogs());
         if (included) {
-            _settle(keys[_key]);
+            if (_settle(keys[_key]) && operations.length == 1) _saw("bundled ", plan.kind);
             _closeBooks(POCKET.balance - pocketed);
             _tab().fees += POCKET.balance - pocketed;
             _keep(mayPayFees, "5: validation passed a stopped agent, another key or a paymaster");
             _keep(_tab().fees <= budget, "5: fees over the gas budget");
             if (compares) _compare(foretold, ok, reply);
-            if (ok) _saw("bundled ", plan.kind);
         } else if (mayPayFees) {
             _saw("ran out of gas budget");
         }

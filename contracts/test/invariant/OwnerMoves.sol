@@ -38,7 +38,7 @@ abstract contract OwnerMoves is Plans {
     function _hire() internal {
         _drawPermission();
         address key = keys[_below(KEYS)];
-        bytes memory create = abi.encodeCall(IHub.create, (bytes32(++_hires), key, permission, 0, 0));
+        bytes memory create = abi.encodeCall(IHub.create, (bytes32(++_hires), key, address(0), permission, 0, 0));
         account = IAgentAccount(abi.decode(_order(create), (address)));
         permissionId = account.permissionId();
         (_tab().signer, _tab().permissionData) = (key, account.status().permissionData);
@@ -174,7 +174,7 @@ abstract contract OwnerMoves is Plans {
         }
         _saw("stopped all");
         // So that the next stop has more than one running agent to find.
-        _order(abi.encodeCall(IHub.create, (bytes32(++_hires), thief, _emptyPermission(), 0, 0)));
+        _order(abi.encodeCall(IHub.create, (bytes32(++_hires), thief, address(0), _emptyPermission(), 0, 0)));
     }
 
     /// @dev The hostile token goes first, and may keep itself. It must hold up nothing else.

@@ -60,20 +60,20 @@ abstract contract Plans is Books {
     }
 
     function _addAction(Plan memory plan) private returns (string memory kind) {
-        uint256 roll = _below(18);
+        uint256 roll = _below(17);
         if (roll < 3) {
             address asset = _anyAsset();
             return _addPayment(plan, asset, _chance(5) ? thief : payees[_below(3)], _amount(asset));
         }
         if (roll < 5) return _addApprovedPayment(plan);
-        if (roll < 9) return _addSwap(plan);
-        if (roll < 11 || roll > 15) return _addLiquidity(plan);
+        if (roll < 8) return _addSwap(plan);
+        if (roll < 11) return _addLiquidity(plan);
         address self = address(account);
         if (roll == 11) {
             _add(plan, ENTRY_POINT, _amount(NATIVE), abi.encodeCall(IEntryPoint.depositTo, (self)));
             return "deposit";
         }
-        if (roll == 12) {
+        if (roll == 12 || roll == 16) {
             if (_chance(50)) _add(plan, weth, _amount(NATIVE), abi.encodeCall(WatchedWeth.deposit, ()));
             else _add(plan, weth, 0, abi.encodeCall(WatchedWeth.withdraw, (_amount(weth))));
             return "wrap or unwrap";

@@ -12,7 +12,7 @@ library Deploy {
 
     function hub() internal returns (IHub) {
         address implementation = ours("AgentAccount", abi.encode(ours("Resolver", "")));
-        return IHub(ours("Hub", abi.encode(implementation)));
+        return IHub(ours("Hub", abi.encode(implementation, ours("Statements", ""))));
     }
 
     function entryPoint() internal {

@@ -49,7 +49,8 @@ abstract contract Fixture {
 
         permission.actions = TRANSFER;
         permission.assets.push(AssetLimit(usdc, 10e6, 30e6, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0));
-        permission.assets.push(AssetLimit(NATIVE, 1 ether, 2 ether, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0));
+        permission.assets
+            .push(AssetLimit(NATIVE, 1 ether, 2 ether, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0));
         permission.recipients = [ALICE, BOB];
         permission.maxSlippageBps = 300;
         permission.validUntil = uint40(MIDNIGHT + 30 days);
@@ -62,7 +63,7 @@ abstract contract Fixture {
 
     function _create() internal returns (IAgentAccount) {
         vm.prank(OWNER);
-        return IAgentAccount(hub.create(bytes32(++_salt), agent, permission, 0, 0));
+        return IAgentAccount(hub.create(bytes32(++_salt), agent, address(0), permission, 0, 0));
     }
 
     function _apply() internal {
@@ -77,7 +78,8 @@ abstract contract Fixture {
     }
 
     function _listUnlimited(address asset, address feed) internal {
-        permission.assets.push(AssetLimit(asset, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, feed, 1 hours));
+        permission.assets
+            .push(AssetLimit(asset, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, feed, 1 hours));
     }
 
     function _approveHeld(address asset, address counterparty, uint128 maxAmount) internal {

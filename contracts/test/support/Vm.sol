@@ -49,8 +49,10 @@ interface Vm {
         pure
         returns (string memory);
     function revertToState(uint256 id) external returns (bool);
+    function setBlockhash(uint256 number, bytes32 hash) external;
     function sign(uint256 key, bytes32 digest) external pure returns (uint8 v, bytes32 r, bytes32 s);
     function snapshotState() external returns (uint256 id);
+    function store(address who, bytes32 slot, bytes32 value) external;
     function toString(bytes calldata value) external pure returns (string memory);
     function toString(uint256 value) external pure returns (string memory);
     function warp(uint256 timestamp) external;

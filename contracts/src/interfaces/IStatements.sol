@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+/// @notice An order that its owner signed as text, for anyone to relay.
+/// @param order The calldata with which the owner could have called the hub themselves.
+/// @param nonce Any number that the owner hasn't used. They are unordered, so a withheld statement blocks nothing.
+/// @param deadline The last second at which it may be relayed, which must then be at most an hour away.
+struct Statement {
+    address owner;
+    bytes order;
+    uint64 nonce;
+    uint40 deadline;
+}
+
+/// @title Puts an order into the words that its owner signs
+interface IStatements {
+    /// @notice The order is empty, or isn't one that can be relayed.
+    error NoWords();
+
+    /// @notice The EIP-191 messages, in order, whose signatures let `hub` carry out `statement` on this chain. Each is
+    /// one line of printable ASCII, of at most 1,024 bytes. No other order has the same ones.
+    function messages(address hub, Statement calldata statement) external view returns (string[] memory parts);
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.28;
+
+import {ECDSA} from "solady/utils/ECDSA.sol";
+import {LibString} from "solady/utils/LibString.sol";
+import {IStatements, Statement} from "../../src/interfaces/IStatements.sol";
+import {Puppet} from "../mocks/Puppet.sol";
+import "../support/Fixture.sol";
+
+contract RelayTest is Fixture {
+    uint256 private constant HOLDER_KEY = 0x0117E2;
+    uint256 private constant ALL = type(uint256).max;
+
+    IStatements private statements;
+    address private holder;
+    uint64 private nonce;
+
+    function setUp() public override {
+        super.setUp();
+        statements = IStatements(Deploy.ours("Statements", ""));
+        holder = vm.addr(HOLDER_KEY);
+        _relay(_createOrder(0, BOB));
+        account = IAgentAccount(hub.accountAddress(holder, 0));
+        vm.deal(address(account), 10 ether);
+        IMintable(usdc).mint(address(account), 1000e6);
+    }
+
+    function test_TheWordsAreWhatTheAccountEnforces() public {
+        string memory text = _words(_stated(_createOrder(0, BOB)))[0];
+        _assertSays(text, string.concat("Create account ", LibString.toHexStringChecksummed(address(account))));
+        _assertSays(
+            text, string.concat("USDC at ", LibString.toHexStringChecksummed(usdc), ": 10 at a time, 30 a day.")
+        );
+        _assertSays(text, "It expires 2024-11-03 00:00:00 UTC.");
+        vm.assertEq(account.owner(), holder);
+        _passes(_pay(usdc, ALICE, 10e6));
+        _denied(_pay(usdc, ALICE, 10e6 + 1), Rule.PerTxCap);
+    }
+
+    function test_CreateAddsItsGuardianOnceAndNoNinth() public {
+        _relay(_createOrder(1, BOB));
+        _relay(_createOrder(2, address(0)));
+        vm.assertEq(abi.encode(hub.guardiansOf(holder)), abi.encode(_list(BOB)));
+        _relay(abi.encodeCall(hub.setGuardians, (new address[](MAX_GUARDIANS))));
+        _refused(_stated(_createOrder(3, BOB)), IHub.TooManyGuardians.selector);
+    }
+
+    function test_AStatementRunsOnce() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.fund, (address(account), 1 ether, 0)));
+        hub.relay(statement, _sign(statement), ALL);
+        _refused(statement, IHub.StatementUsed.selector);
+        vm.assertEq(agent.balance, 1 ether);
+
+        statement = _stated(abi.encodeCall(hub.withdraw, (_list(address(account)), _list(usdc))));
+        hub.relay(statement, _sign(statement), ALL);
+        _refused(statement, IHub.StatementUsed.selector);
+    }
+
+    function test_AWithheldStatementBlocksNoLaterOne() public {
+        Statement memory withheld = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        _relay(abi.encodeCall(hub.fund, (address(account), 1 ether, 0)));
+        hub.relay(withheld, _sign(withheld), ALL);
+        vm.assertEq(hub.guardiansOf(holder)[0], ALICE);
+    }
+
+    function test_TheDeadlineIsInclusiveAndAtMostAnHourAway() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        vm.warp(statement.deadline - 1 hours - 1);
+        _refused(statement, IHub.DeadlineTooFar.selector);
+        vm.warp(statement.deadline + 1);
+        _refused(statement, IHub.StatementExpired.selector);
+        vm.warp(statement.deadline);
+        hub.relay(statement, _sign(statement), ALL);
+    }
+
+    function test_ASignatureIsForOneChainHubOwnerAndOrder() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.fund, (address(account), 1 ether, 0)));
+        bytes[] memory signatures = _sign(statement);
+
+        IHub other = Deploy.hub();
+        vm.expectRevert(abi.encodePacked(IHub.NotSignedByOwner.selector));
+        other.relay(statement, signatures, ALL);
+
+        vm.chainId(8453);
+        _refused(statement, signatures, IHub.NotSignedByOwner.selector);
+        vm.chainId(31337);
+
+        statement.owner = OWNER;
+        _refused(statement, signatures, IHub.NotSignedByOwner.selector);
+        statement.owner = holder;
+
+        bytes memory signed = statement.order;
+        statement.order = abi.encodeCall(hub.fund, (hub.accountAddress(holder, bytes32(uint256(1))), 1 ether, 0));
+        _refused(statement, signatures, IHub.NotSignedByOwner.selector);
+        statement.order = signed;
+        hub.relay(statement, signatures, ALL);
+    }
+
+    function test_NobodySignsForTheZeroAddress() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        statement.owner = address(0);
+        _refused(statement, new bytes[](1), IHub.NotSignedByOwner.selector);
+    }
+
+    function test_TheOwnerNeedsNoSignature() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        _refused(statement, new bytes[](1), IHub.NotSignedByOwner.selector);
+        vm.prank(holder);
+        hub.relay(statement, new bytes[](1), ALL);
+        vm.assertEq(hub.guardiansOf(holder)[0], ALICE);
+    }
+
+    function test_AFreezeVoidsAWideningStatementButNoRevocation() public {
+        permission.assets[0].maxPerTx = 20e6;
+        Statement memory widening = _stated(abi.encodeCall(hub.setLimits, (_change(_version()))));
+        Statement memory revocation = _stated(abi.encodeCall(hub.revoke, (_list(address(account)), true, _list(usdc))));
+        vm.prank(BOB);
+        hub.freezeAll(holder);
+
+        bytes[] memory signatures = _sign(widening);
+        vm.expectRevert(abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, 0, 1));
+        hub.relay(widening, signatures, ALL);
+        hub.relay(revocation, _sign(revocation), ALL);
+        vm.assertEq(_balance(usdc, holder), 1000e6);
+    }
+
+    function test_OnlyAnOwnersOrdersHaveWords() public {
+        bytes[2] memory orders =
+            [abi.encodeCall(hub.freezeAll, (holder)), abi.encodeCall(hub.unfreeze, (new IHub.AccountAt[](0)))];
+        for (uint256 i; i < orders.length; ++i) {
+            _refused(_stated(orders[i]), new bytes[](1), IStatements.NoWords.selector);
+        }
+    }
+
+    function test_ALongOrderNeedsEveryPartOfItsOwnText() public {
+        for (uint160 i = 1; permission.recipients.length < MAX_RECIPIENTS; ++i) {
+            permission.recipients.push(address(i));
+        }
+        Statement memory statement = _stated(abi.encodeCall(hub.setLimits, (_change(_version()))));
+        string[] memory parts = _words(statement);
+        vm.assertEq(parts.length, 11);
+        for (uint256 i; i < parts.length; ++i) {
+            vm.assertLe(bytes(parts[i]).length, 1024);
+        }
+
+        bytes[] memory signatures = _sign(statement);
+        bytes memory own = signatures[4];
+        signatures[4] = _sign(_stated(statement.order))[4];
+        _refused(statement, signatures, IHub.NotSignedByOwner.selector);
+        signatures[4] = own;
+
+        bytes[] memory first = new bytes[](1);
+        first[0] = signatures[0];
+        _refused(statement, first, IHub.NotSignedByOwner.selector);
+        hub.relay(statement, signatures, ALL);
+        _passes(_pay(usdc, address(198), 1));
+    }
+
+    function test_FiftyAgentsAreOneStatementThatRunsInPages() public {
+        for (uint256 i = 1; i < 50; ++i) {
+            vm.prank(holder);
+            hub.create(bytes32(i), agent, address(0), permission, 0, 0);
+        }
+        (address[] memory all,) = hub.accountsOf(holder, 0, 50);
+        Statement memory statement = _stated(abi.encodeCall(hub.revoke, (all, true, _list(usdc))));
+        bytes[] memory signatures = _sign(statement);
+        vm.assertEq(signatures.length, 1);
+        _assertSays(_words(statement)[0], "Revoke for good my agents number 1 to 50. ");
+
+        hub.relay(statement, signatures, 20);
+        vm.assertTrue(IAgentAccount(all[19]).status().revoked && !IAgentAccount(all[20]).status().revoked);
+        vm.expectRevert(abi.encodePacked(IHub.StatementUsed.selector));
+        hub.relay(statement, signatures, 20);
+
+        Statement memory sameNonce = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        sameNonce.nonce = statement.nonce;
+        _refused(sameNonce, IHub.StatementUsed.selector);
+
+        // A page that is done isn't swept again.
+        vm.deal(address(account), 1 ether);
+        hub.relay(statement, signatures, 50);
+        vm.assertTrue(IAgentAccount(all[20]).status().revoked && IAgentAccount(all[49]).status().revoked);
+        vm.assertEq(address(account).balance, 1 ether);
+        vm.assertEq(hub.progressOf(holder, statement.nonce), ALL);
+    }
+
+    function test_AContractThatARelayPaysCannotGiveOrdersAsTheOwner() public {
+        Puppet key = new Puppet();
+        key.willCall(address(hub), abi.encodeCall(hub.setGuardians, (_list(STRANGER))));
+        IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
+        rotations[0] = IHub.Rotation(address(account), address(key), false, 0);
+        _relay(abi.encodeCall(hub.rotate, (rotations)));
+        _relay(abi.encodeCall(hub.fund, (address(account), 1, 0)));
+        vm.assertEq(hub.guardiansOf(holder)[0], BOB);
+        vm.assertEq(hub.guardiansOf(address(key))[0], STRANGER);
+    }
+
+    function test_LimitsCannotChangeInTheMiddleOfABatch() public {
+        Puppet payee = new Puppet();
+        permission.recipients = [address(payee)];
+        _relay(abi.encodeCall(hub.setLimits, (_change(_version()))));
+        Statement memory statement = _stated(abi.encodeCall(hub.setLimits, (_change(_version()))));
+        payee.willCall(address(hub), abi.encodeCall(hub.relay, (statement, _sign(statement), ALL)));
+        _stopped(_calls(_pay(NATIVE, address(payee), 1)), Rule.CallFailed);
+    }
+
+    function _createOrder(uint256 salt, address guardian) private view returns (bytes memory) {
+        return abi.encodeCall(hub.create, (bytes32(salt), agent, guardian, permission, 0, 0));
+    }
+
+    function _stated(bytes memory order) private returns (Statement memory) {
+        return Statement(holder, order, ++nonce, uint40(_now() + 1 hours));
+    }
+
+    function _words(Statement memory statement) private view returns (string[] memory) {
+        return statements.messages(address(hub), statement);
+    }
+
+    function _sign(Statement memory statement) private view returns (bytes[] memory signatures) {
+        string[] memory parts = _words(statement);
+        signatures = new bytes[](parts.length);
+        for (uint256 i; i < parts.length; ++i) {
+            (uint8 v, bytes32 r, bytes32 s) = vm.sign(HOLDER_KEY, ECDSA.toEthSignedMessageHash(bytes(parts[i])));
+            signatures[i] = abi.encodePacked(r, s, v);
+        }
+    }
+
+    function _relay(bytes memory order) private {
+        Statement memory statement = _stated(order);
+        hub.relay(statement, _sign(statement), ALL);
+    }
+
+    function _refused(Statement memory statement, bytes4 reason) private {
+        _refused(statement, _sign(statement), reason);
+    }
+
+    function _refused(Statement memory statement, bytes[] memory signatures, bytes4 reason) private {
+        vm.expectRevert(abi.encodePacked(reason));
+        hub.relay(statement, signatures, ALL);
+    }
+
+    function _assertSays(string memory text, string memory words) private pure {
+        vm.assertTrue(LibString.contains(text, words), text);
+    }
+}
