@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
+import {IStatements, Statement} from "../src/interfaces/IStatements.sol";
 import "./support/Fixture.sol";
+import {signParts} from "./support/Signatures.sol";
 
 /// @notice Whole-transaction gas with the real USDC and EntryPoint, beside SimpleAccount, which has no limits at all.
 contract GasBenchmark is Fixture {
@@ -32,6 +34,21 @@ contract GasBenchmark is Fixture {
         permission.gasBudget = 0;
         bytes memory create = abi.encodeCall(hub.create, (keccak256("salt"), agent, address(0), permission, 0, 0));
         _report("Create", _gas(BOB, address(hub), create), _gas(BOB, simpleFactory, _createSimple(1)), 350_000);
+    }
+
+    function test_CreateWithAFirstGuardian() public {
+        _log(string.concat("Create with a guardian: ", vm.toString(_gas(BOB, address(hub), _createWithGuardian()))));
+        vm.assertEq(hub.guardiansOf(BOB)[0], PAYEE);
+    }
+
+    function test_CreateByARelayedStatement() public {
+        uint256 key = 0x0117E2;
+        Statement memory statement =
+            Statement(vm.addr(key), _createWithGuardian(), 123_456_789, uint40(_now() + 1 hours));
+        string[] memory parts = IStatements(Deploy.ours("Statements", "")).messages(address(hub), statement);
+        bytes memory relay = abi.encodeCall(hub.relay, (statement, signParts(key, parts), type(uint256).max));
+        _log(string.concat("Create with a guardian, relayed: ", vm.toString(_gas(BOB, address(hub), relay))));
+        vm.assertEq(hub.guardiansOf(statement.owner)[0], PAYEE);
     }
 
     function test_RepeatPaymentDirect() public {
@@ -77,6 +94,11 @@ contract GasBenchmark is Fixture {
             _gas(BOB, ENTRY_POINT, abi.encodeCall(BUNDLING.handleOps, (_bundle(_signed(operation, AGENT_KEY)), BOB)));
         vm.assertEq(_balance(usdc, PAYEE), before + 1e6);
         return gas;
+    }
+
+    function _createWithGuardian() private returns (bytes memory) {
+        permission.gasBudget = 0;
+        return abi.encodeCall(hub.create, (keccak256("salt"), agent, PAYEE, permission, 0, 0));
     }
 
     function _createSimple(uint256 salt) private view returns (bytes memory) {

@@ -22,6 +22,8 @@ const redundant = JSON.parse(readFileSync(new URL("redundant-guards.json", impor
 const paths = readdirSync(join(root, "src"), { recursive: true })
   .filter((path) => path.endsWith(".sol"))
   .map((path) => `src/${path.replaceAll("\\", "/")}`)
+  // These only choose words, which the property tests of crates/chain hold to a second implementation.
+  .filter((path) => !path.startsWith("src/statements/"))
   .sort();
 const { rewritten, guards } = instrument(
   Object.fromEntries(paths.map((path) => [path, readFileSync(join(root, path), "utf8")])),

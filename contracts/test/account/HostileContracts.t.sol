@@ -56,6 +56,18 @@ contract HostileContractsTest is Fixture {
         _stopped(_calls(_pay(STRANGER, ALICE, 1)), Rule.BalanceUnreadable);
     }
 
+    function test_AVenueOrEntryPointWithNoCodeIsSentNothing() public {
+        permission.actions = WRAP;
+        permission.venues.push(Venue(STRANGER, VenueKind.Weth));
+        _apply();
+        _stopped(_calls(Call(STRANGER, 1, abi.encodeWithSignature("deposit()"))), Rule.CallFailed);
+        vm.etch(ENTRY_POINT, "");
+        _stopped(
+            _calls(Call(ENTRY_POINT, 1, abi.encodeCall(IEntryPoint.depositTo, (address(account))))), Rule.CallFailed
+        );
+        vm.assertEq(address(account).balance, 10 ether);
+    }
+
     function test_AnAgentCannotReenter() public {
         agent = token;
         _rotate(agent, false, 0);

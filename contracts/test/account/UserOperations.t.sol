@@ -106,6 +106,14 @@ contract UserOperationsTest is Fixture {
         _assertFailedOp(operation, "AA22 expired or not due");
     }
 
+    function test_ValidationNeedsNeitherTheHubNorThePermissionsData() public {
+        UserOperation memory operation = _signed(_payment(1), AGENT_KEY);
+        vm.etch(account.status().permissionData, "");
+        vm.etch(address(hub), hex"fe");
+        vm.etch(usdc, hex"fe");
+        vm.assertEq(_validate(operation), uint256(permission.validUntil) << 160);
+    }
+
     function test_OnlyTheAgentsSignatureForThisChainCounts() public {
         _assertFailedOp(_signed(_payment(1), AGENT_KEY + 1), "AA24 signature error");
         _assertFailedOp(_payment(1), "AA24 signature error");

@@ -45,6 +45,20 @@ contract WithdrawTest is Fixture {
         vm.assertFalse(second.status().revoked);
     }
 
+    function test_RevokingCostsTheSameWhateverThePermissionAndItsHistory() public {
+        for (uint160 i = 1; permission.recipients.length < MAX_RECIPIENTS; ++i) {
+            permission.recipients.push(address(i));
+        }
+        _apply();
+        _approveHeld(usdc, ALICE, 1);
+        _passes(_pay(usdc, ALICE, 1));
+        _revoke();
+        uint256 gas = vm.lastCallGas().gasTotalUsed;
+        vm.prank(OWNER);
+        second.revoke();
+        vm.assertEq(vm.lastCallGas().gasTotalUsed, gas);
+    }
+
     function test_ABadTokenIsReportedAndHoldsNothingElse() public {
         OddToken.Quirk[4] memory quirks = [
             OddToken.Quirk.Reverts, OddToken.Quirk.ReturnsFalse, OddToken.Quirk.BurnsGas, OddToken.Quirk.HidesBalances

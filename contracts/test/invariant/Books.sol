@@ -10,7 +10,7 @@ import {Flow} from "./mocks/Witness.sol";
 
 /// @title The promises, judged by what the owner ordered and what really moved
 /// @dev No figure here comes from the account, and no rule from its libraries. A message begins with the number of its
-/// promise in docs/proof.md.
+/// promise in docs/contracts.md.
 abstract contract Books is World, Tally {
     struct Move {
         Flow flow;

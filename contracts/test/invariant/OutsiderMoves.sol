@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
+import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
 import {Approval, ENTRY_POINT, NEVER} from "../../src/Types.sol";
 import {UserOperation} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
@@ -10,14 +11,20 @@ import {OwnerMoves} from "./OwnerMoves.sol";
 
 /// @title The agent, a guardian or a stranger gives the owner's orders; and time passes
 abstract contract OutsiderMoves is OwnerMoves {
+    // A statement that the owner signed and the thief sat on, encoded.
+    bytes private _withheld;
+
     function outsiderActs(uint256 seed) external rolls(seed) {
         address by = [_tab().signer, guardians[guardian], thief][_below(3)];
-        uint256 roll = _below(10);
+        uint256 roll = _below(13);
         if (roll < 5) _mustFail(by, address(account), _accountOrder());
         else if (roll < 7) _mustFail(by, address(hub), _wideningOrder());
         else if (roll == 7) _mustFail(by, address(hub), _rotateOrder(thief, true));
         else if (roll == 8) _freezeUninvited();
-        else _emptyUninvited(by);
+        else if (roll == 9) _emptyUninvited(by);
+        else if (roll == 10) _replay(by);
+        else if (roll == 11) _tamper(by);
+        else _relayLate(by);
         _saw("outsider tried");
     }
 
@@ -73,6 +80,42 @@ abstract contract OutsiderMoves is OwnerMoves {
         _send(by, address(hub), abi.encodeCall(IHub.revoke, (_only(address(account)), true, _only(usd))));
         _keep(!_hasMoves(), "7: someone else withdrew");
         _closeBooks(0);
+    }
+
+    /// @dev As it was, or with its number and deadline made good again.
+    function _replay(address by) private {
+        if (spentCount == 0) return;
+        Signed memory old = abi.decode(spent[_below(Math.min(spentCount, spent.length))], (Signed));
+        if (_chance(30)) (old.statement.nonce, old.statement.deadline) = (_unusedNonce(), uint40(block.timestamp));
+        else if (block.timestamp <= old.statement.deadline) _saw("replayed before the deadline");
+        _mustNotRun(by, old, "statements: one ran twice");
+    }
+
+    /// @dev Starts from a statement that has never run.
+    function _tamper(address by) private {
+        uint256 roll = _below(5);
+        Signed memory signed = _sign(roll == 0 ? 1 + _below(KEYS) : OWNER_KEY, _rotateOrder(keys[0], false));
+        if (roll == 1) signed.statement.order = _chance(50) ? _rotateOrder(thief, false) : _rotateOrder(keys[0], true);
+        if (roll == 2) signed.statement.order = _wideningOrder();
+        if (roll == 3) signed.statement.deadline ^= 1;
+        if (roll == 4) signed.signatures = new bytes[](_below(2));
+        _mustNotRun(by, signed, "statements: the owner never signed what ran");
+        _saw("tampered with a statement");
+    }
+
+    function _relayLate(address by) private {
+        if (_withheld.length != 0) {
+            Signed memory old = abi.decode(_withheld, (Signed));
+            if (block.timestamp <= old.statement.deadline) return;
+            _mustNotRun(by, old, "statements: one ran after its deadline");
+            _saw("relayed too late");
+        }
+        _withheld = abi.encode(_sign(OWNER_KEY, abi.encodeCall(IHub.setGuardians, (_only(thief)))));
+    }
+
+    function _mustNotRun(address by, Signed memory signed, string memory otherwise) private {
+        (bool ok,) = _send(by, address(hub), _relayCall(signed));
+        _keep(!ok, otherwise);
     }
 
     function _mustFail(address by, address target, bytes memory order) private {

@@ -7,13 +7,13 @@ import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
 import {IToolViews} from "../../src/interfaces/IToolViews.sol";
 import {vm} from "../support/Vm.sol";
-import {Plans} from "./Plans.sol";
+import {Signing} from "./Signing.sol";
 import {Actor} from "./mocks/Actor.sol";
 import {WatchedToken} from "./mocks/WatchedToken.sol";
 import {Mischief} from "./mocks/Witness.sol";
 
 /// @title What the owner does, and writes in the books
-abstract contract OwnerMoves is Plans {
+abstract contract OwnerMoves is Signing {
     // The other of the two guardians has been dismissed.
     uint256 internal guardian;
     bytes32 internal permissionId;
@@ -38,8 +38,8 @@ abstract contract OwnerMoves is Plans {
     function _hire() internal {
         _drawPermission();
         address key = keys[_below(KEYS)];
-        bytes memory create = abi.encodeCall(IHub.create, (bytes32(++_hires), key, address(0), permission, 0, 0));
-        account = IAgentAccount(abi.decode(_order(create), (address)));
+        _order(abi.encodeCall(IHub.create, (bytes32(++_hires), key, address(0), permission, 0, 0)));
+        account = IAgentAccount(hub.accountAddress(owner, bytes32(_hires)));
         permissionId = account.permissionId();
         (_tab().signer, _tab().permissionData) = (key, account.status().permissionData);
         _refill();
@@ -153,10 +153,9 @@ abstract contract OwnerMoves is Plans {
     function _withholdOrder() private {
         if (_chance(30)) _freeze();
         address key = keys[_below(KEYS)];
-        (bytes memory widening, bytes memory rotation) = (_wideningOrder(), _rotateOrder(key, true));
+        (Signed memory widening, bytes memory rotation) = (_prepare(_wideningOrder()), _rotateOrder(key, true));
         _freeze();
-        (bool ok,) = _send(owner, address(hub), widening);
-        _keep(!ok, "6: an order from before a freeze widened the permission");
+        _keep(!_deliver(widening), "6: an order from before a freeze widened the permission");
         if (_refusedAsRevoked(rotation)) return;
         _order(rotation);
         _tab().signer = key;
@@ -190,8 +189,13 @@ abstract contract OwnerMoves is Plans {
         ids[0] = ownPosition;
 
         Mischief chosen = mischief = Mischief(_below(uint256(Mischief.CallsBack)));
-        _tellAccount(abi.encodeCall(IAgentAccount.withdraw, (tokens)));
-        _tellAccount(abi.encodeCall(IAgentAccount.withdrawNfts, (address(positions), ids)));
+        if (_chance(50)) {
+            _tellAccount(abi.encodeCall(IAgentAccount.withdraw, (tokens)));
+            _tellAccount(abi.encodeCall(IAgentAccount.withdrawNfts, (address(positions), ids)));
+        } else {
+            _order(abi.encodeCall(IHub.withdraw, (_only(address(account)), tokens)));
+            _order(abi.encodeCall(IHub.withdrawNfts, (address(account), address(positions), ids)));
+        }
         mischief = Mischief.None;
 
         for (uint256 i; i < assets.length; ++i) {
@@ -290,15 +294,12 @@ abstract contract OwnerMoves is Plans {
 
     function _refusedAsRevoked(bytes memory order) private returns (bool) {
         if (!_tab().revoked) return false;
-        (bool ok,) = _send(owner, address(hub), order);
-        _keep(!ok, "4: a revoked permission was changed");
+        _keep(!_deliver(_prepare(order)), "4: a revoked permission was changed");
         return true;
     }
 
-    function _order(bytes memory order) private returns (bytes memory) {
-        (bool ok, bytes memory reply) = _send(owner, address(hub), order);
-        _keep(ok, "6: the owner's order was refused");
-        return reply;
+    function _order(bytes memory order) private {
+        _keep(_deliver(_prepare(order)), "6: the owner's order was refused");
     }
 
     function _tellAccount(bytes memory order) private {

@@ -5,6 +5,7 @@ import {BPS, ENTRY_POINT, NATIVE} from "../../src/Types.sol";
 import {IEntryPoint} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
+import {IStatements} from "../../src/interfaces/IStatements.sol";
 import {Feed} from "../mocks/Feed.sol";
 import {Deploy} from "../support/Deploy.sol";
 import {vm} from "../support/Vm.sol";
@@ -16,6 +17,7 @@ import {Mischief, Witness} from "./mocks/Witness.sol";
 /// @title The cast, and the dice
 abstract contract World is Witness {
     uint256 internal constant KEYS = 3;
+    uint256 internal constant OWNER_KEY = 0x0117E2;
 
     Mischief public mischief;
     address public victim;
@@ -23,6 +25,7 @@ abstract contract World is Witness {
     mapping(address asset => uint256) public worth;
 
     IHub internal hub;
+    IStatements internal statements;
     IAgentAccount internal account;
 
     address internal owner;
@@ -62,7 +65,9 @@ abstract contract World is Witness {
         vm.warp(20_000 days);
         Deploy.entryPoint();
         hub = Deploy.hub();
-        (owner, thief) = (_actor(), _actor());
+        statements = IStatements(Deploy.ours("Statements", ""));
+        (owner, thief) = (vm.addr(OWNER_KEY), _actor());
+        vm.etch(owner, thief.code);
         guardians = [_actor(), _actor()];
         payees = [_actor(), _actor(), _actor()];
         for (uint256 i; i < KEYS; ++i) {

@@ -18,6 +18,7 @@ contract OddToken {
     }
 
     uint8 public decimals = 18;
+    string public symbol;
     Quirk public quirk;
     bytes public callbackReply;
     mapping(address => mapping(address => uint256)) public allowance;
@@ -32,6 +33,10 @@ contract OddToken {
 
     function setDecimals(uint8 chosen) external {
         decimals = chosen;
+    }
+
+    function setSymbol(string calldata chosen) external {
+        symbol = chosen;
     }
 
     function setCallback(address target, bytes calldata data) external {

@@ -35,6 +35,30 @@ contract SwapsTest is Swaps {
         vm.assertEq(_held(usdc), 99_850e6);
     }
 
+    function test_EachKindOfSwapAloneInAMulticall() public onEveryRouter {
+        bytes[4] memory swaps = [
+            _single(usdc, weth, address(account), 110e6, 0),
+            _single(usdc, weth, address(account), 0.05 ether, 110e6),
+            _multiHop(_viaWeth(usdc, dai), address(account), 110e6, 0),
+            _multiHop(_viaWeth(dai, usdc), address(account), 100e18, 110e6)
+        ];
+        bytes[] memory inner = new bytes[](1);
+        for (uint256 i; i < swaps.length; ++i) {
+            inner[0] = swaps[i];
+            _passes(_trade(usdc, 110e6, abi.encodeCall(IRouter.multicall, (inner))));
+        }
+        vm.assertGt(_held(weth), 10.104 ether);
+        vm.assertGt(_held(dai), 209e18);
+        vm.assertEq(account.usageOf(usdc).today, 440e6);
+    }
+
+    function test_ASwapOnTheBundlerRoute() public onEveryRouter {
+        permission.gasBudget = 1 ether;
+        _apply();
+        BUNDLING.handleOps(_bundle(_signed(_operation(_buyWeth(2000e6)), AGENT_KEY)), STRANGER);
+        vm.assertGt(_held(weth), 10.99 ether);
+    }
+
     function test_EthInWithARefund() public onEveryRouter {
         bytes memory swap = _single(weth, usdc, address(account), 2000e6, 2 ether);
         _passes(Call(venue, 2 ether, _multicall(swap, abi.encodeCall(IRouter.refundETH, ()))));

@@ -1,30 +1,10 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {ECDSA} from "solady/utils/ECDSA.sol";
-import {LibString} from "solady/utils/LibString.sol";
-import {IStatements, Statement} from "../../src/interfaces/IStatements.sol";
 import {Puppet} from "../mocks/Puppet.sol";
-import "../support/Fixture.sol";
+import "../support/Relaying.sol";
 
-contract RelayTest is Fixture {
-    uint256 private constant HOLDER_KEY = 0x0117E2;
-    uint256 private constant ALL = type(uint256).max;
-
-    IStatements private statements;
-    address private holder;
-    uint64 private nonce;
-
-    function setUp() public override {
-        super.setUp();
-        statements = IStatements(Deploy.ours("Statements", ""));
-        holder = vm.addr(HOLDER_KEY);
-        _relay(_createOrder(0, BOB));
-        account = IAgentAccount(hub.accountAddress(holder, 0));
-        vm.deal(address(account), 10 ether);
-        IMintable(usdc).mint(address(account), 1000e6);
-    }
-
+contract RelayTest is Relaying {
     function test_TheWordsAreWhatTheAccountEnforces() public {
         string memory text = _words(_stated(_createOrder(0, BOB)))[0];
         _assertSays(text, string.concat("Create account ", LibString.toHexStringChecksummed(address(account))));
@@ -202,44 +182,5 @@ contract RelayTest is Fixture {
         Statement memory statement = _stated(abi.encodeCall(hub.setLimits, (_change(_version()))));
         payee.willCall(address(hub), abi.encodeCall(hub.relay, (statement, _sign(statement), ALL)));
         _stopped(_calls(_pay(NATIVE, address(payee), 1)), Rule.CallFailed);
-    }
-
-    function _createOrder(uint256 salt, address guardian) private view returns (bytes memory) {
-        return abi.encodeCall(hub.create, (bytes32(salt), agent, guardian, permission, 0, 0));
-    }
-
-    function _stated(bytes memory order) private returns (Statement memory) {
-        return Statement(holder, order, ++nonce, uint40(_now() + 1 hours));
-    }
-
-    function _words(Statement memory statement) private view returns (string[] memory) {
-        return statements.messages(address(hub), statement);
-    }
-
-    function _sign(Statement memory statement) private view returns (bytes[] memory signatures) {
-        string[] memory parts = _words(statement);
-        signatures = new bytes[](parts.length);
-        for (uint256 i; i < parts.length; ++i) {
-            (uint8 v, bytes32 r, bytes32 s) = vm.sign(HOLDER_KEY, ECDSA.toEthSignedMessageHash(bytes(parts[i])));
-            signatures[i] = abi.encodePacked(r, s, v);
-        }
-    }
-
-    function _relay(bytes memory order) private {
-        Statement memory statement = _stated(order);
-        hub.relay(statement, _sign(statement), ALL);
-    }
-
-    function _refused(Statement memory statement, bytes4 reason) private {
-        _refused(statement, _sign(statement), reason);
-    }
-
-    function _refused(Statement memory statement, bytes[] memory signatures, bytes4 reason) private {
-        vm.expectRevert(abi.encodePacked(reason));
-        hub.relay(statement, signatures, ALL);
-    }
-
-    function _assertSays(string memory text, string memory words) private pure {
-        vm.assertTrue(LibString.contains(text, words), text);
     }
 }
