@@ -34,10 +34,16 @@ pub enum WalletError {
     #[error("The {} isn't ready for use. Finish its setup or update in {}, and try again.", .0.label(), maker_app(*.0))]
     NotSetUp(WalletKind),
     #[error(
-        "The Ledger refuses contract calls while blind signing is off. In its Ethereum app, open \
-         the settings, enable Blind signing, and try again."
+        "The Ledger can't show a step of this order, and refuses it while blind signing is off. Choose \
+         readable signing, and leave out any token that the review says it can't show. Or enable Blind \
+         signing in its Ethereum app's settings, and try again."
     )]
     BlindSigningOff,
+    #[error(
+        "This Ledger's Ethereum app doesn't accept our description of {0}, so it can't show the amount and \
+         the recipient. Leave {0} out of the order, and send it to the account with Ledger Live."
+    )]
+    TokenNotShown(&'static str),
     #[error("The request was rejected on the {}. Nothing was signed. Try again when you are ready.", .0.label())]
     Rejected(WalletKind),
     #[error(
@@ -105,6 +111,7 @@ impl WalletError {
             Self::SeveralDevices(_) => "several_devices",
             Self::NotSetUp(_) => "not_set_up",
             Self::BlindSigningOff => "blind_signing_off",
+            Self::TokenNotShown(_) => "token_not_shown",
             Self::Rejected(_) => "rejected",
             Self::WrongPin => "wrong_pin",
             Self::InvalidPin => "invalid_pin",

@@ -1,6 +1,7 @@
 //! Ledger, Trezor and the practice wallet behind one trait.
 
 mod connect;
+mod erc20;
 mod error;
 mod hardware;
 mod ledger;

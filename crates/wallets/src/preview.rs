@@ -8,10 +8,10 @@ use alloy::{
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Model, Request, WalletKind};
+use crate::{Model, Request, WalletKind, erc20, ledger::Token};
 
-const ERC20_TRANSFER: [u8; 4] = [0xa9, 0x05, 0x9c, 0xbb];
-const ERC20_APPROVE: [u8; 4] = [0x09, 0x5e, 0xa7, 0xb3];
+/// A longer message may not fit the first page of a Flex.
+const TOUCH_PAGE_CHARACTERS: usize = 100;
 const MODEL_ONE_DATA_BYTES: usize = 120;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
@@ -21,6 +21,8 @@ pub struct Preview {
     pub lines: Vec<PreviewLine>,
     /// What the device leaves out or shows differently.
     pub notes: Vec<String>,
+    /// Whether the owner can't check on the device what this does.
+    pub blind: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -37,7 +39,7 @@ pub fn preview(model: Model, request: &Request<'_>, from: Address) -> Preview {
         (WalletKind::Practice, _) => {
             preview.note("The practice wallet has no screen, and signs at once. A Ledger or a Trezor would ask you first.");
         }
-        (WalletKind::Ledger, Request::Message(text)) => preview.ledger_message(text),
+        (WalletKind::Ledger, Request::Message(text)) => preview.ledger_message(model, text),
         (WalletKind::Ledger, Request::Transaction(tx)) => preview.ledger_transaction(tx, from),
         (WalletKind::Trezor, Request::Message(text)) => preview.trezor_message(model, text, from),
         (WalletKind::Trezor, Request::Transaction(tx)) => preview.trezor_transaction(model, tx),
@@ -54,7 +56,7 @@ impl Preview {
         self.notes.push(note.into());
     }
 
-    fn ledger_message(&mut self, text: &str) {
+    fn ledger_message(&mut self, model: Model, text: &str) {
         // The app takes C's white space for text, and shows each as a space.
         let is_space = |c| matches!(c, '\t'..='\r');
         if text.chars().all(|c| is_printable(c) || is_space(c)) {
@@ -62,6 +64,10 @@ impl Preview {
         } else {
             self.line("Message", hex::encode_prefixed(text));
             self.note("The Ledger shows this message in hex, because it isn't plain ASCII.");
+        }
+        let has_buttons = matches!(model, Model::LedgerNanoS | Model::LedgerNanoSPlus | Model::LedgerNanoX);
+        if !has_buttons && text.len() > TOUCH_PAGE_CHARACTERS {
+            self.note("A Ledger with a touch screen shows only the first lines. Tap More, and read the rest before you sign.");
         }
     }
 
@@ -74,13 +80,20 @@ impl Preview {
             }
         };
         self.line("From", from);
-        if [ERC20_TRANSFER, ERC20_APPROVE].iter().any(|selector| tx.input.starts_with(selector)) {
+        if let (Some(token), Some((recipient, units))) = (Token::sent_by(tx), erc20::transfer(tx)) {
+            self.line("Send", format!("{} {}", decimal(units, token.decimals), token.ticker));
+            self.line("To", recipient);
+            network(self);
+            self.line("Max fees", coin(max_fee(tx)));
+        } else if [erc20::TRANSFER, erc20::APPROVE].iter().any(|selector| tx.input.starts_with(selector)) {
+            self.blind = true;
             network(self);
             self.line("Max fees", coin(max_fee(tx)));
             self.note(
-                "The Ledger needs blind signing for this, and shows neither the token, the recipient \
-                 nor the amount, and no hash: you can't check this payment on the device. To see the \
-                 recipient and the amount in hex, enable Debug contracts in its Ethereum app's settings.",
+                "This app has no description of this token signed by Ledger. So the Ledger needs blind signing, \
+                 and shows neither the token, the recipient nor the amount, and no hash: you can't check this \
+                 payment on the device. To see the recipient and the amount in hex, enable Debug contracts in \
+                 its Ethereum app's settings.",
             );
         } else {
             let blind = !tx.input.is_empty();
@@ -91,6 +104,7 @@ impl Preview {
             self.line("Max fees", coin(max_fee(tx)));
             network(self);
             if blind {
+                self.blind = true;
                 self.line("Tx hash", tx.signature_hash());
                 self.note(
                     "The Ledger needs blind signing for this, and warns you first. It doesn't show what \
@@ -119,7 +133,7 @@ impl Preview {
         let symbol = trezor_coin(tx.chain_id);
         let coin = |wei| format!("{} {}", decimal(wei, 18), symbol.unwrap_or("UNKN"));
         let gwei = |wei: u128| format!("{} Gwei", decimal(U256::from(wei), 9));
-        if let Some((recipient, units)) = token_transfer(tx) {
+        if let Some((recipient, units)) = erc20::transfer(tx) {
             self.line("Amount", format!("{units} Wei UNKN"));
             self.line("To", recipient);
             self.note(
@@ -159,6 +173,7 @@ impl Preview {
         if data.is_empty() {
             return;
         }
+        self.blind = true;
         let shown = data.get(..MODEL_ONE_DATA_BYTES).unwrap_or(data);
         self.line("Data size", format!("{} bytes", data.len()));
         if model == Model::TrezorOne {
@@ -197,13 +212,6 @@ fn trezor_coin(chain_id: u64) -> Option<&'static str> {
         11155111 => Some("tSEP"),
         _ => None,
     }
-}
-
-/// The recipient and the amount, if a Trezor takes `tx` for an ERC-20 transfer.
-fn token_transfer(tx: &TxEip1559) -> Option<(Address, U256)> {
-    let (&[to, units], []) = tx.input.strip_prefix(&ERC20_TRANSFER)?.as_chunks::<32>() else { return None };
-    let is_transfer = tx.to.is_call() && tx.value.is_zero() && to.starts_with(&[0; 12]);
-    is_transfer.then(|| (Address::from_word(to.into()), U256::from_be_bytes(units)))
 }
 
 fn is_printable(c: char) -> bool {

@@ -10,7 +10,8 @@ import time
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/devices/run", description=__doc__)
     devices = parser.add_subparsers(dest="device", required=True)
-    ledger = devices.add_parser("ledger", help="the real Ethereum app on a Nano S Plus, in Speculos")
+    ledger = devices.add_parser("ledger", help="the real Ethereum app, in Speculos")
+    ledger.add_argument("--model", choices=["nanosp", "flex"], default="nanosp")
     ledger.add_argument("--seed", default="abandon " * 11 + "about")
     trezor = devices.add_parser("trezor", help="our simulator")
     trezor.add_argument("--model", choices=["one", "safe3", "safe7"], default="one")
@@ -38,7 +39,7 @@ def main() -> None:
     if args.device == "ledger":
         from . import ledger
 
-        ledger.run(args.seed)
+        ledger.run(args.seed, args.model)
     elif args.device == "trezor":
         from . import trezor
 

@@ -1,6 +1,7 @@
 //! A Ledger in its Ethereum app. alloy's signer does the signing, over a connection of ours.
 
 mod link;
+mod tokens;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -25,6 +26,7 @@ use crate::{
     worker::{Operation, REPLY_TIMEOUT},
 };
 use link::Link;
+pub(crate) use tokens::Token;
 
 const KIND: WalletKind = WalletKind::Ledger;
 const BAD_REPLY: WalletError = WalletError::BadReply(KIND);
@@ -35,6 +37,8 @@ const OPEN_APP: Header = [0xb0, 0x01, 0, 0];
 const SETTINGS: Header = [0xe0, 0x06, 0, 0];
 const READ_ADDRESS: Header = [0xe0, 0x02, 0, 0];
 const SHOW_ADDRESS: Header = [0xe0, 0x02, 1, 0];
+const DESCRIBE_TOKEN: Header = [0xe0, 0x0a, 0, 0];
+const START_TRANSACTION: Header = [0xe0, 0x04, 0, 0];
 const BLIND_SIGNING: u8 = 1;
 
 #[derive(Debug)]
@@ -58,7 +62,7 @@ impl Driver for Ledger {
     }
 
     fn check(&self, operation: Operation, request: Request<'_>) -> Result<(), WalletError> {
-        App::open(operation)?.check(request)
+        App::open(operation)?.check(request).map(drop)
     }
 
     fn sign(
@@ -67,8 +71,8 @@ impl Driver for Ledger {
         account: &Account,
         request: Request<'_>,
     ) -> Result<Signature, WalletError> {
-        let app = App::open(operation)?;
-        app.check(request)?;
+        let mut app = App::open(operation)?;
+        app.token = app.check(request)?;
         let transport = Arc::new(transports::Ledger(Box::new(app)).into());
         finish(KIND, async {
             let path = HDPath::Other(account.path.to_string());
@@ -84,12 +88,14 @@ struct App {
     link: Mutex<Link>,
     model: Model,
     operation: Operation,
+    /// What the transaction to be signed transfers.
+    token: Option<&'static Token>,
 }
 
 impl App {
     fn open(operation: Operation) -> Result<Self, WalletError> {
         let link = Link::open(operation.port)?;
-        let app = Self { model: link.model(), link: Mutex::new(link), operation };
+        let app = Self { model: link.model(), link: Mutex::new(link), operation, token: None };
         let reply = app.send(OPEN_APP, &[])?;
         let (name, _) = reply.strip_prefix(&[1]).and_then(split_field).ok_or(BAD_REPLY)?;
         if name == b"Ethereum" { Ok(app) } else { Err(WalletError::WrongApp) }
@@ -103,7 +109,8 @@ impl App {
         let command = if data.is_empty() { command.le(0) } else { command };
         let command = command.build().map_err(|error| WalletError::unreachable(KIND, error))?;
         // The caller's timeout bounds the owner's time; this thread stays to take the late reply.
-        let timeout = [OPEN_APP, SETTINGS, READ_ADDRESS].contains(&header).then_some(REPLY_TIMEOUT);
+        let timeout =
+            [OPEN_APP, SETTINGS, READ_ADDRESS, DESCRIBE_TOKEN].contains(&header).then_some(REPLY_TIMEOUT);
         self.link.lock().unwrap_or_else(PoisonError::into_inner).exchange(&command, timeout)
     }
 
@@ -113,19 +120,34 @@ impl App {
         parse_address(&self.send(header, &data)?)
     }
 
-    fn check(&self, request: Request<'_>) -> Result<(), WalletError> {
-        if !matches!(request, Request::Transaction(tx) if !tx.input.is_empty()) {
-            return Ok(());
+    /// Returns the token that the device must be told of.
+    fn check(&self, request: Request<'_>) -> Result<Option<&'static Token>, WalletError> {
+        let Request::Transaction(tx) = request else { return Ok(None) };
+        if let Some(token) = Token::sent_by(tx) {
+            return self.describe(token).map(|()| Some(token));
         }
-        let flags = *self.send(SETTINGS, &[])?.first().ok_or(BAD_REPLY)?;
-        if flags & BLIND_SIGNING == 0 { Err(WalletError::BlindSigningOff) } else { Ok(()) }
+        if !tx.input.is_empty() && self.send(SETTINGS, &[])?.first().ok_or(BAD_REPLY)? & BLIND_SIGNING == 0 {
+            return Err(WalletError::BlindSigningOff);
+        }
+        Ok(None)
+    }
+
+    /// The review has promised the amount and the recipient, so a refusal never leads to blind signing.
+    fn describe(&self, token: &Token) -> Result<(), WalletError> {
+        match self.send(DESCRIBE_TOKEN, &token.descriptor()) {
+            Err(WalletError::Refused { .. }) => Err(WalletError::TokenNotShown(token.ticker)),
+            result => result.map(drop),
+        }
     }
 }
 
 impl Transport for App {
     fn exchange(&self, command: &APDUCommand) -> Result<APDUAnswer, errors::LedgerError> {
         let header = [command.cla, command.ins, command.p1, command.p2];
-        let reply = self.send(header, &command.data.0).and_then(|reply| {
+        // Only now, because reading an address makes the app forget its tokens.
+        let described =
+            self.token.filter(|_| header == START_TRANSACTION).map_or(Ok(()), |it| self.describe(it));
+        let reply = described.and_then(|()| self.send(header, &command.data.0)).and_then(|reply| {
             // alloy's signer would panic on a malformed address.
             if header == READ_ADDRESS {
                 parse_address(&reply)?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_wallets::{Account, DerivationPath, Emulator, Options, WalletError, connect_emulator};
+use aegis_wallets::{Account, DerivationPath, Emulator, Options, Request, WalletError, connect_emulator};
 use alloy::{
     hex,
     primitives::{B256, Signature, U256, uint},
@@ -10,7 +10,7 @@ use alloy::{
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpListener,
+    net::{TcpListener, TcpSocket},
 };
 
 use crate::support::*;
@@ -18,6 +18,7 @@ use crate::support::*;
 const OPEN_APP: u8 = 0x01;
 const ADDRESS: u8 = 0x02;
 const SIGN_MESSAGE: u8 = 0x08;
+const DESCRIBE_TOKEN: u8 = 0x0a;
 const OK: u16 = 0x9000;
 
 fn key() -> PrivateKeySigner {
@@ -32,7 +33,10 @@ fn signature_reply(signature: Signature) -> Vec<u8> {
 
 /// A sound device but for its reply to one instruction, which is silence if `None`.
 async fn device(faulty: u8, fault: Option<(Vec<u8>, u16)>) -> Emulator {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    device_at(TcpListener::bind("127.0.0.1:0").await.unwrap(), faulty, fault)
+}
+
+fn device_at(listener: TcpListener, faulty: u8, fault: Option<(Vec<u8>, u16)>) -> Emulator {
     let emulator = Emulator::Ledger(listener.local_addr().unwrap());
     tokio::spawn(async move {
         while let Ok((mut stream, _)) = listener.accept().await {
@@ -76,6 +80,28 @@ async fn each_state_has_its_own_name() {
     }
     let unknown = sign_with_reply(SIGN_MESSAGE, &[], 0x6a84).await.unwrap_err();
     assert!(unknown.to_string().contains("6a84"), "{unknown}");
+}
+
+#[tokio::test]
+async fn a_device_plugged_in_later_is_found_without_a_restart() {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    assert_eq!(
+        code(sign_hello(Emulator::Ledger(socket.local_addr().unwrap()), options()).await),
+        "unplugged"
+    );
+    let plugged_in = device_at(socket.listen(1).unwrap(), DESCRIBE_TOKEN, None);
+    assert_eq!(sign_hello(plugged_in, options()).await, Ok(key().sign_message_sync(b"Hello").unwrap()));
+}
+
+#[tokio::test]
+async fn a_refused_token_description_never_leads_to_blind_signing() {
+    let wallet =
+        connect_emulator(device(DESCRIBE_TOKEN, Some((vec![], 0x6a80))).await, options()).await.unwrap();
+    let (account, tx) =
+        (Account { path: DerivationPath::default(), address: key().address() }, usdc_on_base(1));
+    assert_eq!(wallet.check(Request::Transaction(&tx)).await, Err(WalletError::TokenNotShown("USDC")));
+    assert_eq!(code(wallet.sign_transaction(&account, &tx).await), "token_not_shown");
 }
 
 #[tokio::test]

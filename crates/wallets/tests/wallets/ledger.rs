@@ -1,4 +1,4 @@
-//! Ledger's real Ethereum app, on an emulated Nano S Plus.
+//! Ledger's real Ethereum app, on an emulated Nano S Plus and Flex.
 
 use aegis_wallets::{Account, Model, PathScheme, Request, Wallet, WalletError, WalletKind, preview};
 use alloy::{
@@ -10,7 +10,11 @@ use serde_json::{Value, json};
 use crate::{rig::Rig, support::*};
 
 async fn ledger() -> (Rig, Box<dyn Wallet>) {
-    let rig = Rig::start(&["ledger"]);
+    model("nanosp").await
+}
+
+async fn model(name: &str) -> (Rig, Box<dyn Wallet>) {
+    let rig = Rig::start(&["ledger", "--model", name]);
     let wallet = rig.connect(options()).await;
     (rig, wallet)
 }
@@ -29,14 +33,19 @@ async fn sign_as_previewed(rig: &Rig, wallet: &dyn Wallet, request: Request<'_>)
     assert_eq!(signer.unwrap(), rig.account.address);
 
     let prompt = rig.control.last_prompt().await;
-    let lines = preview(Model::LedgerNanoSPlus, &request, rig.account.address).lines;
+    let lines = preview(wallet.model(), &request, rig.account.address).lines;
     assert_eq!(
         prompt["fields"],
         Value::from_iter(lines.iter().map(|line| (&line.label, line.value.as_str())))
     );
-    let titles: Vec<_> =
-        prompt["screens"].as_array().unwrap().iter().map(|s| s[0].as_str().unwrap()).collect();
-    assert!(lines.iter().map(|line| titles.iter().position(|t| t.starts_with(&line.label))).is_sorted());
+    let screens: Vec<Vec<String>> = serde_json::from_value(prompt["screens"].clone()).unwrap();
+    let text = screens.concat();
+    assert!(
+        lines
+            .iter()
+            .map(|line| text.iter().position(|t| t.split(" (").next() == Some(&line.label)).unwrap())
+            .is_sorted()
+    );
     prompt["fields"].clone()
 }
 
@@ -90,6 +99,74 @@ async fn shows_a_message_whole_with_blind_signing_off() {
         "two lines"
     );
     sign_as_previewed(&rig, &*wallet, Request::Message("Zoë's agent")).await;
+}
+
+#[tokio::test]
+async fn shows_the_presets_tokens_with_blind_signing_off() {
+    let (rig, wallet) = ledger().await;
+    let presets: Vec<Value> = serde_json::from_str(include_str!("../../../chain/presets.json")).unwrap();
+    let mut shown = Vec::new();
+    for preset in presets {
+        for token in preset["catalog"]["tokens"].as_array().unwrap() {
+            let tx = TxEip1559 {
+                chain_id: preset["chainId"].as_u64().unwrap(),
+                to: token["asset"]["address"].as_str().unwrap().parse::<Address>().unwrap().into(),
+                ..token_transfer(RECIPIENT, 12_345_678)
+            };
+            let request = Request::Transaction(&tx);
+            if preview(wallet.model(), &request, rig.account.address).blind {
+                assert_eq!(wallet.check(request).await, Err(WalletError::BlindSigningOff));
+                continue;
+            }
+            let fields = sign_as_previewed(&rig, &*wallet, request).await;
+            assert_eq!(fields["To"], RECIPIENT.to_string());
+            shown.push(format!(
+                "{}: {}",
+                fields["Network"].as_str().unwrap(),
+                fields["Send"].as_str().unwrap()
+            ));
+        }
+    }
+    let expected = [
+        "Base: 12.345678 USDC",
+        "Base: 12.345678 USDT",
+        "Base: 12.345678 EURC",
+        "Base: 0.000000000012345678 WETH",
+        "Base Sepolia: 12.345678 tUSDC",
+        "Sepolia: 12.345678 tUSDC",
+    ];
+    assert_eq!(shown, expected);
+
+    // The same address on another chain is another token.
+    let elsewhere = TxEip1559 { chain_id: SEPOLIA, ..usdc_on_base(1) };
+    assert_eq!(wallet.check(Request::Transaction(&elsewhere)).await, Err(WalletError::BlindSigningOff));
+}
+
+#[tokio::test]
+async fn a_flex_shows_the_same_and_keeps_a_long_message_behind_more() {
+    let (rig, wallet) = model("flex").await;
+    wallet.show_address(&rig.account).await.unwrap();
+    assert_eq!(
+        rig.control.last_prompt().await["fields"],
+        json!({ "Address": rig.account.address.to_string() })
+    );
+    sign_as_previewed(&rig, &*wallet, Request::Transaction(&transfer(BASE))).await;
+    let shown = sign_as_previewed(&rig, &*wallet, Request::Transaction(&usdc_on_base(100_000_000))).await;
+    assert_eq!([&shown["Send"], &shown["To"]], ["100 USDC", &RECIPIENT.to_string()]);
+    assert_eq!(wallet.check(Request::Transaction(&call(4))).await, Err(WalletError::BlindSigningOff));
+
+    let long: String = format!("Pay {RECIPIENT} up to 10 USDC. ").chars().cycle().take(1024).collect();
+    for (text, is_cut) in [("Hello", false), (&long, true)] {
+        sign_as_previewed(&rig, &*wallet, Request::Message(text)).await;
+        assert_eq!(rig.control.last_prompt().await["screens"][1].to_string().contains("\"More\""), is_cut);
+        let notes = preview(Model::LedgerFlex, &Request::Message(text), rig.account.address).notes;
+        assert_eq!(notes.concat().contains("Tap More"), is_cut);
+    }
+
+    rig.control.answer(&["reject"]).await;
+    assert_eq!(code(wallet.show_address(&rig.account).await), "rejected");
+    assert_eq!(code(wallet.sign_message(&rig.account, "No").await), "rejected");
+    assert_eq!(code(wallet.sign_transaction(&rig.account, &usdc_on_base(1)).await), "rejected");
 }
 
 #[tokio::test]

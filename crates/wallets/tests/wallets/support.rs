@@ -68,3 +68,8 @@ pub(crate) fn token_transfer(to: Address, units: u64) -> TxEip1559 {
     let (to, units) = (to.into_word(), U256::from(units).to_be_bytes::<32>());
     TxEip1559 { input: Bytes::from([&[0xa9, 0x05, 0x9c, 0xbb], &to[..], &units].concat()), ..call(0) }
 }
+
+pub(crate) fn usdc_on_base(units: u64) -> TxEip1559 {
+    let to = address!("0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913").into();
+    TxEip1559 { chain_id: BASE, to, ..token_transfer(RECIPIENT, units) }
+}
