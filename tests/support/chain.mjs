@@ -16,7 +16,7 @@ import {
   zeroHash,
 } from "viem";
 
-import { packages } from "./paths.mjs";
+import { foundryBin } from "./paths.mjs";
 import { start } from "./process.mjs";
 
 export const PRACTICE_CHAIN_ID = 11155111;
@@ -62,9 +62,13 @@ export function connect(rpcUrl) {
         const receipts = await Promise.all(hashes.map((hash) => client.getTransactionReceipt({ hash })));
         return receipts.reduce((sum, receipt) => sum + receipt.gasUsed * receipt.effectiveGasPrice, 0n);
       },
-      /** Makes a call from a stranger's address. */
-      async sendAsStranger({ target, value, data }) {
-        const account = newAddress();
+      /** The transactions that wait for a block. */
+      async waiting() {
+        const { pending } = await client.getTxpoolContent();
+        return Object.values(pending).flatMap(Object.values);
+      },
+      /** Makes a call from a stranger's address, or from `account` as another wallet app would. */
+      async sendAsStranger({ target, value, data }, account = newAddress()) {
         await client.setBalance({ address: account, value: value + eth("1") });
         await client.impersonateAccount({ address: account });
         const hash = await client.sendTransaction({ account, chain: null, to: target, value, data });
@@ -83,8 +87,7 @@ export function connect(rpcUrl) {
 
 /** An anvil that stands for a real network: it has the EntryPoint and the CREATE2 deployer, and nothing of ours. */
 export async function bareChain(chainId) {
-  const platform = `${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
-  const program = join(packages, `@foundry-rs/anvil-${platform}/bin/anvil`);
+  const program = join(foundryBin("anvil"), "anvil");
   const options = ["--host", "127.0.0.1", "--port", "0", "--accounts", "0", "--prune-history", "256"];
   const anvil = start(program, [...options, "--chain-id", String(chainId)]);
   const [, address] = await anvil.printed(/Listening on (\S+)\n/);

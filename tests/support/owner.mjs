@@ -76,6 +76,10 @@ export async function newOwner(env = {}) {
       return networks.find(({ name }) => name === "practice").venues.find((venue) => venue.id === id).address;
     },
 
+    /** The address of this computer's guardian on a network. */
+    guardian: async (network = "practice") =>
+      (await owner.ok(["guardian", "status", "--network", network])).guardians[0].address,
+
     /** A new file in the owner's home. */
     file: (contents) => home.write(`file-${++written}.json`, contents),
 

@@ -4,6 +4,10 @@ export const root = resolve(import.meta.dirname, "../..");
 export const tools = join(root, ".tools");
 export const packages = join(root, "tests/node_modules");
 
+const platform = `${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
+/** The folder that holds Foundry's `anvil` or `cast`. */
+export const foundryBin = (name) => join(packages, `@foundry-rs/${name}-${platform}/bin`);
+
 const programs = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug");
 export const cliProgram = join(programs, "aegis-owner");
 export const desktopProgram = join(programs, "aegis-owner-desktop");

@@ -58,7 +58,8 @@ export function start(program, args, { input, ...options } = {}) {
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
-  child.stdin.end(input);
+  if (input?.pipe) input.pipe(child.stdin);
+  else child.stdin.end(input);
   const ended = once(child, "close")
     .then(([status, signal]) => ({ status, signal, ...output }))
     .finally(() => children.delete(child));

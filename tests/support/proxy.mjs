@@ -32,7 +32,8 @@ export async function newCertificate() {
 
 /**
  * Forwards to `target`, whatever the path, and over TLS if given a certificate.
- * Set `proxy.on[method] = async (request, forward) => ({result})` to answer a method otherwise.
+ * Set `proxy.on[method] = async (request, forward) => ({result})` to answer a method otherwise, or `proxy.on.any`
+ * for all the rest. A reply with `status` is that HTTP status, and a handler that throws drops the connection.
  */
 export async function rpcProxy(target, certificate) {
   const proxy = { on: {} };
@@ -42,7 +43,7 @@ export async function rpcProxy(target, certificate) {
       const headers = { "content-type": "application/json" };
       return (await fetch(target, { method: "POST", headers, body: JSON.stringify(request) })).json();
     }
-    const reply = await (proxy.on[request.method]?.(request, forward) ?? forward());
+    const reply = await ((proxy.on[request.method] ?? proxy.on.any)?.(request, forward) ?? forward());
     return { jsonrpc: "2.0", id: request.id, ...reply };
   }
 
@@ -50,6 +51,7 @@ export async function rpcProxy(target, certificate) {
     try {
       const body = await json(incoming);
       const reply = Array.isArray(body) ? await Promise.all(body.map(answer)) : await answer(body);
+      outgoing.statusCode = reply.status ?? 200;
       outgoing.setHeader("content-type", "application/json").end(JSON.stringify(reply));
     } catch {
       outgoing.destroy();

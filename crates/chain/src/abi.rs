@@ -52,6 +52,25 @@ sol! {
         bool renewGasBudget;
     }
 
+    struct AccountAt {
+        address account;
+        uint40 version;
+    }
+
+    struct Rotation {
+        address account;
+        address signer;
+        bool unfreeze;
+        uint40 version;
+    }
+
+    struct Statement {
+        address owner;
+        bytes order;
+        uint64 nonce;
+        uint40 deadline;
+    }
+
     struct Usage {
         uint96 today;
         uint32 countToday;
@@ -155,15 +174,32 @@ sol! {
         error InvalidPermission(Flaw flaw);
         error NotOwnersAccount(address owner, address account);
         error TooManyAccounts();
+        error TooManyGuardians();
+        error DeadlineTooFar();
+        error NotSignedByOwner();
+        error StatementExpired();
+        error StatementUsed();
 
-        function create(bytes32 salt, address signer, Permission permission, uint256 agentGas, uint256 deposit)
-            external payable;
+        function create(
+            bytes32 salt, address signer, address guardian, Permission permission, uint256 agentGas, uint256 deposit
+        ) external payable;
         function fund(address account, uint256 agentGas, uint256 deposit) external payable;
         function setLimits(LimitChange[] changes) external;
         function approve(address account, uint40 version, Approval approval) external;
         function revoke(address[] accounts, bool sweep, address[] tokens) external;
         function withdraw(address[] accounts, address[] tokens) external;
         function withdrawNfts(address account, address collection, uint256[] ids) external;
+        function renewGasBudget(AccountAt[] accounts) external;
+        function rotate(Rotation[] rotations) external;
+        function unfreeze(AccountAt[] accounts) external;
+        function setGuardians(address[] guardians) external;
+        function freeze(address owner, address[] accounts) external;
+        function freezeAll(address owner) external;
+        function relay(Statement statement, bytes[] signatures, uint256 upTo) external;
+        function progressOf(address owner, uint64 nonce) external view returns (uint256);
+        function guardiansOf(address owner) external view returns (address[]);
+        function accountsOf(address owner, uint256 start, uint256 count)
+            external view returns (address[] accounts, uint256 total);
         function statesOf(address[] accounts, address[] extraTokens)
             external view returns (AccountState[] states, uint256 timestamp);
 
@@ -188,6 +224,16 @@ sol! {
         function transfer(address to, uint256 amount) external returns (bool);
 
         event Transfer(address indexed from, address indexed to, uint256 amount);
+    }
+
+    /// A symbol as the hub reads it, word by word.
+    interface RawToken {
+        function symbol() external view returns (uint256 offset, uint256 length, bytes32 start);
+    }
+
+    #[cfg(test)]
+    interface Statements {
+        function messages(address hub, Statement statement) external view returns (string[] parts);
     }
 
     interface PriceFeed {
@@ -231,6 +277,13 @@ pub(crate) fn revert_reason(data: &[u8]) -> String {
             format!("{} isn't this owner's account", error.account)
         }
         (Ok(HubErrors::TooManyAccounts(_)), ..) => "this owner has as many accounts as a hub allows".into(),
+        (Ok(HubErrors::TooManyGuardians(_)), ..) => "an owner can have eight guardians at most".into(),
+        (Ok(HubErrors::DeadlineTooFar(_)), ..) => {
+            "the statement's deadline is over an hour away; check this computer's clock".into()
+        }
+        (Ok(HubErrors::NotSignedByOwner(_)), ..) => "the signed text isn't the order's text".into(),
+        (Ok(HubErrors::StatementExpired(_)), ..) => "the statement's deadline has passed".into(),
+        (Ok(HubErrors::StatementUsed(_)), ..) => "the statement has run already".into(),
         (_, Ok(Account::InvalidSigner(error)), _) => format!("{} can't be an agent's key", error.signer),
         (_, Ok(Account::PermissionRevoked(_)), _) => "the permission is revoked".into(),
         (_, Ok(Account::StaleVersion(_)), _) => {

@@ -28,12 +28,23 @@ impl Funds {
     }
 }
 
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Rotation {
+    pub account: Address,
+    pub signer: Address,
+    /// Takes effect only if the account is still at `version`. The new key does regardless.
+    pub unfreeze: bool,
+    pub version: u64,
+}
+
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub enum Act {
     Deploy(Contract),
     Create {
         salt: B256,
         signer: Address,
+        /// Joins the owner's guardians.
+        guardian: Option<Address>,
         terms: Terms,
         funds: Funds,
     },
@@ -61,6 +72,10 @@ pub enum Act {
         amount: u128,
         until: Timestamp,
     },
+    Rotate(Vec<Rotation>),
+    /// Each account, with the version at which the owner saw it.
+    Unfreeze(Vec<(Address, u64)>),
+    SetGuardians(Vec<Address>),
     /// With `sweep`, then withdraws the coin, the deposit and those tokens.
     Revoke {
         accounts: Vec<Address>,
@@ -82,11 +97,19 @@ impl Contracts {
         let to_hub = |value, data: Vec<u8>| Call { to: self.hub.address, value, data: data.into() };
         match act.clone() {
             Act::Deploy(contract) => Call { to: DEPLOYER, value: U256::ZERO, data: contract.deployment },
-            Act::Create { salt, signer, terms: Terms(permission), funds } => {
+            Act::Create { salt, signer, guardian, terms: Terms(permission), funds } => {
                 let (agent_gas, deposit) = (funds.agent_gas, funds.deposit);
                 to_hub(
                     funds.total(),
-                    Hub::createCall::new((salt, signer, permission, agent_gas, deposit)).abi_encode(),
+                    Hub::createCall::new((
+                        salt,
+                        signer,
+                        guardian.unwrap_or_default(),
+                        permission,
+                        agent_gas,
+                        deposit,
+                    ))
+                    .abi_encode(),
                 )
             }
             Act::Fund { account, funds } => to_hub(
@@ -113,6 +136,31 @@ impl Contracts {
                     validUntil: seconds(until),
                 };
                 to_hub(U256::ZERO, Hub::approveCall { account, version, approval }.abi_encode())
+            }
+            Act::Rotate(rotations) => {
+                let encode = |Rotation { account, signer, unfreeze, version }| abi::Rotation {
+                    account,
+                    signer,
+                    unfreeze,
+                    version: U40::saturating_from(version),
+                };
+                to_hub(
+                    U256::ZERO,
+                    Hub::rotateCall { rotations: rotations.into_iter().map(encode).collect() }.abi_encode(),
+                )
+            }
+            Act::Unfreeze(accounts) => {
+                let encode = |(account, version): (_, u64)| abi::AccountAt {
+                    account,
+                    version: U40::saturating_from(version),
+                };
+                to_hub(
+                    U256::ZERO,
+                    Hub::unfreezeCall { accounts: accounts.into_iter().map(encode).collect() }.abi_encode(),
+                )
+            }
+            Act::SetGuardians(guardians) => {
+                to_hub(U256::ZERO, Hub::setGuardiansCall { guardians }.abi_encode())
             }
             Act::Revoke { accounts, sweep } => {
                 let call =
@@ -149,6 +197,7 @@ fn decode_order(call: &Call) -> Option<Act> {
         HubCalls::create(order) => Act::Create {
             salt: order.salt,
             signer: order.signer,
+            guardian: Some(order.guardian).filter(|guardian| !guardian.is_zero()),
             terms: Terms(order.permission),
             funds: Funds::within(call.value, order.agentGas, order.deposit)?,
         },
@@ -179,7 +228,20 @@ fn decode_order(call: &Call) -> Option<Act> {
         HubCalls::withdrawNfts(order) => {
             Act::WithdrawPositions { account: order.account, collection: order.collection, ids: order.ids }
         }
-        HubCalls::statesOf(_) => return None,
+        HubCalls::rotate(order) => {
+            let decode = |abi::Rotation { account, signer, unfreeze, version }| Rotation {
+                account,
+                signer,
+                unfreeze,
+                version: version.to(),
+            };
+            Act::Rotate(order.rotations.into_iter().map(decode).collect())
+        }
+        HubCalls::unfreeze(order) => {
+            Act::Unfreeze(order.accounts.iter().map(|it| (it.account, it.version.to())).collect())
+        }
+        HubCalls::setGuardians(order) => Act::SetGuardians(order.guardians),
+        _ => return None,
     })
 }
 

@@ -1,6 +1,7 @@
 //! Where our contracts are and what code they must have, worked out without asking any RPC.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, U256, address, b256, hex, keccak256};
@@ -87,12 +88,23 @@ impl Contract {
 pub struct Contracts {
     pub resolver: Contract,
     pub implementation: Contract,
+    pub statements: Contract,
     pub hub: Contract,
 }
 
 impl Contracts {
     /// The practice network shares Sepolia's chain id, so it has its own hub, and so its own accounts.
     pub fn new(practice: bool) -> Result<Self, Error> {
+        static LINKED: [OnceLock<Contracts>; 2] = [const { OnceLock::new() }; 2];
+        let [public, own] = &LINKED;
+        let linked = if practice { own } else { public };
+        match linked.get() {
+            Some(contracts) => Ok(contracts.clone()),
+            None => Self::link(practice).map(|contracts| linked.get_or_init(|| contracts).clone()),
+        }
+    }
+
+    fn link(practice: bool) -> Result<Self, Error> {
         let hub_salt = if practice { keccak256("aegis-owner.practice") } else { B256::ZERO };
         let resolver = Contract::link(
             "Resolver",
@@ -106,18 +118,24 @@ impl Contracts {
             B256::ZERO,
             &[&resolver],
         )?;
+        let statements = Contract::link(
+            "Statements",
+            include_str!("../../../contracts/artifacts/Statements.json"),
+            B256::ZERO,
+            &[],
+        )?;
         let hub = Contract::link(
             "Hub",
             include_str!("../../../contracts/artifacts/Hub.json"),
             hub_salt,
-            &[&implementation],
+            &[&implementation, &statements],
         )?;
-        Ok(Self { resolver, implementation, hub })
+        Ok(Self { resolver, implementation, statements, hub })
     }
 
     /// In the order of deployment.
-    pub fn all(&self) -> [&Contract; 3] {
-        [&self.resolver, &self.implementation, &self.hub]
+    pub fn all(&self) -> [&Contract; 4] {
+        [&self.resolver, &self.implementation, &self.statements, &self.hub]
     }
 
     /// Checks the code of those that are deployed, and returns the others.

@@ -1,12 +1,14 @@
-//! An RPC or bundler URL. Everything after its host may be a credential, so only the host is ever shown.
+//! An RPC's, a bundler's or a webhook's URL. Everything after its host may be a credential, so only the host is ever shown.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use crate::Error;
 
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_URL_BYTES: usize = 2048;
 const MAX_QUOTED_CHARS: usize = 200;
 /// Shorter parts of a URL, such as "v2" or "rpc", are ordinary words and no credential.
@@ -52,6 +54,46 @@ impl Endpoint {
     /// Whether the URL is a host and nothing more.
     pub fn is_bare(&self) -> bool {
         self.private_parts().next().is_none()
+    }
+
+    pub async fn post(&self, json: &impl Serialize) -> Result<(), Error> {
+        let reply = self
+            .client()?
+            .post(self.0.clone())
+            .json(json)
+            .send()
+            .await
+            .map_err(|error| self.unreachable(&error))?;
+        if reply.status().is_success() {
+            return Ok(());
+        }
+        Err(Error::Refused {
+            host: self.to_string(),
+            message: format!("HTTP status {}.", reply.status().as_u16()),
+        })
+    }
+
+    pub(crate) fn client(&self) -> Result<reqwest::Client, Error> {
+        // An error here only says that a provider is installed already.
+        #[expect(deprecated, reason = "ring lacks only post-quantum key exchange")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut http =
+            reqwest::Client::builder().timeout(REQUEST_TIMEOUT).redirect(reqwest::redirect::Policy::none());
+        if self.is_loopback() {
+            http = http.no_proxy();
+        }
+        if !self.is_https() {
+            // Reading the system's root certificates is slow, and plain HTTP needs none.
+            http = http.tls_certs_only([]);
+        }
+        http.build().map_err(|error| self.unreachable(&error))
+    }
+
+    /// Only the root cause is quoted: reqwest's own text has the whole URL.
+    pub(crate) fn unreachable(&self, error: &reqwest::Error) -> Error {
+        let root = std::iter::successors(std::error::Error::source(error), |cause| cause.source()).last();
+        let cause = root.map_or_else(|| "no answer".into(), |root| self.quote(&root.to_string()));
+        Error::Unreachable { host: self.to_string(), cause }
     }
 
     /// A server's own words, made safe to show: servers like to echo the key that they refused.

@@ -15,13 +15,22 @@ const POSITIONS_PER_WITHDRAWAL: usize = 50;
 /// What an account holds at its venues.
 #[derive(Clone, Debug, Default)]
 pub struct Positions {
-    /// Tokens that stand for what it has lent.
+    /// Tokens that stand for what it has wrapped or lent.
     pub receipt_tokens: Vec<Address>,
     /// Liquidity positions, by their manager.
     pub nfts: Vec<(Address, Vec<U256>)>,
 }
 
 impl Rpc {
+    /// No code at all passes: that is for the caller to judge.
+    pub async fn check_code(&self, name: &str, address: Address, expected: B256) -> Result<(), Error> {
+        let code = self.code(address, BlockId::latest()).await?;
+        if code.is_empty() || keccak256(code) == expected {
+            return Ok(());
+        }
+        Err(Error::UnexpectedCode { name: name.into(), address })
+    }
+
     /// A token's own account of itself.
     pub async fn token(&self, address: Address) -> Result<Asset, Error> {
         let (decimals, symbol) = tokio::try_join!(
@@ -93,7 +102,8 @@ impl Rpc {
     }
 
     pub async fn positions(&self, account: Address, terms: &Terms) -> Result<Positions, Error> {
-        let mut positions = Positions::default();
+        let mut positions =
+            Positions { receipt_tokens: terms.venues(VenueKind::Weth).collect(), nfts: Vec::new() };
         for pool in terms.venues(VenueKind::AaveV3Pool) {
             for asset in terms.assets() {
                 let reserve = self.probe(pool, &AavePool::getReserveDataCall { asset }).await?;

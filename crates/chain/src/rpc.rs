@@ -1,10 +1,10 @@
 //! Requests to a network's RPCs, in the owner's order of preference.
 //!
 //! alloy's fallback layer races its transports and takes an error reply for an answer, so one throttled or
-//! wrong-chain node would win. Here each node proves its chain first, and only a revert is final.
+//! wrong-chain node would win. Here each node must prove its chain, and only a revert is final.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, Bytes, U64};
@@ -18,22 +18,29 @@ use tokio::sync::OnceCell;
 
 use crate::{Endpoint, Error, abi};
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 const RETRIES: u32 = 4;
 const BACKOFF_MILLIS: u64 = 400;
 const COMPUTE_UNITS_PER_SECOND: u64 = 10_000;
 const THROTTLED: i64 = -32016;
+/// In blocks. Healthy nodes differ by one all the time.
+const TOLERATED_LAG: u64 = 1;
 pub(crate) const NO_PARAMS: [(); 0] = [];
 
 #[derive(Clone, Debug)]
 pub struct Rpc {
     chain_id: u64,
-    nodes: Arc<[Node]>,
+    nodes: Vec<Arc<Node>>,
+    /// The node that answered last, so that one which hangs is waited for once and not at every request.
+    working: Arc<AtomicUsize>,
 }
 
 impl Rpc {
     pub fn new(chain_id: u64, endpoints: &[Endpoint]) -> Result<Self, Error> {
-        Ok(Self { chain_id, nodes: endpoints.iter().map(Node::new).collect::<Result<_, _>>()? })
+        Ok(Self {
+            chain_id,
+            nodes: endpoints.iter().map(|url| Node::new(url).map(Arc::new)).collect::<Result<_, _>>()?,
+            working: Arc::default(),
+        })
     }
 
     /// The chain that an endpoint says it serves.
@@ -45,6 +52,35 @@ impl Rpc {
         self.chain_id
     }
 
+    pub(crate) fn each_node(&self) -> impl Iterator<Item = Self> {
+        self.nodes.iter().map(|node| Self {
+            chain_id: self.chain_id,
+            nodes: vec![node.clone()],
+            working: Arc::default(),
+        })
+    }
+
+    /// Turns to the first node that answers promptly, for this chain, and isn't behind the others.
+    pub async fn choose_node(&self) {
+        if self.nodes.len() < 2 {
+            return;
+        }
+        let head = |node: Self| async move { Ok((node.block_number().await?, node)) };
+        // If none answers, the next request says why.
+        let heads = self.gather(head, |_| false).await.unwrap_or_default();
+        let newest = heads.iter().map(|(block, _)| *block).max().unwrap_or_default();
+        let current: Vec<_> = heads
+            .iter()
+            .filter(|(block, _)| newest - block <= TOLERATED_LAG)
+            .flat_map(|(_, it)| &it.nodes)
+            .collect();
+        if let Some(index) =
+            self.nodes.iter().position(|node| current.iter().any(|other| Arc::ptr_eq(node, other)))
+        {
+            self.working.store(index, Ordering::Relaxed);
+        }
+    }
+
     /// The first node's answer that is one. Failing that, the first node's error.
     pub(crate) async fn request<P: RpcSend, R: RpcRecv>(
         &self,
@@ -52,9 +88,13 @@ impl Rpc {
         params: P,
     ) -> Result<R, Error> {
         let mut first_error = None;
-        for node in self.nodes.iter() {
+        let from_working = self.nodes.iter().enumerate().cycle().skip(self.working.load(Ordering::Relaxed));
+        for (index, node) in from_working.take(self.nodes.len()) {
             match node.request_on(self.chain_id, method, params.clone()).await {
-                settled @ (Ok(_) | Err(Error::Reverted { .. })) => return settled,
+                settled @ (Ok(_) | Err(Error::Reverted { .. })) => {
+                    self.working.store(index, Ordering::Relaxed);
+                    return settled;
+                }
                 Err(error) => first_error.get_or_insert(error),
             };
         }
@@ -104,19 +144,7 @@ impl std::fmt::Debug for Node {
 
 impl Node {
     fn new(endpoint: &Endpoint) -> Result<Self, Error> {
-        // An error here only says that a provider is installed already.
-        #[expect(deprecated, reason = "ring lacks only post-quantum key exchange")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut http =
-            reqwest::Client::builder().timeout(REQUEST_TIMEOUT).redirect(reqwest::redirect::Policy::none());
-        if endpoint.is_loopback() {
-            http = http.no_proxy();
-        }
-        if !endpoint.is_https() {
-            // Reading the system's root certificates is slow, and plain HTTP needs none.
-            http = http.tls_certs_only([]);
-        }
-        let http = http.build().map_err(|error| unreachable(endpoint, &error))?;
+        let http = endpoint.client()?;
         let policy = RateLimitRetryPolicy::default()
             .or(|error| error.as_error_resp().is_some_and(|reply| reply.code == THROTTLED));
         let client = ClientBuilder::default()
@@ -141,11 +169,12 @@ impl Node {
         method: &'static str,
         params: P,
     ) -> Result<R, Error> {
-        let found = self.chain_id().await?;
-        if found != expected {
-            return Err(Error::WrongChain { host: self.endpoint.to_string(), expected, found });
+        // Asked together, to save a round trip. The answer counts only if the chain is right.
+        let (found, answer) = tokio::join!(self.chain_id(), self.request(method, params));
+        match found? {
+            found if found == expected => answer,
+            found => Err(Error::WrongChain { host: self.endpoint.to_string(), expected, found }),
         }
-        self.request(method, params).await
     }
 
     async fn request<P: RpcSend, R: RpcRecv>(&self, method: &'static str, params: P) -> Result<R, Error> {
@@ -166,7 +195,7 @@ impl Node {
             RpcError::Transport(kind) => match (kind.as_http_error(), kind) {
                 (Some(http), _) => Error::Refused { host, message: format!("HTTP status {}.", http.status) },
                 (None, TransportErrorKind::Custom(cause)) => match cause.downcast_ref::<reqwest::Error>() {
-                    Some(cause) => unreachable(&self.endpoint, cause),
+                    Some(cause) => self.endpoint.unreachable(cause),
                     // The retry layer gave up.
                     None => Error::Throttled { host },
                 },
@@ -175,10 +204,4 @@ impl Node {
             _ => Error::Nonsense(method),
         }
     }
-}
-
-fn unreachable(endpoint: &Endpoint, error: &reqwest::Error) -> Error {
-    let root = std::iter::successors(std::error::Error::source(error), |cause| cause.source()).last();
-    let cause = root.map_or_else(|| "no answer".into(), |root| endpoint.quote(&root.to_string()));
-    Error::Unreachable { host: endpoint.to_string(), cause }
 }

@@ -23,6 +23,8 @@ pub struct AccountState {
     pub frozen: bool,
     /// Advances with every change by the owner, and every freeze.
     pub version: u64,
+    /// Its place in the owner's list, from zero.
+    pub number: u16,
     pub terms: Terms,
     /// For each of the terms' assets.
     pub usage: BTreeMap<Address, Usage>,
@@ -43,6 +45,16 @@ pub struct Usage {
 }
 
 impl Contracts {
+    /// Oldest first. An owner has at most a thousand.
+    pub async fn accounts_of(&self, rpc: &Rpc, owner: Address) -> Result<Vec<Address>, Error> {
+        let call = Hub::accountsOfCall { owner, start: U256::ZERO, count: U256::MAX };
+        Ok(rpc.view(self.hub.address, &call, BlockId::latest()).await?.accounts)
+    }
+
+    pub async fn guardians(&self, rpc: &Rpc, owner: Address) -> Result<Vec<Address>, Error> {
+        rpc.view(self.hub.address, &Hub::guardiansOfCall { owner }, BlockId::latest()).await
+    }
+
     /// One state for each account, in order: `None` where the hub has created none.
     pub async fn states(
         &self,
@@ -77,6 +89,7 @@ impl AccountState {
         let balances = state.balances.iter().map(|held| (held.asset, held.readable.then_some(held.amount)));
         Self {
             owner: state.owner,
+            number: state.number,
             signer: state.signer,
             permission_id: state.permissionId,
             revoked: state.revoked,

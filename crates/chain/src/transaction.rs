@@ -4,15 +4,19 @@ use alloy::consensus::{SignableTransaction, TxEip1559};
 use alloy::eips::{BlockId, BlockNumberOrTag};
 use alloy::primitives::{Address, B256, Bytes, Log, TxKind, U64, U128, U256, address};
 use alloy::rpc::types::TransactionRequest;
-use alloy::rpc::types::state::StateOverride;
+use alloy::rpc::types::state::{AccountOverride, StateOverride};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::abi::GasPriceOracle;
 use crate::rpc::NO_PARAMS;
-use crate::{Error, Rpc};
+use crate::terms::timestamp;
+use crate::{Contract, Error, Rpc};
 
 const OP_STACK_ORACLE: Address = address!("0x420000000000000000000000000000000000000F");
 const PLAIN_TRANSFER_GAS: u64 = 21_000;
+/// Nodes keep the state of some 128 blocks.
+const RECENT_BLOCKS: u64 = 32;
 /// EIP-7825.
 const MAX_TRANSACTION_GAS: u64 = 1 << 24;
 
@@ -44,6 +48,15 @@ impl Fees {
     }
 }
 
+/// What earlier steps will have done by the time that a transaction runs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Assumptions<'a> {
+    pub deployed: &'a [Contract],
+    pub balance: Option<(Address, U256)>,
+    /// For what others can make dearer in the meantime.
+    pub extra_gas: u64,
+}
+
 /// A transaction that is ready to sign.
 #[derive(Clone, Debug)]
 pub struct Priced {
@@ -61,20 +74,20 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub fn succeeded(&self) -> bool {
-        self.status == U64::ONE
-    }
-
     pub fn block(&self) -> BlockId {
         BlockId::number(self.block_number.to())
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.status == U64::ONE
     }
 }
 
 #[derive(Clone, Debug)]
 pub enum Fate {
-    Mined(Receipt),
+    Mined(B256, Receipt),
     Waiting,
-    /// Its nonce is used but it has no receipt: it was replaced, or the node's receipts lag.
+    /// The nonce is used but there is no receipt: something else took it, or the node's receipts lag.
     NonceUsed,
 }
 
@@ -82,6 +95,7 @@ pub enum Fate {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Head {
     base_fee_per_gas: Option<U128>,
+    pub(crate) number: U64,
     pub(crate) timestamp: U256,
 }
 
@@ -90,13 +104,49 @@ impl Rpc {
         self.request("eth_getBlockByNumber", (BlockNumberOrTag::Latest, false)).await
     }
 
+    pub async fn time(&self) -> Result<Timestamp, Error> {
+        Ok(timestamp(self.head().await?.timestamp))
+    }
+
+    /// The receipt's block, unless it is so old that a node may no longer have its state.
+    pub async fn block_while_recent(&self, receipt: &Receipt) -> Result<Option<BlockId>, Error> {
+        let age = self.head().await?.number.saturating_sub(receipt.block_number);
+        Ok((age.to::<u64>() <= RECENT_BLOCKS).then(|| receipt.block()))
+    }
+
+    pub async fn has_code(&self, address: Address) -> Result<bool, Error> {
+        Ok(!self.code(address, BlockId::latest()).await?.is_empty())
+    }
+
+    /// Whether a key with this balance can make the agent tools' dry run: a call with fees and no gas limit.
+    pub async fn dry_runs_with(&self, balance: U256) -> Result<bool, Error> {
+        let (fees, key) = (self.fees().await?, Address::repeat_byte(0xa9));
+        let request = TransactionRequest::default()
+            .from(key)
+            .to(key)
+            .max_fee_per_gas(fees.max_per_gas())
+            .max_priority_fee_per_gas(fees.tip);
+        let assumed = StateOverride::from_iter([with_balance((key, balance))]);
+        match self.request::<_, Bytes>("eth_call", (request, BlockId::latest(), assumed)).await {
+            Err(Error::Refused { message, .. }) if message.to_lowercase().contains("insufficient funds") => {
+                Ok(false)
+            }
+            answer => answer.map(|_| true),
+        }
+    }
+
     pub async fn fees(&self) -> Result<Fees, Error> {
+        Ok(self.fees_at_head().await?.0)
+    }
+
+    /// With the number of the block that they are from.
+    pub(crate) async fn fees_at_head(&self) -> Result<(Fees, u64), Error> {
         let (head, tip) =
             tokio::try_join!(self.head(), self.request::<_, U128>("eth_maxPriorityFeePerGas", NO_PARAMS))?;
         let base = head.base_fee_per_gas.ok_or_else(|| {
             Error::Unsuitable("This network has no EIP-1559 fees, and the app sends no other kind.".into())
         })?;
-        Ok(Fees { base: base.to(), tip: tip.to() })
+        Ok((Fees { base: base.to(), tip: tip.to() }, head.number.to()))
     }
 
     /// The nonce after everything that the node has from `sender`, mined or not.
@@ -104,18 +154,18 @@ impl Rpc {
         self.nonce(sender, BlockId::pending()).await
     }
 
-    async fn nonce(&self, sender: Address, block: BlockId) -> Result<u64, Error> {
+    pub(crate) async fn nonce(&self, sender: Address, block: BlockId) -> Result<u64, Error> {
         Ok(self.request::<_, U64>("eth_getTransactionCount", (sender, block)).await?.to())
     }
 
-    /// Simulates `call` and prices it. `assumed` is code that earlier steps will have deployed by then.
+    /// Simulates `call` and prices it.
     pub async fn price(
         &self,
         sender: Address,
         call: &Call,
         nonce: u64,
         fees: Fees,
-        assumed: &StateOverride,
+        assumptions: &Assumptions<'_>,
     ) -> Result<Priced, Error> {
         let request = TransactionRequest::default()
             .from(sender)
@@ -123,16 +173,18 @@ impl Rpc {
             .value(call.value)
             .input(call.data.clone().into())
             .normalized_input();
+        let mut assumed = Contract::assume(assumptions.deployed);
+        assumed.extend(assumptions.balance.map(with_balance));
         // Not every node takes overrides, so they are sent only when they matter.
-        let estimate: U64 = if assumed.contains_key(&call.to) {
-            self.request("eth_estimateGas", (request, BlockId::latest(), assumed.clone())).await?
+        let estimate: U64 = if !assumed.is_empty() {
+            self.request("eth_estimateGas", (request, BlockId::latest(), assumed)).await?
         } else {
             self.request("eth_estimateGas", (request,)).await?
         };
         let transaction = TxEip1559 {
             chain_id: self.chain_id(),
             nonce,
-            gas_limit: with_headroom(estimate.to()),
+            gas_limit: with_headroom(estimate.to(), assumptions.extra_gas),
             max_fee_per_gas: fees.max_per_gas(),
             max_priority_fee_per_gas: fees.tip,
             to: TxKind::Call(call.to),
@@ -140,6 +192,10 @@ impl Rpc {
             input: call.data.clone(),
             access_list: Default::default(),
         };
+        self.with_max_fee(transaction).await
+    }
+
+    pub async fn with_max_fee(&self, transaction: TxEip1559) -> Result<Priced, Error> {
         let execution = U256::from(transaction.gas_limit) * U256::from(transaction.max_fee_per_gas);
         let max_fee = execution.saturating_add(self.rollup_fee(&transaction).await?);
         Ok(Priced { transaction, max_fee })
@@ -165,21 +221,31 @@ impl Rpc {
         Ok(found.is_some())
     }
 
-    pub async fn fate(&self, hash: B256, sender: Address, nonce: u64) -> Result<Fate, Error> {
-        // The nonce is read first, so that being mined between the two reads can't look like a replacement.
+    pub async fn receipt(&self, hash: B256) -> Result<Option<Receipt>, Error> {
+        self.request("eth_getTransactionReceipt", (hash,)).await
+    }
+
+    /// Of transactions that share a nonce, so that at most one is ever mined.
+    pub async fn fate(&self, hashes: &[B256], sender: Address, nonce: u64) -> Result<Fate, Error> {
+        // The nonce is read first, so that being mined between the reads can't look like a replacement.
         let mined_nonces = self.nonce(sender, BlockId::latest()).await?;
-        Ok(match self.request("eth_getTransactionReceipt", (hash,)).await? {
-            Some(receipt) => Fate::Mined(receipt),
-            None if mined_nonces > nonce => Fate::NonceUsed,
-            None => Fate::Waiting,
-        })
+        for &hash in hashes {
+            if let Some(receipt) = self.receipt(hash).await? {
+                return Ok(Fate::Mined(hash, receipt));
+            }
+        }
+        Ok(if mined_nonces > nonce { Fate::NonceUsed } else { Fate::Waiting })
     }
 }
 
+fn with_balance((address, balance): (Address, U256)) -> (Address, AccountOverride) {
+    (address, AccountOverride::default().with_balance(balance))
+}
+
 /// State can change between the estimate and the block. Unused gas isn't charged.
-fn with_headroom(estimate: u64) -> u64 {
+fn with_headroom(estimate: u64, extra: u64) -> u64 {
     if estimate == PLAIN_TRANSFER_GAS {
         return estimate;
     }
-    estimate.saturating_add(estimate / 4).min(MAX_TRANSACTION_GAS).max(estimate)
+    estimate.saturating_add(estimate / 4).saturating_add(extra).min(MAX_TRANSACTION_GAS).max(estimate)
 }

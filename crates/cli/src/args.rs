@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use aegis_owner_core::{DEFAULT_PATIENCE, Route, SecretString, WalletKind};
+use aegis_owner_core::{DEFAULT_PATIENCE, Response, Route, SecretString, Signing, WalletKind};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 /// Give an AI agent a smart account with limits that the chain enforces.
@@ -22,6 +23,11 @@ pub(crate) struct Cli {
     /// Accept each review and its warnings without asking. The wallet still asks
     #[arg(long, short, global = true)]
     pub(crate) yes: bool,
+    /// readable: the device shows the order in words, and the guardian relays it (the default with a device).
+    /// direct: one transaction from the wallet, which a device can't put into words
+    #[arg(long, global = true, value_parser = PossibleValuesParser::new(["readable", "direct"])
+        .map(|name| if name == "readable" { Signing::Readable } else { Signing::Direct }))]
+    pub(crate) signing: Option<Signing>,
     /// How long to wait for each transaction to be confirmed
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = DEFAULT_PATIENCE.as_secs())]
     pub(crate) wait: u64,
@@ -59,6 +65,30 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FILE")]
         policy: PathBuf,
     },
+    /// Give agents new keys and handoffs, and unfreeze them. For several, --out is a folder
+    Rotate {
+        #[arg(value_name = "NAME", required = true)]
+        names: Vec<String>,
+        #[command(flatten)]
+        handoff: Handoff,
+        /// One agent's own new address. Without it, keys are generated
+        #[arg(long, value_name = "ADDRESS")]
+        agent_address: Option<String>,
+        /// For each new key's fees on the direct route. The default covers about 50 payments
+        #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
+        agent_gas: Option<String>,
+        /// Leave frozen agents frozen
+        #[arg(long)]
+        stay_frozen: bool,
+    },
+    /// Let frozen agents act again with the keys that they have
+    Unfreeze {
+        #[arg(value_name = "NAME", required = true)]
+        names: Vec<String>,
+    },
+    /// The key on this computer that relays orders, and can only freeze
+    #[command(subcommand)]
+    Guardian(Guardian),
     /// Sign and save another handoff for an agent
     Export {
         name: String,
@@ -74,12 +104,72 @@ pub(crate) enum Command {
         withdraw: bool,
     },
     /// Take back everything in agents' accounts, deposits included
-    Withdraw(Agents),
+    Withdraw {
+        #[command(flatten)]
+        agents: Agents,
+        /// A token to take too, that neither the limits nor the network list; repeat it for more
+        #[arg(long = "token", value_name = "ADDRESS")]
+        tokens: Vec<String>,
+    },
+    /// Stop agents at once, with the guardian's key: no device, no review
+    Freeze(Agents),
+    /// Watch the agents that have tripwires, until stopped. Prints a line when ready, and one for each alert
+    Watch {
+        /// Where to post each alert as JSON. As -, it is read from standard input
+        #[arg(long, value_name = "URL", env = "AEGIS_OWNER_WEBHOOK", hide_env_values = true)]
+        webhook: Option<SecretString>,
+        /// The time between looks
+        #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=30))]
+        every: u64,
+    },
+    /// Choose what happens when an agent behaves as a thief would
+    Tripwires {
+        name: String,
+        /// When three quarters of a day's cap go within ten minutes
+        #[arg(long, value_parser = response())]
+        burst: Option<Response>,
+        /// When the agent's key sends a transaction that isn't to its account
+        #[arg(long, value_parser = response())]
+        stray: Option<Response>,
+    },
+    /// Save what an agent moved and to whom, and when it was stopped, as text
+    Report {
+        name: String,
+        #[arg(long, value_name = "N", default_value_t = 7)]
+        days: u32,
+        #[command(flatten)]
+        file: OutputFile,
+    },
+    /// Save a page to print: how to stop every agent from any wallet app
+    Card(OutputFile),
+    /// Find an owner's agents from the chain alone
+    Recover {
+        #[arg(long, value_name = "NAME")]
+        network: String,
+        #[arg(long, value_name = "ADDRESS", required_unless_present = "wallet", conflicts_with = "wallet")]
+        owner: Option<String>,
+        /// Take the owner's address from this wallet, and connect it
+        #[arg(long, value_name = "practice|ledger|trezor")]
+        wallet: Option<WalletKind>,
+        #[command(flatten)]
+        account: WalletAccount,
+    },
+    /// Take a revoked, empty agent off the list
+    Remove { name: String },
+    /// Names, notes and the address book, which only this computer knows
+    #[command(subcommand)]
+    Labels(Labels),
     /// Finish whatever the journal left open
     Resume {
         /// Drop what is left of each order instead
-        #[arg(long)]
+        #[arg(long, group = "instead")]
         discard: bool,
+        /// Send each waiting transaction again with a higher fee
+        #[arg(long, group = "instead")]
+        speed_up: bool,
+        /// Replace each waiting transaction with one that does nothing, and drop its order
+        #[arg(long, group = "instead")]
+        cancel: bool,
     },
     /// Answer actions that wait for the owner
     #[command(subcommand)]
@@ -144,6 +234,25 @@ pub(crate) struct NetworkUrls {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Wallet {
+    /// List accounts on the Ledger Live, BIP-44 and legacy paths, with their balances
+    Accounts {
+        #[arg(value_name = "ledger|trezor")]
+        kind: WalletKind,
+        #[arg(long, value_name = "NAME")]
+        network: String,
+        /// Five accounts of each scheme a page, from 0
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        page: u16,
+    },
+    /// Connect an owner's wallet to this computer. The device shows the address
+    Add {
+        #[arg(value_name = "practice|ledger|trezor")]
+        kind: WalletKind,
+        #[command(flatten)]
+        account: WalletAccount,
+    },
+    /// List the owners known to this computer
+    List,
     /// Show the address and sign a harmless message. No money moves
     Test {
         #[arg(value_name = "ledger|trezor")]
@@ -163,12 +272,8 @@ pub(crate) struct WalletAccount {
 #[derive(Debug, Args)]
 pub(crate) struct Setup {
     pub(crate) name: String,
-    #[arg(long, value_name = "NAME")]
-    pub(crate) network: String,
-    #[arg(long, value_name = "practice|ledger|trezor")]
-    pub(crate) wallet: WalletKind,
     #[command(flatten)]
-    pub(crate) account: WalletAccount,
+    pub(crate) of: OwnerOnNetwork,
     /// The agent's limits
     #[arg(long, value_name = "FILE")]
     pub(crate) policy: PathBuf,
@@ -183,9 +288,7 @@ pub(crate) struct Setup {
     /// The agent's own address. Without it, a key is generated
     #[arg(long, value_name = "ADDRESS")]
     pub(crate) agent_address: Option<String>,
-    /// How the owner signs: `direct` is one transaction from the wallet
-    #[arg(long, value_parser = ["direct"], default_value = "direct")]
-    signing: String,
+
     /// The API address that the handoff gives the agent's tools
     #[arg(long, value_name = "URL")]
     pub(crate) gateway: Option<String>,
@@ -252,4 +355,80 @@ pub(crate) enum Policy {
         #[arg(long, value_name = "NAME")]
         network: String,
     },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Guardian {
+    /// Show its address and gas on each network that has agents
+    Status {
+        #[arg(long, value_name = "NAME")]
+        network: Option<String>,
+    },
+    /// Send it gas from the wallet, by a plain transfer
+    Fund {
+        /// Without it, enough for a stop and several orders
+        amount: Option<String>,
+        #[command(flatten)]
+        of: OwnerOnNetwork,
+    },
+    /// Send its gas back to the wallet
+    Return(OwnerOnNetwork),
+    /// Let a key freeze the wallet's agents
+    Add {
+        /// Without it, this computer's guardian
+        address: Option<String>,
+        #[command(flatten)]
+        of: OwnerOnNetwork,
+    },
+    /// Take that power from a key
+    Remove {
+        address: String,
+        #[command(flatten)]
+        of: OwnerOnNetwork,
+    },
+    /// Make a new key, in place of one that may be stolen
+    Replace,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct OwnerOnNetwork {
+    #[arg(long, value_name = "NAME")]
+    pub(crate) network: String,
+    #[arg(long, value_name = "practice|ledger|trezor")]
+    pub(crate) wallet: WalletKind,
+    #[command(flatten)]
+    pub(crate) account: WalletAccount,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Labels {
+    /// Give an agent another name
+    Rename { name: String, new_name: String },
+    /// Keep a note on an agent
+    Note { name: String, note: String },
+    /// List the address book
+    Contacts,
+    /// Label an address, or with no label take it out of the book
+    Contact { address: String, label: Option<String> },
+    /// Save them all to a file, which holds no secret
+    Export(OutputFile),
+    /// Read them back, after `recover`
+    Restore { file: PathBuf },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct OutputFile {
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
+    /// Replace that file if it exists
+    #[arg(long)]
+    pub(crate) replace: bool,
+}
+
+fn response() -> impl TypedValueParser<Value = Response> {
+    PossibleValuesParser::new(["off", "notify", "freeze"]).map(|name| match name.as_str() {
+        "notify" => Response::Notify,
+        "freeze" => Response::Freeze,
+        _ => Response::Off,
+    })
 }

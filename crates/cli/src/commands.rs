@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use aegis_owner_core::{
-    Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Session,
-    Setup, WalletChoice,
+    Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Remedy,
+    Rotate, Session, Setup, Signing, WalletChoice,
 };
 use serde_json::json;
 
-use crate::args::{self, Command, Holds, Network, Policy, Practice, Wallet};
+use crate::args::{self, Command, Guardian, Holds, Network, Policy, Practice, Wallet};
+use crate::incident::saved;
 use crate::report::Report;
 use crate::{terminal, text};
 
@@ -23,6 +24,8 @@ pub(crate) struct Context {
     pub(crate) owner: Owner,
     pub(crate) session: Session,
     pub(crate) yes: bool,
+    pub(crate) json: bool,
+    pub(crate) signing: Option<Signing>,
 }
 
 impl Context {
@@ -41,16 +44,55 @@ impl Context {
                     format!("The {} works. It signed as {} ({}).", wallet.model, wallet.address, wallet.path),
                 ))
             }
+            Command::Wallet(Wallet::Accounts { kind, network, page }) => {
+                let accounts = owner.wallet_accounts(kind, &network, page, &self.session).await?;
+                Ok(Report::new(json!({ "accounts": accounts }), text::wallet_accounts(&accounts)))
+            }
+            Command::Wallet(Wallet::Add { kind, account }) => {
+                let wallet = owner
+                    .connect_wallet(
+                        WalletChoice { kind, path: account.path.unwrap_or_default() },
+                        &self.session,
+                    )
+                    .await?;
+                Ok(Report::new(&wallet, text::wallets(std::slice::from_ref(&wallet))))
+            }
+            Command::Wallet(Wallet::List) => {
+                let wallets = owner.wallets().await?;
+                Ok(Report::new(json!({ "wallets": wallets }), text::wallets(&wallets)))
+            }
+            Command::Guardian(command) => self.guardian(command).await,
+            Command::Rotate { names, handoff, agent_address, agent_gas, stay_frozen } => {
+                let rotate = Rotate {
+                    agents: Vec::new(),
+                    agent_address: agent_address.unwrap_or_default(),
+                    unfreeze: !stay_frozen,
+                    agent_gas,
+                    handoff: Some(self.handoff_target(handoff).await?),
+                };
+                let groups = owner.group_agents(&names).await?.into_iter();
+                Ok(self
+                    .give(
+                        groups
+                            .map(|agents| Order::Rotate(Box::new(Rotate { agents, ..rotate.clone() })))
+                            .collect(),
+                    )
+                    .await)
+            }
+            Command::Unfreeze { names } => {
+                let groups = owner.group_agents(&names).await?;
+                Ok(self.give(groups.into_iter().map(|agents| Order::Unfreeze { agents }).collect()).await)
+            }
             Command::Setup(setup) => self.setup(*setup).await,
             Command::Status { name } => {
                 let agents = match name {
                     Some(name) => owner.agent_status(&name).await?,
                     None => owner.agents().await?,
                 };
-                let unfinished = owner.open_orders().await?;
+                let (unfinished, guardians) = (owner.open_orders().await?, owner.guardians(None).await?);
                 Ok(Report::new(
-                    json!({ "agents": agents, "openOrders": unfinished }),
-                    text::status(&agents, &unfinished),
+                    json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians }),
+                    text::status(&agents, &unfinished, &guardians),
                 ))
             }
             Command::Fund { name, amounts, mut funding } => {
@@ -69,12 +111,45 @@ impl Context {
                     .give(groups.into_iter().map(|agents| Order::Revoke { agents, withdraw }).collect())
                     .await)
             }
-            Command::Withdraw(agents) => {
-                let groups = owner.group_agents(&agents.names).await?;
-                Ok(self.give(groups.into_iter().map(|agents| Order::Withdraw { agents }).collect()).await)
+            Command::Freeze(agents) => self.freeze(&agents.names).await,
+            Command::Watch { webhook, every } => self.watch(webhook, every).await,
+            Command::Tripwires { name, burst, stray } => self.tripwires(&name, burst, stray).await,
+            Command::Report { name, days, file } => {
+                owner.save_report(&name, days, &file.out, file.replace).await.map(|()| saved(&file))
             }
-            Command::Resume { discard: false } => Ok(self.resume(owner.open_orders().await?).await),
-            Command::Resume { discard: true } => self.discard(owner.open_orders().await?).await,
+            Command::Card(file) => owner.save_stop_card(&file.out, file.replace).await.map(|()| saved(&file)),
+            Command::Recover { network, owner: address, wallet, account } => {
+                let (network, address) = match wallet {
+                    Some(wallet) => self.owner_on(args::OwnerOnNetwork { network, wallet, account }).await?,
+                    None => (network, address.unwrap_or_default()),
+                };
+                let agents = owner.recover(&network, &address).await?;
+                let guardians = owner.guardians(Some(&network)).await?;
+                Ok(Report::new(
+                    json!({ "agents": agents, "guardians": guardians }),
+                    text::status(&agents, &[], &guardians),
+                ))
+            }
+            Command::Remove { name } => {
+                owner.remove_agent(&name).await.map(|()| Report::new(json!({}), "Removed."))
+            }
+            Command::Labels(command) => self.labels(command).await,
+            Command::Withdraw { agents, tokens } => {
+                let groups = owner.group_agents(&agents.names).await?;
+                Ok(self
+                    .give(
+                        groups
+                            .into_iter()
+                            .map(|agents| Order::Withdraw { agents, tokens: tokens.clone() })
+                            .collect(),
+                    )
+                    .await)
+            }
+            Command::Resume { discard: true, .. } => self.discard(owner.open_orders().await?).await,
+            Command::Resume { speed_up, cancel, .. } => {
+                let remedy = speed_up.then_some(Remedy::SpeedUp).or(cancel.then_some(Remedy::Cancel));
+                Ok(self.resume(owner.open_orders().await?, remedy).await)
+            }
             Command::Holds(command) => self.holds(command).await,
             Command::Explain { name, request_file } => {
                 let explanation = owner.explain(&name, &request_file).await?;
@@ -108,15 +183,15 @@ impl Context {
     }
 
     async fn network(&self, command: Network) -> Result<Report> {
-        let saved =
+        let shown =
             |network: NetworkView| Report::new(&network, text::networks(std::slice::from_ref(&network)));
         Ok(match command {
             Network::List => {
                 let networks = self.owner.networks().await?;
                 Report::new(json!({ "networks": networks }), text::networks(&networks))
             }
-            Network::Add(urls) => saved(self.owner.add_network(settings(urls).await?).await?),
-            Network::Set(urls) => saved(self.owner.set_network(settings(urls).await?).await?),
+            Network::Add(urls) => shown(self.owner.add_network(settings(urls).await?).await?),
+            Network::Set(urls) => shown(self.owner.set_network(settings(urls).await?).await?),
             Network::Check { name } => {
                 let check = self.owner.check_network(&name).await?;
                 let report = Report::new(&check, text::network_check(&check));
@@ -134,15 +209,14 @@ impl Context {
     async fn setup(&self, setup: args::Setup) -> Result<Report> {
         // A mistake in the file shows before the owner has fetched their device.
         let limits = Limits::read(&setup.policy)?;
-        self.owner.check_policy(&setup.network, &limits).await?;
+        self.owner.check_policy(&setup.of.network, &limits).await?;
         let handoff = self.handoff_target(setup.handoff).await?;
-        let bundler_url = optional_url(setup.bundler_url, "The bundler's URL").await?;
-        let choice = WalletChoice { kind: setup.wallet, path: setup.account.path.unwrap_or_default() };
-        let wallet = self.owner.read_wallet(choice, &setup.network, &self.session).await?;
+        let bundler_url = terminal::optional_url(setup.bundler_url, "The bundler's URL").await?;
+        let (network, owner) = self.owner_on(setup.of).await?;
         let order = Order::Setup(Box::new(Setup {
             name: setup.name.clone(),
-            network: setup.network,
-            owner: wallet.address,
+            network,
+            owner,
             agent_address: setup.agent_address.unwrap_or_default(),
             limits,
             route: setup.route,
@@ -159,6 +233,50 @@ impl Context {
             "agent",
             self.owner.agent_status(&setup.name).await.ok().and_then(|mut agents| agents.pop()),
         ))
+    }
+
+    async fn guardian(&self, command: Guardian) -> Result<Report> {
+        let order = match command {
+            Guardian::Status { network } => {
+                let guardians = self.owner.guardians(network.as_deref()).await?;
+                return Ok(Report::new(json!({ "guardians": guardians }), text::guardians(&guardians)));
+            }
+            Guardian::Replace => {
+                if !self.agrees("Replace this computer's guardian key?").await {
+                    return Err(Error::new("declined", "Declined. In a script, --yes agrees."));
+                }
+                let address = self.owner.replace_guardian().await?;
+                let next = "On each network, `guardian add` lets it freeze, and `guardian remove` ends the old one's power.";
+                return Ok(Report::new(
+                    json!({ "address": address }),
+                    format!("The guardian is now {address}. {next}"),
+                ));
+            }
+            Guardian::Fund { amount, of } => {
+                let (network, owner) = self.owner_on(of).await?;
+                Order::FundGuardian { network, owner, amount: amount.unwrap_or_default() }
+            }
+            Guardian::Return(of) => {
+                let (network, owner) = self.owner_on(of).await?;
+                Order::ReturnGuardianGas { network, owner }
+            }
+            Guardian::Add { address, of } => {
+                let (network, owner) = self.owner_on(of).await?;
+                Order::ChangeGuardians { network, owner, address: address.unwrap_or_default(), remove: false }
+            }
+            Guardian::Remove { address, of } => {
+                let (network, owner) = self.owner_on(of).await?;
+                Order::ChangeGuardians { network, owner, address, remove: true }
+            }
+        };
+        Ok(self.give(vec![order]).await)
+    }
+
+    /// The network's name, and the address of the wallet's account.
+    async fn owner_on(&self, of: args::OwnerOnNetwork) -> Result<(String, String)> {
+        let choice = WalletChoice { kind: of.wallet, path: of.account.path.unwrap_or_default() };
+        let wallet = self.owner.read_wallet(choice, &of.network, &self.session).await?;
+        Ok((of.network, wallet.address))
     }
 
     async fn handoff_target(&self, handoff: args::Handoff) -> Result<HandoffTarget> {
@@ -209,19 +327,9 @@ async fn settings(urls: args::NetworkUrls) -> Result<NetworkSettings> {
     Ok(NetworkSettings {
         name: urls.name,
         rpc_urls,
-        agent_rpc_url: optional_url(urls.agent_rpc_url, "The agent's RPC URL").await?,
-        bundler_url: optional_url(urls.bundler_url, "The bundler's URL").await?,
+        agent_rpc_url: terminal::optional_url(urls.agent_rpc_url, "The agent's RPC URL").await?,
+        bundler_url: terminal::optional_url(urls.bundler_url, "The bundler's URL").await?,
     })
-}
-
-async fn optional_url(
-    given: Option<secrecy::SecretString>,
-    what: &str,
-) -> Result<Option<secrecy::SecretString>> {
-    match given {
-        Some(given) => terminal::url(given, what).await.map(Some),
-        None => Ok(None),
-    }
 }
 
 /// So that the same command in another folder is another order.

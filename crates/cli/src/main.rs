@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod incident;
 mod orders;
 mod report;
 mod terminal;
@@ -31,7 +32,13 @@ async fn main() {
 
 async fn run(cli: Cli) -> Result<Report, Error> {
     let session = Session::new(Arc::new(Terminal)).with_patience(Duration::from_secs(cli.wait));
-    let context = Context { owner: Owner::open(cli.data_dir).await?, session: session.clone(), yes: cli.yes };
+    let context = Context {
+        owner: Owner::open(cli.data_dir).await?,
+        session: session.clone(),
+        yes: cli.yes,
+        json: cli.json,
+        signing: cli.signing,
+    };
     tokio::spawn(async move {
         terminal::interrupted().await;
         session.cancel();

@@ -1,6 +1,6 @@
 //! Shows each order's review, asks, carries it out, and adds up what came of them.
 
-use aegis_owner_core::{Error, OpenOrder, Order, Outcome, Review};
+use aegis_owner_core::{Error, OpenOrder, Order, Outcome, Remedy, Review, StepState};
 use serde_json::json;
 
 use crate::commands::Context;
@@ -15,15 +15,23 @@ impl Context {
     pub(crate) async fn give(&self, orders: Vec<Order>) -> Report {
         let mut results = Vec::new();
         for order in orders {
-            results.push(self.carry_out(async || self.owner.plan(order.clone(), &self.session).await).await);
+            results.push(
+                self.carry_out(async || self.owner.plan(order.clone(), self.signing, &self.session).await)
+                    .await,
+            );
         }
         summed(results)
     }
 
-    pub(crate) async fn resume(&self, orders: Vec<OpenOrder>) -> Report {
+    /// With a remedy, only the orders that have a waiting transaction.
+    pub(crate) async fn resume(&self, orders: Vec<OpenOrder>, remedy: Option<Remedy>) -> Report {
         let mut results = Vec::new();
-        for order in orders {
-            match self.carry_out(async || self.owner.resume(&order.id, &self.session).await).await {
+        for order in orders.iter().filter(|order| remedy.is_none() || order.waiting_transaction.is_some()) {
+            let plan = async || match remedy {
+                Some(remedy) => self.owner.unstick(&order.id, remedy, &self.session).await,
+                None => self.owner.resume(&order.id, &self.session).await,
+            };
+            match self.carry_out(plan).await {
                 // Finishing an earlier order made this one pointless.
                 Err(error) if error.code == "unknown_order" => {}
                 result => results.push(result),
@@ -73,7 +81,9 @@ impl Context {
             }
             acknowledged.push(warning.code.clone());
         }
-        if review.confirmations > 0 && !self.agrees("Go ahead?").await {
+        if review.steps.iter().any(|step| step.state == StepState::Unsigned)
+            && !self.agrees("Go ahead?").await
+        {
             return Err(declined());
         }
         Ok(acknowledged)
@@ -81,16 +91,17 @@ impl Context {
 }
 
 fn summed(results: Vec<Result<Outcome, Error>>) -> Report {
-    let mut sum = Outcome { confirmed: true, transactions: Vec::new(), confirmations: 0, handoff: None };
+    let mut sum = Outcome::default();
     let (mut errors, mut succeeded) = (Vec::new(), false);
     for result in results {
         match result {
             Ok(outcome) => {
                 succeeded = true;
                 sum.confirmed &= outcome.confirmed;
+                sum.cancelled |= outcome.cancelled;
                 sum.transactions.extend(outcome.transactions);
                 sum.confirmations += outcome.confirmations;
-                sum.handoff = outcome.handoff.or(sum.handoff);
+                sum.handoffs.extend(outcome.handoffs);
             }
             Err(error) => errors.push(error),
         }

@@ -67,6 +67,16 @@ pub(crate) async fn url(given: SecretString, what: &str) -> Result<SecretString,
         .ok_or_else(|| Error::new("bad_url", format!("{what} wasn't on standard input.")))
 }
 
+pub(crate) async fn optional_url(
+    given: Option<SecretString>,
+    what: &str,
+) -> Result<Option<SecretString>, Error> {
+    match given {
+        Some(given) => url(given, what).await.map(Some),
+        None => Ok(None),
+    }
+}
+
 /// Resolves on Ctrl-C, or when asked to terminate.
 pub(crate) async fn interrupted() {
     #[cfg(unix)]

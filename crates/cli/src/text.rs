@@ -1,8 +1,9 @@
 //! Views as text for a terminal.
 
 use aegis_owner_core::{
-    AgentView, HoldView, Holding, Line, Money, NetworkCheck, NetworkView, OpenOrder, Outcome, PolicyCheck,
-    Review, StepReview, StepState, VerifiedHandoff, Warning,
+    AgentState, AgentView, GuardianView, HoldView, Holding, Line, Money, NetworkCheck, NetworkView,
+    OpenOrder, Outcome, PolicyCheck, Restored, Review, StepReview, StepState, Stop, Tripwires,
+    VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
 
 pub(crate) fn review(review: &Review) -> String {
@@ -40,13 +41,17 @@ fn step_body(step: &StepReview) -> Vec<String> {
     if let Some(device) = &step.device {
         let shown = device.lines.iter().map(|line| format!("{}: {}", line.label, line.value));
         lines.extend(section("On the wallet", shown.chain(device.notes.iter().cloned()).collect()));
+        let elsewhere = step.fund_from_elsewhere.as_ref().filter(|_| device.blind);
+        lines.extend(elsewhere.map(|account| {
+            format!("Or leave this token out, and send it to {account} from another wallet.")
+        }));
     }
     lines
 }
 
 pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
     let mut lines: Vec<_> = outcome.transactions.iter().map(|hash| format!("Transaction {hash}")).collect();
-    if let Some(handoff) = &outcome.handoff {
+    for handoff in &outcome.handoffs {
         lines.push(format!("Saved {}. Give it to the agent, with this message:", handoff.path.display()));
         lines.push(format!("\n{}\n", handoff.message_for_agent));
     }
@@ -54,13 +59,19 @@ pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
         lines.push(
             "Sent, but not confirmed yet. `aegis-owner resume` finishes it, and signs nothing twice.".into(),
         );
+    } else if outcome.cancelled {
+        lines.push("Cancelled. The rest of the order is dropped.".into());
     } else if complete {
         lines.push(if lines.is_empty() { "There was nothing to do." } else { "Done." }.into());
     }
     lines.join("\n")
 }
 
-pub(crate) fn status(agents: &[AgentView], unfinished: &[OpenOrder]) -> String {
+pub(crate) fn status(
+    agents: &[AgentView],
+    unfinished: &[OpenOrder],
+    all_guardians: &[GuardianView],
+) -> String {
     let mut blocks: Vec<_> = agents.iter().map(agent).collect();
     if blocks.is_empty() {
         blocks.push("No agents yet. `aegis-owner setup --help` shows how to add one.".into());
@@ -68,6 +79,7 @@ pub(crate) fn status(agents: &[AgentView], unfinished: &[OpenOrder]) -> String {
     blocks.extend(
         unfinished.iter().map(|order| format!("Unfinished: {}. Run `aegis-owner resume`.", order.title)),
     );
+    blocks.extend((!all_guardians.is_empty()).then(|| guardians(all_guardians)));
     blocks.join("\n\n")
 }
 
@@ -79,7 +91,8 @@ fn agent(agent: &AgentView) -> String {
         lines.push(format!("Last read at {at}. Its limits were then:"));
     }
     lines.extend(agent.summary.clone());
-    lines.push(format!("Account: {}", agent.account));
+    let number = agent.number.map(|number| format!(" (number {number})"));
+    lines.push(format!("Account: {}{}", agent.account, number.unwrap_or_default()));
     lines.push(format!("Agent key: {}", agent.signer));
     lines.extend(agent.assets.iter().map(holding));
     if let Some(gas) = &agent.gas {
@@ -89,7 +102,23 @@ fn agent(agent: &AgentView) -> String {
             "Gas: {key} on the agent key, {deposit} in the deposit{}",
             budget.unwrap_or_default()
         ));
+        let lost = |held: bool| if held { "" } else { ", which this computer doesn't hold" };
+        let gone = !gas.agent_key_held && agent.state == AgentState::Revoked && gas.agent_key.units != "0";
+        lines.extend(gone.then(|| format!("{key} stays on the agent key{}", lost(false))));
+        lines.extend(
+            gas.old_keys.iter().map(|old| {
+                format!("{} stays on the old key {}{}", old.gas.text, old.address, lost(old.held))
+            }),
+        );
     }
+    lines.extend((agent.tripwires != Tripwires::default()).then(|| tripwires(agent.tripwires)));
+    lines.extend(
+        agent
+            .unwatched_since
+            .as_ref()
+            .map(|since| format!("Unwatched since {since}: open the app, or run `aegis-owner watch`.")),
+    );
+    lines.extend((!agent.note.is_empty()).then(|| format!("Note: {}", agent.note.replace('\n', " "))));
     lines.join("\n  ")
 }
 
@@ -139,6 +168,87 @@ pub(crate) fn network_check(check: &NetworkCheck) -> String {
         .iter()
         .map(|it| format!("{} {}: {}", if it.ok { "ok  " } else { "FAIL" }, it.name, it.detail));
     lines.collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn wallets(wallets: &[WalletView]) -> String {
+    let lines = wallets.iter().map(|wallet| format!("{}  {}  {}", wallet.address, wallet.path, wallet.model));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn wallet_accounts(accounts: &[WalletAccount]) -> String {
+    let describe = |account: &WalletAccount| {
+        let balance = account.balance.as_ref().map_or("balance unknown", |balance| &balance.text);
+        format!(
+            "{}  {:<20}  {balance}{}",
+            account.address,
+            account.path,
+            if account.enrolled { "  (in use)" } else { "" }
+        )
+    };
+    accounts.iter().map(describe).chain(["Choose one with --path.".into()]).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn guardians(guardians: &[GuardianView]) -> String {
+    if guardians.is_empty() {
+        return "No network has agents yet. Name one with --network.".into();
+    }
+    let describe = |guardian: &GuardianView| {
+        let balance = guardian.balance.as_ref().map_or("an unknown amount", |balance| &balance.text);
+        let mut lines =
+            vec![format!("The guardian {} holds {balance} on {}.", guardian.address, guardian.network_label)];
+        let reserve = guardian.reserve.as_ref().filter(|_| guardian.low);
+        lines.extend(reserve.map(|reserve| {
+            format!("It should hold {} or more: run `aegis-owner guardian fund`.", reserve.text)
+        }));
+        lines.extend(
+            (guardian.can_freeze == Some(false))
+                .then(|| "It can't freeze every agent here: run `aegis-owner guardian add`.".into()),
+        );
+        lines.extend(guardian.suspicion.iter().chain(&guardian.problem).cloned());
+        lines.join("\n  ")
+    };
+    guardians.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn stops(stops: &[Stop]) -> String {
+    if stops.is_empty() {
+        return "There are no agents to freeze.".into();
+    }
+    let mut lines = Vec::new();
+    for stop in stops {
+        lines.extend(stop.agents.iter().map(|agent| {
+            format!(
+                "{} on {}: {}",
+                agent.name,
+                stop.network_label,
+                if agent.stopped { "stopped" } else { "NOT CONFIRMED AS STOPPED" }
+            )
+        }));
+        lines.extend(
+            stop.problem
+                .iter()
+                .filter(|problem| problem.code == "unconfirmed")
+                .map(|problem| problem.message.clone()),
+        );
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn tripwires(tripwires: Tripwires) -> String {
+    let word = |response| format!("{response:?}").to_lowercase();
+    format!(
+        "Tripwires: on a burst, {}; on a stray transaction, {}.",
+        word(tripwires.burst),
+        word(tripwires.stray)
+    )
+}
+
+pub(crate) fn restored(restored: &Restored) -> String {
+    let mut text = format!("Restored. Agents: {}. Contacts: {}.", restored.agents, restored.contacts);
+    if !restored.not_listed.is_empty() {
+        text.push_str(&format!(" Not recovered on this computer yet: {}.", restored.not_listed.join(", ")));
+    }
+    text
 }
 
 pub(crate) fn holds(holds: &[HoldView]) -> String {

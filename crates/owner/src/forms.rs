@@ -23,6 +23,14 @@ impl Owner {
         Ok(PolicyForm::for_role(role, &self.network(network)?.catalog))
     }
 
+    /// An agent's limits as the chain has them now, to be edited.
+    pub async fn limits_form(&self, agent: &str) -> Result<PolicyForm> {
+        let agent = self.agent(agent).await?;
+        let mut link = self.link(&agent.network).await?;
+        let terms = link.state(agent.account).await?.terms;
+        Ok(PolicyForm::from_policy(&link.policy(&terms).await?, link.catalog()))
+    }
+
     pub async fn check_form(&self, network: &str, route: Route, form: &PolicyForm) -> Result<FormCheck> {
         let mut network = self.network(network)?;
         // A token that can't be looked up is reported by its field.
@@ -86,7 +94,11 @@ impl Owner {
     async fn known_addresses(&self) -> Result<Vec<Address>> {
         let journal = self.journal().await?;
         let owners = journal.owners().await?.into_iter().map(|owner| owner.address);
-        Ok(owners.chain(journal.agents().await?.into_iter().map(|agent| agent.account)).collect())
+        let contacts = journal.contacts().await?.into_iter().map(|(address, _)| address);
+        Ok(owners
+            .chain(contacts)
+            .chain(journal.agents().await?.into_iter().map(|agent| agent.account))
+            .collect())
     }
 }
 

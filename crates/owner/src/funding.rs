@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use aegis_chain::{Act, Funds, Network};
-use aegis_policy::{Amount, MAX_ASSETS, parse_address};
+use aegis_chain::{Act, Funds, Network, Rpc};
+use aegis_policy::{Amount, MAX_ASSETS, Warning, parse_address};
 use alloy::primitives::{Address, U256};
 use futures_util::future::join_all;
 
 use crate::error::{Error, Result, refuse};
-use crate::link::{Link, learn_token, listed_assets, round_up};
-use crate::view::echo;
+use crate::link::{Link, learn_token, listed_assets};
+use crate::view::{echo, warning};
 use crate::{FieldCheck, Funding, FundingAdvice, Owner, Payment};
 
 /// About fifty payments, with room for the fee to rise.
 const SUGGESTED_AGENT_GAS: u64 = 50 * 100_000;
+const WHOLE_BLOCK_GAS: u64 = 60_000_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Transfers {
@@ -55,11 +56,39 @@ impl Owner {
     }
 }
 
-/// A round figure, and never less than a ten-thousandth of the coin: on a rollup most of the fee isn't gas.
 pub(crate) async fn suggested_agent_gas(link: &Link) -> Result<Amount> {
-    let needed = U256::from(link.rpc.fees().await?.max_per_gas()) * U256::from(SUGGESTED_AGENT_GAS);
-    let least = U256::from(10).saturating_pow(U256::from(link.catalog().native.decimals.saturating_sub(4)));
-    Ok(link.coin(round_up(needed, 1).max(least)))
+    let usual = link.cost_of(SUGGESTED_AGENT_GAS).await?;
+    Ok(link.coin(if agent_can_dry_run(link, usual).await {
+        usual
+    } else {
+        link.cost_of(WHOLE_BLOCK_GAS).await?
+    }))
+}
+
+pub(crate) async fn agent_gas_warning(link: &Link, agent_gas: U256) -> Option<Warning> {
+    let message = if agent_gas.is_zero() {
+        "The agent's key gets no gas, so on the direct route it can't act until you send it some.".into()
+    } else if agent_can_dry_run(link, agent_gas).await {
+        return None;
+    } else {
+        format!(
+            "The agent's tools try each action with no gas limit, and its RPC refuses that unless the key could pay for \
+             a whole block: about {}. Give it that much, another RPC, or the bundler route.",
+            link.coin(link.cost_of(WHOLE_BLOCK_GAS).await.ok()?)
+        )
+    };
+    Some(warning("agent_gas_low", message, false))
+}
+
+/// An RPC that can't be asked gets the benefit of the doubt.
+async fn agent_can_dry_run(link: &Link, balance: U256) -> bool {
+    let rpc = link
+        .network
+        .agent_rpc
+        .as_ref()
+        .map(|url| Rpc::new(link.network.chain_id(), std::slice::from_ref(url)));
+    let Some(Ok(rpc)) = rpc else { return true };
+    rpc.dry_runs_with(balance).await.unwrap_or(true)
 }
 
 async fn read(network: &mut Network, funding: &Funding) -> (Transfers, FieldCheck) {

@@ -9,8 +9,8 @@ use aegis_store::destination;
 use aegis_store::journal::AgentRecord;
 use aegis_store::private_file::{self, Replace};
 use aegis_wallets::Model;
-use alloy::primitives::{B256, Signature};
-use alloy::signers::local::PrivateKeySigner;
+use alloy::primitives::{Address, B256, Signature};
+
 use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -27,8 +27,11 @@ use crate::{HandoffAgent, HandoffTarget, Owner, SavedHandoff, VerifiedHandoff, v
 #[serde(rename_all = "camelCase")]
 pub(crate) struct HandoffIntent {
     pub(crate) id: Uuid,
+    pub(crate) agent: Uuid,
+    signer: Address,
+    pub(crate) own_key: bool,
     pub(crate) target: HandoffTarget,
-    pub(crate) policy: Policy,
+    policy: Policy,
     created_at: Timestamp,
     version: u64,
     /// What the owner signs.
@@ -48,6 +51,9 @@ impl HandoffIntent {
         })?;
         let mut intent = Self {
             id: Uuid::new_v4(),
+            agent: agent.id,
+            signer: agent.signer,
+            own_key: agent.own_key,
             target: HandoffTarget { path, ..target.clone() },
             policy,
             created_at: Timestamp::now(),
@@ -74,11 +80,10 @@ impl HandoffIntent {
     fn build(&self, agent: &AgentRecord, link: &Link, secrets: &Secrets) -> Result<Handoff> {
         let (network, contracts) = (&link.network, &link.contracts);
         let lost = |what| Error::new("secret_lost", format!("This computer no longer has {what}."));
-        let signer = if agent.own_key {
-            AgentSigner::External(agent.signer)
+        let signer = if self.own_key {
+            AgentSigner::External(self.signer)
         } else {
-            let key = agent_key(secrets, agent.id)?.filter(|key| key.address() == agent.signer);
-            AgentSigner::Generated(key.ok_or_else(|| lost("the agent's key"))?)
+            AgentSigner::Generated(secrets.agent_key(self.signer)?.ok_or_else(|| lost("the agent's key"))?)
         };
         let route = match agent.route.parse()? {
             Route::Direct => AgentRoute::Direct,
@@ -133,13 +138,8 @@ impl HandoffTarget {
 
 impl Owner {
     pub fn suggested_handoff_path(&self, agent_name: &str) -> PathBuf {
-        let words: Vec<_> =
-            agent_name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let stem: String = words.join("-").to_lowercase().chars().take(40).collect();
         let folder = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
-        folder
-            .unwrap_or_default()
-            .join(format!("{}-handoff.zip", if stem.is_empty() { "agent" } else { &stem }))
+        folder.unwrap_or_default().join(file_name(agent_name))
     }
 
     /// Anyone can sign a ZIP, so it passes only if signed by `owner` or, without one, by an enrolled owner.
@@ -181,9 +181,10 @@ impl Owner {
     pub(crate) async fn save_handoff(
         &self,
         handoff: &Handoff,
-        target: &HandoffTarget,
+        intent: &HandoffIntent,
         signature: &Signature,
     ) -> Result<SavedHandoff> {
+        let target = &intent.target;
         let zip = handoff.package()?.into_zip(handoff.owner, signature)?;
         // A crash may have come between writing the file and noting it.
         let written =
@@ -193,16 +194,20 @@ impl Owner {
             private_file::write(&target.path, zip.expose_secret(), target.replacement())?;
         }
         let key_hash = B256::new(Sha256::digest(handoff.runtime_key.expose_secret()).into());
-        self.journal().await?.note_handoff(handoff.uuid, key_hash, &target.path.to_string_lossy()).await?;
+        self.journal()
+            .await?
+            .note_handoff(handoff.uuid, intent.signer, key_hash, &target.path.to_string_lossy())
+            .await?;
         let file_name = target.path.file_name().unwrap_or_default().to_string_lossy();
         Ok(SavedHandoff { path: target.path.clone(), message_for_agent: handoff.agent_message(&file_name) })
     }
 }
 
-pub(crate) fn agent_key(secrets: &Secrets, agent: Uuid) -> Result<Option<PrivateKeySigner>> {
-    let parse = |key: SecretString| key.expose_secret().parse();
-    let key = secrets.get(SecretId::AgentKey(agent))?.map(parse).transpose();
-    key.map_err(|_| Error::new("damaged_data", "The agent's saved key is malformed."))
+pub(crate) fn file_name(agent_name: &str) -> String {
+    let words: Vec<_> =
+        agent_name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").to_lowercase().chars().take(40).collect();
+    format!("{}-handoff.zip", if stem.is_empty() { "agent" } else { &stem })
 }
 
 pub(crate) fn agent_rpc(network: &Network) -> Result<&Endpoint> {

@@ -4,6 +4,7 @@ use aegis_chain::{AccountState, Contract, Contracts, Network, Rpc, Terms};
 use aegis_policy::{Amount, Asset, Catalog, Policy};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
+use jiff::Timestamp;
 
 use crate::Owner;
 use crate::error::{Error, Result};
@@ -19,13 +20,23 @@ pub(crate) struct Link {
 
 impl Owner {
     pub(crate) async fn link(&self, network: &str) -> Result<Link> {
-        let network = self.network(network)?;
-        let (rpc, contracts) = (network.rpc()?, Contracts::new(network.practice)?);
-        if network.practice {
-            self.equip_practice(&contracts).await?;
+        let link = self.unchecked_link(network)?;
+        if link.network.practice {
+            self.equip_practice(&link.contracts).await?;
         }
-        let missing = contracts.missing(&rpc).await?;
-        Ok(Link { network, rpc, contracts, missing })
+        link.rpc.choose_node().await;
+        Ok(Link { missing: link.contracts.missing(&link.rpc).await?, ..link })
+    }
+
+    /// Asks the chain nothing, and so knows nothing of what is deployed.
+    pub(crate) fn unchecked_link(&self, network: &str) -> Result<Link> {
+        let network = self.network(network)?;
+        Ok(Link {
+            rpc: network.rpc()?,
+            contracts: Contracts::new(network.practice)?,
+            network,
+            missing: Vec::new(),
+        })
     }
 }
 
@@ -41,6 +52,19 @@ impl Link {
     /// A fee's ceiling, rounded up to two digits that a person can take in.
     pub(crate) fn fee(&self, units: U256) -> Amount {
         self.coin(round_up(units, 2))
+    }
+
+    /// What `gas` may cost, as a round figure. On a rollup most of a fee isn't gas, hence the floor.
+    pub(crate) async fn cost_of(&self, gas: u64) -> Result<U256> {
+        let cost = U256::from(self.rpc.fees().await?.max_per_gas()) * U256::from(gas);
+        let floor =
+            U256::from(10).saturating_pow(U256::from(self.catalog().native.decimals.saturating_sub(4)));
+        Ok(round_up(cost, 1).max(floor))
+    }
+
+    /// The next block's time, near enough: a chain that makes blocks on demand may have none from today.
+    pub(crate) async fn now(&self) -> Result<Timestamp> {
+        Ok(self.rpc.time().await?.max(Timestamp::now()))
     }
 
     pub(crate) async fn asset(&mut self, address: Address) -> Result<Asset> {

@@ -12,8 +12,7 @@ use crate::{Check, NetworkCheck, Owner};
 impl Owner {
     /// Fails outright only if no RPC serves the right chain.
     pub async fn check_network(&self, name: &str) -> Result<NetworkCheck> {
-        let network = self.network(name)?;
-        let (rpc, contracts) = (network.rpc()?, Contracts::new(network.practice)?);
+        let Link { network, rpc, contracts, .. } = self.unchecked_link(name)?;
         if network.practice {
             self.equip_practice(&contracts).await?;
         }

@@ -26,6 +26,28 @@ pub enum Order {
         agent: String,
         limits: Limits,
     },
+    Rotate(Box<Rotate>),
+    /// Lets frozen agents act again with the keys that they have.
+    Unfreeze {
+        agents: Vec<String>,
+    },
+    /// Sends the guardian gas from the wallet `owner`. A blank amount fills it up.
+    FundGuardian {
+        network: String,
+        owner: String,
+        amount: String,
+    },
+    ReturnGuardianGas {
+        network: String,
+        owner: String,
+    },
+    /// Adds or removes a key that may freeze the owner's agents. A blank address is this computer's guardian.
+    ChangeGuardians {
+        network: String,
+        owner: String,
+        address: String,
+        remove: bool,
+    },
     /// Lets one held action through.
     Approve {
         hold: String,
@@ -38,6 +60,10 @@ pub enum Order {
     /// Sends everything in the accounts, and their deposits, to the owner.
     Withdraw {
         agents: Vec<String>,
+        /// Addresses of tokens to take too, that neither the limits nor the network list.
+        #[serde(default)]
+        #[ts(optional, as = "Option<_>")]
+        tokens: Vec<String>,
     },
     Export {
         agent: String,
@@ -47,6 +73,7 @@ pub enum Order {
 
 impl Order {
     pub(crate) const SETUP: &str = "setup";
+    pub(crate) const ROTATE: &str = "rotate";
     pub(crate) const REVOKE: &str = "revoke";
     pub(crate) const WITHDRAW: &str = "withdraw";
     pub(crate) const EXPORT: &str = "export";
@@ -56,6 +83,11 @@ impl Order {
             Self::Setup(_) => Self::SETUP,
             Self::Fund { .. } => "fund",
             Self::ChangeLimits { .. } => "limits",
+            Self::Rotate(_) => Self::ROTATE,
+            Self::Unfreeze { .. } => "unfreeze",
+            Self::FundGuardian { .. } => "refill",
+            Self::ReturnGuardianGas { .. } => "return",
+            Self::ChangeGuardians { .. } => "guardians",
             Self::Approve { .. } => "approve",
             Self::Revoke { .. } => Self::REVOKE,
             Self::Withdraw { .. } => Self::WITHDRAW,
@@ -100,6 +132,55 @@ impl Limits {
     pub fn read(policy_file: &Path) -> Result<Self> {
         Ok(Self::File(private_file::read(policy_file, MAX_FILE_BYTES as u64)?))
     }
+}
+
+/// New keys for agents that share a network and an owner. Their old keys and handoffs stop working.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Rotate {
+    pub agents: Vec<String>,
+    /// One agent's own new address. Blank has keys generated.
+    pub agent_address: String,
+    /// Whether frozen agents may then act again.
+    pub unfreeze: bool,
+    /// For each new key on the direct route. Blank is none, and `None` the suggested amount.
+    pub agent_gas: Option<String>,
+    /// A file for one agent, or a folder. Without it, export the handoffs afterwards.
+    pub handoff: Option<HandoffTarget>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Signing {
+    /// The device shows the order in words, and the guardian relays it.
+    Readable,
+    /// One transaction from the wallet, which a device shows only as data or a hash.
+    Direct,
+}
+
+/// What to do about a stuck transaction.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Remedy {
+    SpeedUp,
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize, TS)]
+pub struct Tripwires {
+    /// Three quarters of a day's cap going within ten minutes.
+    pub burst: Response,
+    /// The agent's key sending a transaction that isn't to its account.
+    pub stray: Response,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Response {
+    #[default]
+    Off,
+    Notify,
+    Freeze,
 }
 
 /// Money to send from the owner's wallet.

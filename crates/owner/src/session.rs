@@ -81,15 +81,16 @@ impl Session {
             Stage::Preparing,
             format!("Waiting for another Aegis Owner to finish with {what}."),
         );
-        self.unless_cancelled(async {
-            loop {
-                tokio::time::sleep(LOCK_POLL).await;
-                if let Some(lock) = Lock::try_acquire(dir, what)? {
-                    return Ok(lock);
-                }
-            }
-        })
-        .await
+        self.unless_cancelled(wait_for_lock(dir, what)).await
+    }
+}
+
+pub(crate) async fn wait_for_lock(dir: &DataDir, what: &str) -> Result<Lock> {
+    loop {
+        if let Some(lock) = Lock::try_acquire(dir, what)? {
+            return Ok(lock);
+        }
+        tokio::time::sleep(LOCK_POLL).await;
     }
 }
 

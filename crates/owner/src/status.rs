@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use aegis_chain::{AccountState, Contracts, Usage};
 use aegis_policy::{Asset, AssetLimits, Limit, Route};
 use aegis_store::journal::AgentRecord;
-use alloy::primitives::U256;
+use alloy::primitives::{Address, U256};
 use futures_util::future::join_all;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use crate::error::Result;
 use crate::link::{Link, listed_assets};
-use crate::{AgentState, AgentView, GasMoney, Holding, Owner, Quota};
+use crate::vault::SecretId;
+use crate::{AgentState, AgentView, GasMoney, Holding, OldKey, Owner, Quota, Tripwires};
 
+const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
 const DAY: i64 = 86_400;
 
 impl Owner {
@@ -26,7 +28,7 @@ impl Owner {
         self.read_agents(&[self.agent(name).await?]).await
     }
 
-    async fn read_agents(&self, agents: &[AgentRecord]) -> Result<Vec<AgentView>> {
+    pub(crate) async fn read_agents(&self, agents: &[AgentRecord]) -> Result<Vec<AgentView>> {
         let mut by_network = BTreeMap::<_, Vec<_>>::new();
         for agent in agents {
             by_network.entry(&agent.network).or_default().push(agent);
@@ -58,7 +60,7 @@ impl Owner {
             let outcome = match &mut read {
                 Err(error) => Err(error.clone()),
                 Ok((link, states)) => match states.get(index).and_then(Option::as_ref) {
-                    Some(state) => fill(&mut view, link, state).await,
+                    Some(state) => self.fill(&mut view, agent, link, state).await,
                     None if agent.last_read.is_some() => Err(link.no_account(agent.account)),
                     None => {
                         view.state = AgentState::Pending;
@@ -70,6 +72,39 @@ impl Owner {
             views.push((agent.id, view));
         }
         Ok(views)
+    }
+
+    async fn fill(
+        &self,
+        view: &mut AgentView,
+        agent: &AgentRecord,
+        link: &mut Link,
+        state: &AccountState,
+    ) -> Result<()> {
+        let is_held = |key| self.has_secret(SecretId::AgentKey(key));
+        let mut old_keys = Vec::new();
+        for key in
+            self.journal().await?.old_keys(agent.id).await?.into_iter().filter(|key| *key != state.signer)
+        {
+            let gas = link.rpc.holding(key, Address::ZERO).await?;
+            if !gas.is_zero() {
+                old_keys.push(OldKey {
+                    address: key.to_string(),
+                    gas: link.coin(gas).into(),
+                    held: is_held(key)?,
+                });
+            }
+        }
+        let gas = GasMoney {
+            agent_key: link.coin(state.signer_balance).into(),
+            agent_key_held: is_held(state.signer)?,
+            old_keys,
+            deposit: link.coin(state.deposit).into(),
+            budget_left: (view.route == Route::Bundler).then(|| link.coin(state.gas_budget_left).into()),
+        };
+        fill_limits(view, link, state).await?;
+        view.gas = Some(gas);
+        Ok(())
     }
 
     /// What is known of an agent without the chain.
@@ -84,6 +119,7 @@ impl Owner {
             practice: network.is_some_and(|network| network.practice),
             owner: agent.owner.to_string(),
             account: agent.account.to_string(),
+            number: None,
             signer: agent.signer.to_string(),
             permission_id: permission_id.map(|id| id.to_string()).unwrap_or_default(),
             route: agent.route.parse()?,
@@ -94,13 +130,21 @@ impl Owner {
             gas: None,
             resets_at: None,
             handoff_saved: agent.handoff_saved,
+            note: agent.note.clone(),
+            tripwires: Tripwires::of(agent)?,
+            unwatched_since: agent
+                .watched_at
+                .filter(|at| {
+                    agent.tripwires.is_some() && Timestamp::now().duration_since(*at) > UNWATCHED_AFTER
+                })
+                .map(|at| at.to_string()),
             read_at: agent.last_read.as_ref().map(|(at, _)| at.to_string()),
             problem: None,
         })
     }
 }
 
-async fn fill(view: &mut AgentView, link: &mut Link, state: &AccountState) -> Result<()> {
+async fn fill_limits(view: &mut AgentView, link: &mut Link, state: &AccountState) -> Result<()> {
     let policy = link.policy(&state.terms).await?;
     let holding = |asset: &Asset, quota| Holding {
         symbol: asset.symbol.clone(),
@@ -130,15 +174,11 @@ async fn fill(view: &mut AgentView, link: &mut Link, state: &AccountState) -> Re
     });
     view.assets = spendable.chain(also_held.map(|asset| holding(asset, None))).collect();
     view.state = state_of(state);
+    view.number = Some(u32::from(state.number) + 1);
     view.signer = state.signer.to_string();
     view.permission_id = state.permission_id.to_string();
     view.summary = Some(policy.summary());
     view.details = policy.details();
-    view.gas = Some(GasMoney {
-        agent_key: link.coin(state.signer_balance).into(),
-        deposit: link.coin(state.deposit).into(),
-        budget_left: (view.route == Route::Bundler).then(|| link.coin(state.gas_budget_left).into()),
-    });
     // A chain that makes blocks only on demand may last have made one yesterday.
     let today = state.at.max(Timestamp::now()).as_second() / DAY;
     view.resets_at = Timestamp::from_second((today + 1) * DAY).ok().map(|midnight| midnight.to_string());

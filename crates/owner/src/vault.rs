@@ -2,6 +2,8 @@
 
 use aegis_chain::Network;
 use aegis_store::secrets::{self, Access, PASSPHRASE_VARIABLE, Prompt, SecretError, Vault};
+use alloy::primitives::{Address, hex};
+use alloy::signers::local::PrivateKeySigner;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use uuid::Uuid;
 
@@ -10,7 +12,7 @@ use crate::{Answer, Owner, Question, Session, Stage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SecretId {
-    AgentKey(Uuid),
+    AgentKey(Address),
     /// The bundler URL given for one agent in place of its network's.
     Bundler(Uuid),
     /// A handoff's gateway key, kept only until that handoff is saved.
@@ -20,7 +22,7 @@ pub(crate) enum SecretId {
 impl SecretId {
     fn name(self) -> String {
         match self {
-            Self::AgentKey(agent) => format!("{agent}-signer"),
+            Self::AgentKey(address) => format!("{address:x}-signer"),
             Self::Bundler(agent) => format!("{agent}-bundler"),
             Self::RuntimeKey(handoff) => format!("{handoff}-runtime"),
         }
@@ -47,6 +49,22 @@ impl Secrets {
         Ok(stored.map(|bytes| String::from_utf8_lossy(bytes.expose_secret()).as_ref().into()))
     }
 
+    pub(crate) fn generate_agent_key(&mut self) -> Address {
+        let key = PrivateKeySigner::random();
+        self.add(SecretId::AgentKey(key.address()), hex::encode_prefixed(key.to_bytes()).into());
+        key.address()
+    }
+
+    pub(crate) fn agent_key(&self, address: Address) -> Result<Option<PrivateKeySigner>> {
+        let Some(key) = self.get(SecretId::AgentKey(address))? else { return Ok(None) };
+        let key = key.expose_secret().parse().ok().filter(|key: &PrivateKeySigner| key.address() == address);
+        key.map(Some).ok_or_else(|| Error::new("damaged_data", "The agent's saved key is malformed."))
+    }
+
+    pub(crate) fn added(&self) -> impl Iterator<Item = SecretId> {
+        self.unsaved.iter().map(|(id, _)| *id)
+    }
+
     pub(crate) fn save(&self) -> Result<()> {
         for (id, secret) in &self.unsaved {
             self.vault.put(&id.name(), &SecretSlice::from(secret.expose_secret().as_bytes().to_vec()))?;
@@ -63,6 +81,10 @@ impl Owner {
             self.vault.get_or_try_init(|| self.unlock(session)).await?.clone()
         };
         Ok(Secrets { vault, unsaved: Vec::new() })
+    }
+
+    pub(crate) fn has_secret(&self, id: SecretId) -> Result<bool> {
+        Ok(secrets::exists(&self.dir, &id.name())?)
     }
 
     pub(crate) fn erase_secret(&self, id: SecretId) -> Result<()> {

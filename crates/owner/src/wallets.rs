@@ -7,16 +7,20 @@ use aegis_policy::is_well_known;
 use aegis_store::journal::OwnerRecord;
 use aegis_store::lock::Lock;
 use aegis_wallets::{
-    Account, DEFAULT_TIMEOUT, DerivationPath, Model, Options, Passphrase, PracticeWallet, Prompts, Wallet,
-    WalletKind,
+    Account, DEFAULT_TIMEOUT, DerivationPath, Model, Options, Passphrase, PathScheme, PracticeWallet,
+    Prompts, Wallet, WalletKind,
 };
 use alloy::primitives::{Address, B256};
 use async_trait::async_trait;
+use futures_util::future::join_all;
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::error::{Error, Result, refuse};
-use crate::{Owner, Question, Session, Stage, WalletChoice, WalletTest, WalletView};
+use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result, refuse};
+use crate::{Owner, Question, Session, Stage, WalletAccount, WalletChoice, WalletTest, WalletView};
+
+const ACCOUNTS_PER_PAGE: u16 = 5;
 const TEST_MESSAGE: &str = "Aegis Owner wallet test. Signing this moves no money and permits nothing.";
 
 /// A wallet that one session has to itself.
@@ -27,7 +31,7 @@ pub(crate) struct Device {
     _exclusive: Lock,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Enrolled {
     pub(crate) model: Model,
     pub(crate) account: Account,
@@ -70,14 +74,10 @@ impl Owner {
     /// Enrols a wallet's account. The device first shows an address that is new to the app.
     pub async fn connect_wallet(&self, choice: WalletChoice, session: &Session) -> Result<WalletView> {
         let (wallet, found) = self.find_account(&choice, true, session).await?;
-        if choice.kind != WalletKind::Practice && self.enrolled(found.account.address).await.is_err() {
-            confirm_address(wallet.as_ref(), &found, session).await?;
-        }
-        self.enroll(&found).await
+        self.enroll(wallet.as_ref(), &found, session).await
     }
 
-    /// Enrols a wallet's account to sign on `network`, with nothing to confirm on the device. An account
-    /// belongs to whichever key signs its creation, so no false address could become the owner.
+    /// As [`Self::connect_wallet`], for an account that must be fit to sign on `network`.
     pub async fn read_wallet(
         &self,
         choice: WalletChoice,
@@ -85,9 +85,43 @@ impl Owner {
         session: &Session,
     ) -> Result<WalletView> {
         let network = self.network(network)?;
-        let (_, found) = self.find_account(&choice, !network.real_money, session).await?;
+        let (wallet, found) = self.find_account(&choice, !network.real_money, session).await?;
         found.check_may_own_on(&network)?;
-        self.enroll(&found).await
+        self.enroll(wallet.as_ref(), &found, session).await
+    }
+
+    /// A page of accounts on each of the three path schemes, with their balances on `network`.
+    pub async fn wallet_accounts(
+        &self,
+        kind: WalletKind,
+        network: &str,
+        page: u16,
+        session: &Session,
+    ) -> Result<Vec<WalletAccount>> {
+        let network = self.network(network)?;
+        let (rpc, enrolled) = (network.rpc()?, self.enrolled_owners().await?);
+        let wallet = self.wallet(kind, !network.real_money, session).await?;
+        let first = page.saturating_mul(ACCOUNTS_PER_PAGE);
+        let mut found: Vec<(Vec<PathScheme>, DerivationPath, Address)> = Vec::new();
+        for (scheme, index) in PathScheme::ALL.into_iter().flat_map(|scheme| {
+            (first..first.saturating_add(ACCOUNTS_PER_PAGE)).map(move |index| (scheme, index))
+        }) {
+            let path = scheme.path(index);
+            match found.iter_mut().find(|(_, other, _)| *other == path) {
+                Some((schemes, ..)) => schemes.push(scheme),
+                None => found.push((vec![scheme], path.clone(), wallet.address(&path).await?)),
+            }
+        }
+        let balances = join_all(found.iter().map(|(.., address)| rpc.holding(*address, Address::ZERO))).await;
+        let accounts =
+            found.into_iter().zip(balances).map(|((schemes, path, address), balance)| WalletAccount {
+                schemes,
+                path: path.to_string(),
+                address: address.to_string(),
+                balance: balance.ok().map(|units| network.catalog.native.amount(units).into()),
+                enrolled: enrolled.iter().any(|owner| owner.account.address == address),
+            });
+        Ok(accounts.collect())
     }
 
     /// Shows the address and signs a harmless message.
@@ -114,7 +148,7 @@ impl Owner {
     pub(crate) async fn enrolled(&self, address: Address) -> Result<Enrolled> {
         let found = self.enrolled_owners().await?.into_iter().find(|owner| owner.account.address == address);
         found.ok_or_else(|| {
-            Error::new("unknown_owner", format!("No wallet with the address {address} is connected."))
+            Error::new("unknown_owner", format!("The wallet of {address} was never connected to this computer. Connect it first (aegis-owner wallet add)."))
         })
     }
 
@@ -168,11 +202,28 @@ impl Owner {
         Ok((wallet, Enrolled { model, account }))
     }
 
-    async fn enroll(&self, owner: &Enrolled) -> Result<WalletView> {
+    async fn enroll(&self, wallet: &dyn Wallet, owner: &Enrolled, session: &Session) -> Result<WalletView> {
+        let known = self.enrolled_owners().await?;
+        let is_new = known.iter().all(|other| other.account.address != owner.account.address);
+        if is_new && owner.model != Model::Practice {
+            // A mistyped passphrase opens another wallet without any error, and its owner may never find it again.
+            let same_place = |other: &&Enrolled| {
+                other.model.kind() == owner.model.kind() && other.account.path == owner.account.path
+            };
+            if let Some(expected) = known.iter().find(same_place) {
+                let message = format!(
+                    "This is a new owner, not {}. If you meant that one, reject the address, and check the device and its passphrase.",
+                    expected.account.address
+                );
+                session.report(None, Stage::Preparing, message);
+            }
+            confirm_address(wallet, owner, session).await?;
+        }
         let model = serde_json::from_value(serde_json::to_value(owner.model)?)?;
         let record =
             OwnerRecord { address: owner.account.address, model, path: owner.account.path.to_string() };
         self.journal().await?.enroll(&record).await?;
+        self.write_roster().await?;
         Ok(owner.view())
     }
 }

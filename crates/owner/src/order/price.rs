@@ -1,18 +1,34 @@
 //! Simulates an order's unsigned transactions, fixes their bytes, and checks that the wallet can pay.
 
-use aegis_chain::{Act, Call, Contract};
+use aegis_chain::{Act, Assumptions, Call};
 use alloy::primitives::{Address, U256};
 
-use super::{Intent, Plan, in_flight};
+use super::plan::{Intent, Plan, in_flight};
 use crate::error::{Error, Result, refuse};
+
+/// With dust, an agent can make each asset's sweep dearer after the estimate, and so the revocation fail.
+const SWEEP_GAS_PER_ASSET: u64 = 80_000;
+
+/// Gas to allow beyond the estimate. What isn't used isn't charged.
+pub(super) fn gas_reserve(act: &Act) -> u64 {
+    match act {
+        Act::Revoke { accounts, sweep: Some(tokens) } | Act::Withdraw { accounts, tokens } => {
+            (accounts.len() * (tokens.len() + 2)) as u64 * SWEEP_GAS_PER_ASSET
+        }
+        _ => 0,
+    }
+}
 
 impl Plan {
     pub(super) async fn price(&mut self) -> Result<()> {
         let unsigned = self.steps().filter_map(|(position, step, intent)| match intent {
-            Intent::Call(call) if step.signed.is_none() && !step.done => Some((position, call.clone())),
+            Intent::Call(call) if step.signed.is_none() && !step.done => {
+                Some((position, call.clone(), intent.act(&self.link)))
+            }
             _ => None,
         });
-        let unsigned: Vec<_> = unsigned.collect();
+        let unsigned =
+            unsigned.map(|(position, call, act)| Ok((position, call, act?))).collect::<Result<Vec<_>>>()?;
         if unsigned.is_empty() {
             return Ok(());
         }
@@ -20,17 +36,22 @@ impl Plan {
         let (fees, next_nonce, balance) =
             tokio::try_join!(rpc.fees(), rpc.next_nonce(sender), rpc.holding(sender, Address::ZERO))?;
         let mut sent = U256::ZERO;
-        for (_, call) in &unsigned {
-            sent = sent.saturating_add(self.coin_sent_by(call).await?);
+        for (_, call, act) in &unsigned {
+            sent = sent.saturating_add(self.coin_sent_by(call, act.as_ref()).await?);
         }
         // Checked before simulating too, where a node would answer in its own words.
         self.check_coin(balance, sent, None)?;
 
+        let ours = in_flight(&self.order)?.filter(|sent| sent.from_owner);
         let first_nonce =
-            in_flight(&self.order)?.map_or(next_nonce, |sent| next_nonce.max(sent.nonce.saturating_add(1)));
-        let assumed = Contract::assume(&self.link.missing);
-        for (offset, (position, call)) in (0..).zip(unsigned) {
-            let priced = rpc.price(sender, &call, first_nonce.saturating_add(offset), fees, &assumed).await;
+            ours.map_or(next_nonce, |sent| next_nonce.max(sent.transaction.nonce.saturating_add(1)));
+        for (offset, (position, call, act)) in (0..).zip(unsigned) {
+            let deployed =
+                if call.to == self.link.contracts.hub.address { self.link.missing.as_slice() } else { &[] };
+            let assumptions =
+                Assumptions { deployed, balance: None, extra_gas: act.as_ref().map_or(0, gas_reserve) };
+            let priced =
+                rpc.price(sender, &call, first_nonce.saturating_add(offset), fees, &assumptions).await;
             self.priced.insert(
                 position,
                 priced.map_err(|error| Error::from(error).and("Nothing more was signed."))?,
@@ -40,12 +61,16 @@ impl Plan {
     }
 
     pub(super) fn max_fee(&self) -> U256 {
-        self.priced.values().fold(U256::ZERO, |sum, priced| sum.saturating_add(priced.max_fee))
+        let replacement = self.replacement.iter().map(|replacement| &replacement.priced);
+        self.priced
+            .values()
+            .chain(replacement)
+            .fold(U256::ZERO, |sum, priced| sum.saturating_add(priced.max_fee))
     }
 
     /// Also checks that the wallet holds any token that the call sends.
-    async fn coin_sent_by(&mut self, call: &Call) -> Result<U256> {
-        let Act::Send { asset, amount, .. } = self.act(call)? else { return Ok(call.value) };
+    async fn coin_sent_by(&mut self, call: &Call, act: Option<&Act>) -> Result<U256> {
+        let Some(&Act::Send { asset, amount, .. }) = act else { return Ok(call.value) };
         if asset.is_zero() {
             return Ok(call.value);
         }

@@ -1,24 +1,33 @@
 //! The steps of each order for an agent that exists.
 
-use aegis_chain::{AccountState, Act, Funds, Terms};
+use aegis_chain::{AccountState, Act, Contracts, Funds, Terms};
 use aegis_policy::Route;
 use aegis_store::journal::AgentRecord;
 use alloy::primitives::Address;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Proposal;
+use super::plan::{Intent, Proposal};
 use crate::error::{Result, refuse};
 use crate::funding::Transfers;
 use crate::handoff::HandoffIntent;
 use crate::link::Link;
+use crate::vault::SecretId;
 use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, forms};
 
 const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
 
-impl Proposal {
-    pub(super) fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Self {
-        Self { title, link, owner: agent.owner, agents: vec![agent], acts, handoff: None, secrets: None }
+fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Proposal {
+    Proposal::new(title, link, agent.owner, vec![agent], acts)
+}
+
+pub(super) fn check_unrevoked(agent: &AgentRecord, state: &AccountState) -> Result<()> {
+    if state.revoked {
+        return refuse(
+            "revoked",
+            format!("{} is revoked for good. Withdraw what it holds, or set up a new agent.", agent.name),
+        );
     }
+    Ok(())
 }
 
 impl Owner {
@@ -29,9 +38,20 @@ impl Owner {
             Order::ChangeLimits { agent, limits } => {
                 self.propose_limits(self.agent(agent).await?, limits).await
             }
+            Order::Rotate(rotate) => self.propose_rotation(rotate, session).await,
+            Order::Unfreeze { agents } => self.propose_unfreeze(agents).await,
+            Order::FundGuardian { network, owner, amount } => {
+                self.propose_refill(network, owner, amount).await
+            }
+            Order::ReturnGuardianGas { network, owner } => self.propose_return(network, owner).await,
+            Order::ChangeGuardians { network, owner, address, remove } => {
+                self.propose_guardians(network, owner, address, *remove).await
+            }
             Order::Approve { hold } => self.propose_approval(hold).await,
-            Order::Revoke { agents, withdraw } => self.propose_stop(agents, true, *withdraw).await,
-            Order::Withdraw { agents } => self.propose_stop(agents, false, true).await,
+            Order::Revoke { agents, withdraw } => {
+                self.propose_stop(agents, true, withdraw.then_some(&[])).await
+            }
+            Order::Withdraw { agents, tokens } => self.propose_stop(agents, false, Some(tokens)).await,
             Order::Export { agent, handoff } => {
                 self.propose_export(self.agent(agent).await?, handoff, session).await
             }
@@ -39,7 +59,8 @@ impl Owner {
     }
 
     async fn propose_funding(&self, agent: AgentRecord, funding: &Funding) -> Result<Proposal> {
-        let (mut link, _) = self.unrevoked(&agent).await?;
+        let (mut link, state) = self.unrevoked(&agent).await?;
+        let agent = AgentRecord { signer: state.signer, ..agent };
         let transfers = Transfers::parse(&mut link, funding).await?;
         let (account, funds) = (agent.account, transfers.funds);
         let coin = match funds {
@@ -57,7 +78,7 @@ impl Owner {
                 "Give an amount to send: for the account, the agent's gas or the deposit.",
             );
         }
-        Ok(Proposal::for_agent(format!("Fund {}", agent.name), link, agent, acts))
+        Ok(for_agent(format!("Fund {}", agent.name), link, agent, acts))
     }
 
     async fn propose_limits(&self, agent: AgentRecord, limits: &Limits) -> Result<Proposal> {
@@ -66,7 +87,7 @@ impl Owner {
         link.check_policy(&policy).await?;
         let act =
             Act::SetLimits { account: agent.account, version: state.version, terms: Terms::of(&policy)? };
-        Ok(Proposal::for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
+        Ok(for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
     }
 
     async fn propose_approval(&self, hold: &str) -> Result<Proposal> {
@@ -80,7 +101,7 @@ impl Owner {
             amount: hold.amount.saturating_to(),
             until: state.at.max(Timestamp::now()).saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
         };
-        Ok(Proposal::for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
+        Ok(for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
     }
 
     async fn propose_export(
@@ -91,28 +112,29 @@ impl Owner {
     ) -> Result<Proposal> {
         target.check()?;
         let (mut link, state) = self.unrevoked(&agent).await?;
-        if state.signer != agent.signer {
-            let message =
-                format!("The account's agent key is now {}, which this computer never had.", state.signer);
-            return refuse("secret_lost", message);
-        }
+        // A key that was set elsewhere is one that this computer never had.
+        let own_key = if state.signer == agent.signer {
+            agent.own_key
+        } else {
+            !self.has_secret(SecretId::AgentKey(state.signer))?
+        };
+        let agent = AgentRecord { signer: state.signer, own_key, ..agent };
         let policy = link.policy(&state.terms).await?;
         let mut secrets = self.secrets(&link.network, session).await?;
         let handoff = HandoffIntent::new(&agent, target, (policy, state.version), &link, &mut secrets)?;
-        let proposal =
-            Proposal::for_agent(format!("Save the handoff for {}", agent.name), link, agent, Vec::new());
-        Ok(Proposal { handoff: Some(handoff), secrets: Some(secrets), ..proposal })
+        let proposal = for_agent(format!("Save the handoff for {}", agent.name), link, agent, Vec::new());
+        Ok(Proposal { then: vec![Intent::Handoff(Box::new(handoff))], secrets: Some(secrets), ..proposal })
     }
 
+    /// For an order that puts money in or widens anything, so all the code involved is checked first.
     async fn unrevoked(&self, agent: &AgentRecord) -> Result<(Link, AccountState)> {
         let link = self.link(&agent.network).await?;
+        Contracts::check_foundations(&link.rpc, false).await?;
+        link.rpc
+            .check_code("the account", agent.account, link.contracts.account_code_hash(agent.owner))
+            .await?;
         let state = link.state(agent.account).await?;
-        if state.revoked {
-            return refuse(
-                "revoked",
-                format!("{} is revoked for good. Withdraw what it holds, or set up a new agent.", agent.name),
-            );
-        }
+        check_unrevoked(agent, &state)?;
         Ok((link, state))
     }
 }

@@ -1,125 +1,194 @@
-//! The only source of "done": the chain, at the transaction's block, shows what the step was for.
+//! The only source of "done": the chain shows what the step was for.
 
 use aegis_chain::{AccountState, Act, ENTRY_POINT, Receipt};
 use aegis_store::journal::HoldState;
+use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
 
-use super::Plan;
-use super::confirm::SignedTransaction;
+use super::plan::Plan;
 use crate::Owner;
 use crate::error::{Error, Result};
+use crate::vault::SecretId;
 
 #[derive(Debug)]
 pub(super) enum Finding {
     Done,
+    /// The owner's cancellation was mined in the step's place.
+    Cancelled,
     Failed(Error),
 }
 
 impl Owner {
+    /// For an act that the chain says has run: by our transaction, or with no receipt by someone else's.
     /// An error means that the chain couldn't be read, not that the step failed.
     pub(super) async fn read_back(
         &self,
         plan: &Plan,
-        transaction: &SignedTransaction,
-        receipt: &Receipt,
+        act: &Act,
+        receipt: Option<&Receipt>,
     ) -> Result<Finding> {
-        let hash = transaction.hash;
-        let act = match plan.act(&transaction.call) {
-            Ok(act) => act,
-            Err(error) => return Ok(Finding::Failed(error)),
-        };
-        let (link, block) = (&plan.link, receipt.block());
-        let problems = match act {
-            // A rival's deployment makes ours revert, and serves just as well.
-            Act::Deploy(contract) => {
-                unless(contract.is_deployed(&link.rpc, block).await?, "the contract isn't there")
-            }
-            _ if !receipt.succeeded() => {
-                let message = format!("The transaction {hash} failed on the chain. Only its fee was spent.");
-                return Ok(Finding::Failed(Error::new("reverted", message)));
-            }
-            Act::Create { salt, signer, terms, .. } => {
-                let state =
-                    state_after(plan, link.contracts.account_address(plan.order.owner, salt), receipt)
-                        .await?;
-                let matches = state
-                    .is_some_and(|it| (it.owner, it.signer, &it.terms) == (plan.order.owner, signer, &terms));
-                if matches {
-                    let summary = link.clone().policy(&terms).await?.summary();
-                    self.journal().await?.note_reads(&[(plan.sole_agent()?.id, summary)]).await?;
-                }
-                unless(matches, "the account isn't as it was reviewed")
-            }
-            Act::SetLimits { account, terms, .. } => {
-                let state = state_after(plan, account, receipt).await?;
-                unless(
-                    state.is_some_and(|state| state.terms == terms),
-                    "the limits aren't as they were reviewed",
-                )
-            }
-            Act::Send { asset, to, .. } => unless(
-                asset.is_zero() || receipt.delivered(asset, to),
-                "the token reported no transfer to the account",
-            ),
-            Act::Approve { asset, party, amount, .. } => {
-                let (journal, approved) =
-                    (self.journal().await?, (plan.sole_agent()?.id, asset, party, U256::from(amount)));
-                let holds = journal.waiting_holds().await?;
-                for hold in
-                    holds.iter().filter(|hold| (hold.agent, hold.asset, hold.party, hold.amount) == approved)
-                {
-                    journal.settle_hold(&hold.id, HoldState::Approved).await?;
-                }
-                Vec::new()
-            }
-            // These revert unless they do all that they say.
-            Act::Fund { .. } | Act::WithdrawPositions { .. } => Vec::new(),
-            Act::Revoke { accounts, .. } => {
-                let states = link.contracts.states(&link.rpc, &accounts, &[], block).await?;
-                let running = accounts
-                    .iter()
-                    .zip(states)
-                    .filter(|(_, state)| !state.as_ref().is_some_and(|it| it.revoked));
-                let running =
-                    running.map(|(&account, _)| format!("{} is not revoked", plan.name_of(account)));
-                running.chain(left_behind(plan, &accounts, receipt)).collect()
-            }
-            Act::Withdraw { accounts, .. } => left_behind(plan, &accounts, receipt),
-        };
+        let problems = plan.problems(act, receipt).await?;
+        self.take_note(plan, act).await?;
         if problems.is_empty() {
             return Ok(Finding::Done);
         }
         let message = format!(
-            "The transaction {hash} was mined, but {}. All else that it was for is done.",
+            "The order is on the chain, but {}. All else that it was for is done.",
             problems.join("; ")
         );
         Ok(Finding::Failed(Error::new("incomplete", message)))
     }
-}
 
-fn unless(holds: bool, problem: &str) -> Vec<String> {
-    if holds { Vec::new() } else { vec![problem.into()] }
-}
-
-async fn state_after(plan: &Plan, account: Address, receipt: &Receipt) -> Result<Option<AccountState>> {
-    Ok(plan.link.contracts.states(&plan.link.rpc, &[account], &[], receipt.block()).await?.pop().flatten())
-}
-
-fn left_behind(plan: &Plan, accounts: &[Address], receipt: &Receipt) -> Vec<String> {
-    let mut problems = Vec::new();
-    for &account in accounts {
-        let name = plan.name_of(account);
-        if receipt.skipped(&plan.link.contracts, account) {
-            problems.push(format!("the hub has no account for {name}"));
+    async fn take_note(&self, plan: &Plan, act: &Act) -> Result<()> {
+        let journal = self.journal().await?;
+        match act {
+            Act::Create { terms, .. } => {
+                let summary = plan.link.clone().policy(terms).await?.summary();
+                journal
+                    .note_reads(
+                        &plan.agents.iter().map(|agent| (agent.id, summary.clone())).collect::<Vec<_>>(),
+                    )
+                    .await?;
+                self.write_roster().await?;
+            }
+            Act::Rotate(rotations) => {
+                for (rotation, agent) in
+                    rotations.iter().filter_map(|it| Some((it, plan.agent_at(it.account)?)))
+                {
+                    let own_key = !self.has_secret(SecretId::AgentKey(rotation.signer))?;
+                    journal.note_signer(agent.id, rotation.signer, own_key).await?;
+                }
+            }
+            &Act::Approve { account, asset, party, amount, .. } => {
+                let approved =
+                    (plan.agent_at(account).map(|agent| agent.id), asset, party, U256::from(amount));
+                let holds = journal.waiting_holds().await?;
+                for hold in holds
+                    .iter()
+                    .filter(|hold| (Some(hold.agent), hold.asset, hold.party, hold.amount) == approved)
+                {
+                    journal.settle_hold(&hold.id, HoldState::Approved).await?;
+                }
+            }
+            _ => {}
         }
-        problems.extend(receipt.left_behind(account).into_iter().map(|asset| {
-            let what = match plan.link.catalog().asset(asset) {
-                _ if asset == ENTRY_POINT => "the deposit".into(),
-                Some(known) => known.symbol.clone(),
-                None => format!("the token {asset}"),
-            };
-            format!("{what} couldn't be sent, and is still in the account of {name}")
-        }));
+        Ok(())
     }
-    problems
+}
+
+impl Plan {
+    async fn problems(&self, act: &Act, receipt: Option<&Receipt>) -> Result<Vec<String>> {
+        let (link, owner) = (&self.link, self.order.owner);
+        // Only at the receipt's own block must the state be exactly as ordered: later orders may follow.
+        let exact = match receipt {
+            Some(receipt) => link.rpc.block_while_recent(receipt).await?,
+            None => None,
+        };
+        let block = exact.unwrap_or(BlockId::latest());
+        let check =
+            async |account: Address, holds: &(dyn Fn(&AccountState) -> bool + Sync), problem: &str| {
+                let state = link.contracts.states(&link.rpc, &[account], &[], block).await?.pop().flatten();
+                let as_ordered =
+                    state.is_some_and(|state| state.owner == owner && (exact.is_none() || holds(&state)));
+                Ok::<_, Error>(unless(as_ordered, format!("{} {problem}", self.name_of(account))))
+            };
+        Ok(match act {
+            Act::Deploy(contract) => {
+                unless(contract.is_deployed(&link.rpc, block).await?, "the contract isn't there".into())
+            }
+            Act::Create { salt, signer, terms, .. } => {
+                let account = link.contracts.account_address(owner, *salt);
+                check(
+                    account,
+                    &|state| (state.signer, &state.terms) == (*signer, terms),
+                    "isn't as it was reviewed",
+                )
+                .await?
+            }
+            Act::SetLimits { account, terms, .. } => {
+                check(*account, &|state| state.terms == *terms, "has other limits").await?
+            }
+            Act::Rotate(rotations) => {
+                let mut problems = Vec::new();
+                for it in rotations {
+                    // Its handoff must still be saved, so a freeze that came in between is no failure here.
+                    problems.extend(
+                        check(it.account, &|state| state.signer == it.signer, "has another key").await?,
+                    );
+                }
+                problems
+            }
+            &Act::Send { asset, to, .. } => {
+                let delivered =
+                    asset.is_zero() || receipt.is_some_and(|receipt| receipt.delivered(asset, to));
+                unless(delivered, "the token reported no transfer to the account".into())
+            }
+            Act::Revoke { accounts, sweep } => {
+                let states = link.contracts.states(&link.rpc, accounts, &[], block).await?;
+                let running = accounts
+                    .iter()
+                    .zip(states)
+                    .filter(|(_, state)| !state.as_ref().is_some_and(|it| it.revoked));
+                let mut problems: Vec<_> = running
+                    .map(|(&account, _)| format!("{} is not revoked", self.name_of(account)))
+                    .collect();
+                if let Some(tokens) = sweep {
+                    problems.extend(self.left_behind(accounts, tokens, receipt).await?);
+                }
+                problems
+            }
+            Act::Withdraw { accounts, tokens } => self.left_behind(accounts, tokens, receipt).await?,
+            // These revert unless they do all that they say.
+            Act::Approve { .. }
+            | Act::Fund { .. }
+            | Act::SetGuardians(_)
+            | Act::Unfreeze(_)
+            | Act::WithdrawPositions { .. } => Vec::new(),
+        })
+    }
+
+    async fn left_behind(
+        &self,
+        accounts: &[Address],
+        tokens: &[Address],
+        receipt: Option<&Receipt>,
+    ) -> Result<Vec<String>> {
+        let left: Vec<Option<Vec<Address>>> = match receipt {
+            Some(receipt) => {
+                let left = |&account| {
+                    (!receipt.skipped(&self.link.contracts, account)).then(|| receipt.left_behind(account))
+                };
+                accounts.iter().map(left).collect()
+            }
+            None => {
+                let states =
+                    self.link.contracts.states(&self.link.rpc, accounts, tokens, BlockId::latest()).await?;
+                let held = |state: AccountState| {
+                    let assets = state.balances.into_iter().chain([(ENTRY_POINT, Some(state.deposit))]);
+                    assets
+                        .filter(|(_, balance)| *balance != Some(U256::ZERO))
+                        .map(|(asset, _)| asset)
+                        .collect()
+                };
+                states.into_iter().map(|state| state.map(held)).collect()
+            }
+        };
+        let mut problems = Vec::new();
+        for (name, left) in accounts.iter().map(|&account| self.name_of(account)).zip(left) {
+            problems.extend(unless(left.is_some(), format!("the hub has no account for {name}")));
+            problems.extend(left.into_iter().flatten().map(|asset| {
+                let what = match self.link.catalog().asset(asset) {
+                    _ if asset == ENTRY_POINT => "the deposit".into(),
+                    Some(known) => known.symbol.clone(),
+                    None => format!("the token {asset}"),
+                };
+                format!("{what} couldn't be sent, and is still in the account of {name}")
+            }));
+        }
+        Ok(problems)
+    }
+}
+
+fn unless(holds: bool, problem: String) -> Vec<String> {
+    if holds { Vec::new() } else { vec![problem] }
 }

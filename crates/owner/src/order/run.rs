@@ -2,33 +2,32 @@
 
 use std::sync::Arc;
 
-use aegis_chain::{Call, Priced};
-use aegis_store::journal::{OrderRecord, OrderState};
+use aegis_chain::{Act, Call, Priced};
+use aegis_store::journal::OrderState;
 use aegis_wallets::{Request, Wallet};
 use alloy::consensus::{SignableTransaction, TxEnvelope};
-use alloy::eips::Encodable2718;
-use alloy::primitives::Signature;
+use alloy::eips::{BlockId, Encodable2718};
+use alloy::primitives::{Address, Signature};
 
-use super::confirm::SignedTransaction;
+use super::confirm::Settled;
+use super::plan::{Intent, Plan};
 use super::read_back::Finding;
-use super::{Intent, Plan, in_flight};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::handoff::HandoffIntent;
-use crate::{Order, Outcome, Owner, Session, Stage};
+use crate::{Order, Outcome, Owner, SavedHandoff, Session, Stage};
 
-/// One order at a time uses a wallet's nonces on a network.
-pub(super) fn sender_lock(order: &OrderRecord) -> String {
-    format!("{} on {}", order.owner, order.network)
+/// One order at a time uses a key's nonces on a network.
+pub(super) fn sender_lock(sender: Address, network: &str) -> String {
+    format!("{sender} on {network}")
 }
 
 impl Owner {
     pub(super) async fn run(&self, mut plan: Plan, session: &Session) -> Result<Outcome> {
-        let mut outcome =
-            Outcome { confirmed: true, transactions: Vec::new(), confirmations: 0, handoff: None };
+        let mut outcome = Outcome::default();
         if plan.order.state == OrderState::Done || plan.intents.is_empty() {
             return Ok(outcome);
         }
-        let _sender = session.lock(&self.dir, &sender_lock(&plan.order)).await?;
+        let _sender = session.lock(&self.dir, &sender_lock(plan.order.owner, &plan.order.network)).await?;
         self.check_journal_unchanged(&plan).await?;
         let needs_secrets =
             plan.steps().any(|(_, step, intent)| !step.done && matches!(intent, Intent::Handoff(_)));
@@ -39,19 +38,20 @@ impl Owner {
             self.begin(&plan).await?;
         }
 
+        self.replace(&mut plan, &mut outcome, session).await?;
         let Err(error) = self.run_steps(&plan, &mut outcome, session).await else { return Ok(outcome) };
+        let Some(order) = self.journal().await?.order(plan.order.id).await? else { return Err(error) };
         // A new order that failed before its first signature leaves no trace.
-        if !plan.journaled && outcome.confirmations == 0 {
-            self.close(&plan.order, OrderState::Discarded).await?;
+        if !plan.journaled && order.steps.iter().all(|step| step.signed.is_none() && !step.done) {
+            self.close(&order, OrderState::Discarded).await?;
+            plan.secrets
+                .iter()
+                .flat_map(|secrets| secrets.added())
+                .try_for_each(|id| self.erase_secret(id))?;
             return Err(error.and("Nothing was signed, and no money moved."));
         }
-        let still_open = self
-            .journal()
-            .await?
-            .order(plan.order.id)
-            .await?
-            .is_some_and(|order| order.state == OrderState::Open);
-        Err(if still_open {
+        let resumable = order.state == OrderState::Open;
+        Err(if resumable {
             error.and("What was done so far is kept, and the order can be resumed.")
         } else {
             error
@@ -70,7 +70,7 @@ impl Owner {
         if unchanged { Ok(()) } else { Err(Error::stale("Another Aegis Owner has worked on this order")) }
     }
 
-    /// The agent's key is saved before anything that names it can be signed.
+    /// An agent's key is saved before anything that names it can be signed.
     async fn begin(&self, plan: &Plan) -> Result<()> {
         if let Some(secrets) = &plan.secrets {
             secrets.save()?;
@@ -78,56 +78,75 @@ impl Owner {
         let new_agent = plan.agents.first().filter(|_| plan.order.kind == Order::SETUP);
         self.journal().await?.begin_order(&plan.order, new_agent).await?;
         if new_agent.is_some() {
-            self.retire_outdated(&plan.order, |_, _| true).await?;
+            self.write_roster().await?;
+            self.retire_outdated(&plan.order).await?;
         }
         Ok(())
     }
 
     async fn run_steps(&self, plan: &Plan, outcome: &mut Outcome, session: &Session) -> Result<()> {
-        let (journal, id) = (self.journal().await?, plan.order.id);
-        for (position, step, intent) in plan.steps().filter(|(_, step, _)| !step.done) {
-            let signed = match &step.signed {
-                Some(signed) => signed.clone(),
-                None => {
-                    let signed = self.sign(plan, position, intent, session).await?;
-                    journal.note_signed(id, position, &signed).await?;
-                    outcome.confirmations += 1;
-                    signed
+        for (position, _, intent) in plan.steps().filter(|(_, step, _)| !step.done) {
+            let finding = match intent.act(&plan.link)? {
+                Some(act) if intent.is_guardians() => {
+                    Box::pin(self.guardian_step(plan, position, intent, &act, outcome, session)).await?
                 }
+                act => Box::pin(self.owner_step(plan, position, intent, act, outcome, session)).await?,
             };
-            match intent {
-                Intent::Handoff(handoff) => {
-                    outcome.handoff = Some(self.deliver(plan, handoff, &signed).await?)
+            match finding {
+                Some(Finding::Done) => self.journal().await?.note_done(plan.order.id, position).await?,
+                Some(Finding::Cancelled) => {
+                    outcome.cancelled = true;
+                    return self.close(&plan.order, OrderState::Discarded).await;
                 }
-                Intent::Call(_) => {
-                    let transaction = SignedTransaction::decode(&signed)?;
-                    outcome.transactions.push(transaction.hash.to_string());
-                    match self.see_through(plan, position, &transaction, session).await? {
-                        Some(Finding::Done) => {}
-                        Some(Finding::Failed(error)) => {
-                            self.close(&plan.order, OrderState::Failed).await?;
-                            return Err(error);
-                        }
-                        None => {
-                            outcome.confirmed = false;
-                            return Ok(());
-                        }
-                    }
+                Some(Finding::Failed(error)) => {
+                    self.close(&plan.order, OrderState::Failed).await?;
+                    return Err(error);
+                }
+                None => {
+                    outcome.confirmed = false;
+                    return Ok(());
                 }
             }
-            journal.note_done(id, position).await?;
             session.report(Some(position), Stage::Done, "Done.");
+            if plan.is_cancelling() {
+                return refuse("too_late", "The transaction was mined before its cancellation.");
+            }
         }
         self.close(&plan.order, OrderState::Done).await?;
-        match plan.order.kind.as_str() {
-            Order::REVOKE => {
-                self.retire_outdated(&plan.order, |other, _| other.kind != Order::WITHDRAW).await
+        self.retire_outdated(&plan.order).await
+    }
+
+    /// `None` if a transaction is sent but not confirmed yet.
+    async fn owner_step(
+        &self,
+        plan: &Plan,
+        position: usize,
+        intent: &Intent,
+        act: Option<Act>,
+        outcome: &mut Outcome,
+        session: &Session,
+    ) -> Result<Option<Finding>> {
+        let signed = match plan.order.steps.get(position).and_then(|step| step.signed.clone()) {
+            Some(signed) => signed,
+            None => {
+                let signed = self.sign(plan, position, intent, session).await?;
+                self.journal().await?.note_signed(plan.order.id, position, &signed).await?;
+                outcome.confirmations += 1;
+                signed
             }
-            Order::EXPORT => {
-                self.retire_outdated(&plan.order, |_, left| matches!(left, [Intent::Handoff(_)])).await
+        };
+        match (intent, act) {
+            (Intent::Handoff(handoff), _) => {
+                outcome.handoffs.push(self.deliver(plan, handoff, &signed).await?)
             }
-            _ => Ok(()),
+            (Intent::Call(_), Some(act)) => {
+                let settled = self.see_through(plan, position, &signed, &act, outcome, session).await?;
+                return finding(plan, outcome.transactions.last().map_or("", String::as_str), &act, settled)
+                    .await;
+            }
+            _ => {}
         }
+        Ok(Some(Finding::Done))
     }
 
     async fn sign(
@@ -140,19 +159,18 @@ impl Owner {
         let wallet = self.ready_wallet(plan, position, session).await?;
         let (account, device) = (&plan.owner.account, plan.owner.model.kind().label());
         let ask = || session.report(Some(position), Stage::Signing, format!("Confirm on the {device}."));
-        match intent {
-            Intent::Handoff(handoff) => {
-                self.rebuilt(plan, handoff).await?;
-                ask();
-                Ok(wallet.sign_message(account, &handoff.message).await?.as_bytes().to_vec())
-            }
+        let message = match intent {
             Intent::Call(call) => {
                 let priced = session.unless_cancelled(still_current(plan, position, call)).await?;
                 ask();
                 let signature = wallet.sign_transaction(account, &priced.transaction).await?;
-                Ok(TxEnvelope::from(priced.transaction.clone().into_signed(signature)).encoded_2718())
+                return Ok(TxEnvelope::from(priced.transaction.clone().into_signed(signature)).encoded_2718());
             }
-        }
+            Intent::Handoff(handoff) => self.rebuilt(plan, handoff).await.map(|_| &handoff.message)?,
+            _ => plan.messages.get(&position).ok_or_else(|| Error::stale("This step has changed"))?,
+        };
+        ask();
+        Ok(wallet.sign_message(account, message).await?.as_bytes().to_vec())
     }
 
     /// The wallet, if it won't refuse any of the steps still to come.
@@ -164,46 +182,50 @@ impl Owner {
         Ok(wallet)
     }
 
-    async fn deliver(
-        &self,
-        plan: &Plan,
-        intent: &HandoffIntent,
-        signed: &[u8],
-    ) -> Result<crate::SavedHandoff> {
+    async fn deliver(&self, plan: &Plan, intent: &HandoffIntent, signed: &[u8]) -> Result<SavedHandoff> {
         let signature = Signature::from_raw(signed).map_err(|_| {
             Error::new("damaged_data", "The handoff's signature in the journal is malformed.")
         })?;
-        self.save_handoff(&self.rebuilt(plan, intent).await?, &intent.target, &signature).await
+        self.save_handoff(&self.rebuilt(plan, intent).await?, intent, &signature).await
     }
 
     /// A handoff that can't be built again ends its order, which could never finish.
     async fn rebuilt(&self, plan: &Plan, intent: &HandoffIntent) -> Result<aegis_handoff::Handoff> {
         let secrets =
             plan.secrets.as_ref().ok_or_else(|| Error::new("secret_lost", "The agents' keys are locked."))?;
-        let handoff = intent.rebuild(plan.sole_agent()?, &plan.link, secrets);
+        let handoff = intent.rebuild(plan.agent(intent.agent)?, &plan.link, secrets);
         if handoff.is_err() {
             self.close(&plan.order, OrderState::Failed).await?;
         }
         handoff
     }
+}
 
-    /// Discards the other open orders for `order`'s agents whose remaining steps it has made pointless.
-    async fn retire_outdated(
-        &self,
-        order: &OrderRecord,
-        pointless: fn(&OrderRecord, &[Intent]) -> bool,
-    ) -> Result<()> {
-        for other in self.journal().await?.open_orders().await? {
-            let left = other.steps.iter().zip(Intent::all_of(&other)?).filter(|(step, _)| !step.done);
-            let left: Vec<_> = left.map(|(_, intent)| intent).collect();
-            let same_agents =
-                other.id != order.id && other.agents.iter().all(|agent| order.agents.contains(agent));
-            if same_agents && pointless(&other, &left) && in_flight(&other)?.is_none() {
-                self.close(&other, OrderState::Discarded).await?;
-            }
+/// What became of an owner's transaction. Unlike the guardian's, it is never made again unasked.
+async fn finding(plan: &Plan, hash: &str, act: &Act, settled: Settled) -> Result<Option<Finding>> {
+    let (code, message) = match settled {
+        Settled::Unconfirmed => return Ok(None),
+        Settled::Succeeded(finding) => return Ok(Some(finding)),
+        Settled::Cancelled => return Ok(Some(Finding::Cancelled)),
+        Settled::Refused(error) => return Err(error),
+        Settled::Reverted => {
+            ("reverted", format!("The transaction {hash} failed on the chain. Only its fee was spent."))
         }
-        Ok(())
+        Settled::Replaced => (
+            "replaced",
+            format!(
+                "Another transaction from your wallet seems to have taken the place of {hash}. \
+                 Nothing is repeated by itself: check the agent, then give the order again if it is still needed."
+            ),
+        ),
+    };
+    // A rival's deployment makes ours revert, and serves just as well.
+    if let Act::Deploy(contract) = act
+        && contract.is_deployed(&plan.link.rpc, BlockId::latest()).await?
+    {
+        return Ok(Some(Finding::Done));
     }
+    Ok(Some(Finding::Failed(Error::new(code, message))))
 }
 
 /// The reviewed transaction, if the chain would still take it.

@@ -4,12 +4,12 @@ use aegis_chain::{Act, Contracts, Endpoint, Terms, check_bundler};
 use aegis_handoff::{AgentRoute, DEFAULT_GATEWAY_URL};
 use aegis_policy::{Route, parse_address};
 use aegis_store::journal::{AgentRecord, OrderRecord, OrderState};
-use alloy::primitives::{Address, hex, keccak256};
-use alloy::signers::local::PrivateKeySigner;
+use alloy::primitives::{Address, keccak256};
+
 use secrecy::ExposeSecret;
 use uuid::Uuid;
 
-use super::{Intent, Proposal};
+use super::plan::{Intent, Proposal};
 use crate::agents::name_taken;
 use crate::error::{Result, refuse};
 use crate::funding::{Transfers, suggested_agent_gas};
@@ -40,7 +40,7 @@ impl Owner {
         link.check_policy(&policy).await?;
         check_agent_rpc(&link.network).await?;
 
-        let id = self.agent_id(pending, owner, &link).await?;
+        let id = self.agent_id(pending.as_ref(), owner, &link).await?;
         let mut secrets = self.secrets(&link.network, session).await?;
         let gateway_url = setup.gateway_url.clone().unwrap_or_else(|| DEFAULT_GATEWAY_URL.into());
         let route = check_route(setup, id, &link, &mut secrets).await?;
@@ -50,6 +50,13 @@ impl Owner {
             &gateway_url,
         )?;
 
+        let signer = match (own_key, pending.filter(|agent| !agent.own_key)) {
+            (Some(address), _) => address,
+            (None, Some(earlier)) if secrets.agent_key(earlier.signer)?.is_some() => earlier.signer,
+            (None, _) => secrets.generate_agent_key(),
+        };
+        let guardian = self.guardian_on(&link).await?;
+        let guardian = guardian.suspicion(&link).await?.is_none().then(|| guardian.address());
         let salt = keccak256(id);
         let agent = AgentRecord {
             id,
@@ -57,35 +64,31 @@ impl Owner {
             network: link.network.name().into(),
             owner,
             account: link.contracts.account_address(owner, salt),
-            signer: own_key.map_or_else(|| generate_key(id, &mut secrets), Ok)?,
+            signer,
             own_key: own_key.is_some(),
             route: setup.route.to_string(),
             gateway_url,
-            last_read: None,
-            handoff_saved: false,
+            ..AgentRecord::default()
         };
         let create =
-            Act::Create { salt, signer: agent.signer, terms: Terms::of(&policy)?, funds: transfers.funds };
+            Act::Create { salt, signer, guardian, terms: Terms::of(&policy)?, funds: transfers.funds };
         let first_use = link.missing.iter().cloned().map(Act::Deploy);
         let acts = first_use.chain([create]).chain(transfers.token_acts(agent.account)).collect();
         let handoff = setup
             .handoff
             .as_ref()
             .map(|target| HandoffIntent::new(&agent, target, (policy, 1), &link, &mut secrets));
-        let handoff = handoff.transpose()?;
-        Ok(Proposal {
-            handoff,
-            secrets: Some(secrets),
-            ..Proposal::for_agent(format!("Set up {name}"), link, agent, acts)
-        })
+        let then = handoff.transpose()?.map(Box::new).map(Intent::Handoff).into_iter().collect();
+        let proposal = Proposal::new(format!("Set up {name}"), link, owner, vec![agent], acts);
+        Ok(Proposal { then, secrets: Some(secrets), ..proposal })
     }
 
     /// A setup that never reached the chain passes on its id, and with it the account's address and the
     /// agent's key. So however many were signed, one account at most comes of them, and its key is kept.
-    async fn agent_id(&self, pending: Option<AgentRecord>, owner: Address, link: &Link) -> Result<Uuid> {
+    async fn agent_id(&self, pending: Option<&AgentRecord>, owner: Address, link: &Link) -> Result<Uuid> {
         let Some(agent) = pending else { return Ok(Uuid::new_v4()) };
         if agent.owner != owner || link.state_if_any(agent.account).await?.is_some() {
-            return Err(name_taken(&agent));
+            return Err(name_taken(agent));
         }
         self.erase_secret(SecretId::Bundler(agent.id))?;
         Ok(agent.id)
@@ -125,13 +128,4 @@ async fn check_route(setup: &Setup, agent: Uuid, link: &Link, secrets: &mut Secr
     let bundler = handoff::bundler(secrets, agent, &link.network)?;
     check_bundler(link.network.chain_id(), &bundler).await?;
     Ok(AgentRoute::Bundler(handoff::secret_url(&bundler)))
-}
-
-fn generate_key(agent: Uuid, secrets: &mut Secrets) -> Result<Address> {
-    if let Some(earlier) = handoff::agent_key(secrets, agent)? {
-        return Ok(earlier.address());
-    }
-    let key = PrivateKeySigner::random();
-    secrets.add(SecretId::AgentKey(agent), hex::encode_prefixed(key.to_bytes()).into());
-    Ok(key.address())
 }

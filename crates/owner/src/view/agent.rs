@@ -3,6 +3,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Line, Money};
+use crate::Tripwires;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -13,6 +14,8 @@ pub struct AgentView {
     pub practice: bool,
     pub owner: String,
     pub account: String,
+    /// Its place in the owner's list, from one, by which a statement on many agents names it.
+    pub number: Option<u32>,
     pub signer: String,
     pub permission_id: String,
     pub route: Route,
@@ -26,6 +29,10 @@ pub struct AgentView {
     /// When the daily limits start afresh.
     pub resets_at: Option<String>,
     pub handoff_saved: bool,
+    pub note: String,
+    pub tripwires: Tripwires,
+    /// Set if it has tripwires that nothing on this computer is watching.
+    pub unwatched_since: Option<String>,
     /// When the chain last answered for this agent.
     pub read_at: Option<String>,
     /// Why the state is unknown.
@@ -74,10 +81,22 @@ pub struct Quota {
 pub struct GasMoney {
     /// Pays the fees on the direct route.
     pub agent_key: Money,
+    /// Whether this computer still holds that key.
+    pub agent_key_held: bool,
+    /// Keys that were rotated out with gas left on them.
+    pub old_keys: Vec<OldKey>,
     /// The account's EntryPoint deposit, which pays them on the bundler route.
     pub deposit: Money,
     /// The most that the bundler route may still cost. `None` on the direct route.
     pub budget_left: Option<Money>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct OldKey {
+    pub address: String,
+    pub gas: Money,
+    /// Whether this computer still holds it. If not, only whoever has the key can move the gas.
+    pub held: bool,
 }
 
 /// Whether an agent's request would pass, according to its account.

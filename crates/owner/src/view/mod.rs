@@ -1,6 +1,7 @@
 //! What the window and the command line show. Amounts are text, and no secret is in any of it.
 
 mod agent;
+mod incident;
 mod network;
 mod order;
 
@@ -10,7 +11,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use self::{agent::*, network::*, order::*};
+pub use self::{agent::*, incident::*, network::*, order::*};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Money {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use aegis_policy::Role;
-use aegis_wallets::WalletKind;
+use aegis_wallets::{PathScheme, WalletKind};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -102,8 +102,40 @@ pub struct PracticeView {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct WalletTest {
-    #[serde(flatten)]
     pub wallet: WalletView,
     pub message: String,
     pub signature: String,
+}
+
+/// One of a wallet's accounts, for the owner to recognise theirs by.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WalletAccount {
+    /// The schemes that have this path: the first account is the same in two.
+    pub schemes: Vec<PathScheme>,
+    pub path: String,
+    pub address: String,
+    /// Of the network's coin. `None` couldn't be read.
+    pub balance: Option<Money>,
+    pub enrolled: bool,
+}
+
+/// This computer's guardian on one network.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct GuardianView {
+    pub network: String,
+    pub network_label: String,
+    pub practice: bool,
+    pub address: String,
+    /// `None` couldn't be read; `problem` says why.
+    pub balance: Option<Money>,
+    /// What it should hold at today's fees.
+    pub reserve: Option<Money>,
+    pub low: bool,
+    /// Whether every owner with agents here has named it as a guardian. `None` is unknown, or no agents.
+    pub can_freeze: Option<bool>,
+    /// Why its key may be stolen. It then gets no more gas.
+    pub suspicion: Option<String>,
+    pub problem: Option<String>,
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Line, Money, WalletView};
+use crate::Signing;
 
 /// An order as it will be signed, decoded from the bytes themselves.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -17,6 +18,8 @@ pub struct Review {
     pub network_label: String,
     pub practice: bool,
     pub wallet: WalletView,
+    /// `None` where there is no choice, as for a plain transfer.
+    pub signing: Option<Signing>,
     /// How many times the owner has yet to approve on the wallet.
     pub confirmations: usize,
     pub steps: Vec<StepReview>,
@@ -38,6 +41,10 @@ pub struct StepReview {
     pub max_fee: Option<Money>,
     /// What the wallet will show. `None` once signed.
     pub device: Option<Preview>,
+    /// For a token transfer: the address to which the token could be sent from another wallet instead.
+    pub fund_from_elsewhere: Option<String>,
+    /// Such a step needs nothing of the owner.
+    pub by_guardian: bool,
     pub state: StepState,
 }
 
@@ -54,10 +61,25 @@ pub enum StepState {
 pub struct Outcome {
     /// False if a transaction was sent but isn't confirmed yet: resume the order later.
     pub confirmed: bool,
+    /// True if the owner's cancellation was mined, which ends the order.
+    pub cancelled: bool,
     pub transactions: Vec<String>,
     /// How many times the owner approved on the wallet.
     pub confirmations: usize,
-    pub handoff: Option<SavedHandoff>,
+    pub handoffs: Vec<SavedHandoff>,
+}
+
+impl Default for Outcome {
+    /// Of an order with nothing to do.
+    fn default() -> Self {
+        Self {
+            confirmed: true,
+            cancelled: false,
+            transactions: Vec::new(),
+            confirmations: 0,
+            handoffs: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -77,6 +99,8 @@ pub struct OpenOrder {
     pub network: String,
     pub agents: Vec<String>,
     pub started_at: String,
+    /// Sent but not confirmed: it can be sped up or cancelled.
+    pub waiting_transaction: Option<String>,
 }
 
 /// What typed fields were understood as. Fields are named by their path: "name", "funding.assets.0".

@@ -14,21 +14,25 @@ pub struct OwnerRecord {
     pub path: String,
 }
 
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct AgentRecord {
     pub id: Uuid,
     pub name: String,
+    pub note: String,
     pub network: String,
     pub owner: Address,
     pub account: Address,
     pub signer: Address,
-    /// Whether the agent brought its own key, which the app then never had.
+    /// Whether the key is the agent's own, which this computer never had.
     pub own_key: bool,
     pub route: String,
     pub gateway_url: String,
     /// When the chain last answered for it, and its limits in words then. `None` until it is deployed.
     pub last_read: Option<(Timestamp, String)>,
+    /// For the key that it has now.
     pub handoff_saved: bool,
+    pub tripwires: Option<String>,
+    pub watched_at: Option<Timestamp>,
 }
 
 impl Journal {
@@ -60,7 +64,7 @@ impl Journal {
     /// Oldest first.
     pub async fn agents(&self) -> Result<Vec<AgentRecord>> {
         Ok(sqlx::query(
-            "SELECT *, id IN (SELECT agent_id FROM handoffs) AS handoff_saved FROM agents ORDER BY rowid",
+            "SELECT *, (id, signer) IN (SELECT agent_id, signer FROM handoffs) AS handoff_saved FROM agents ORDER BY rowid",
         )
         .try_map(read_agent)
         .fetch_all(&self.pool)
@@ -81,11 +85,56 @@ impl Journal {
         Ok(transaction.commit().await?)
     }
 
+    /// After a rotation.
+    pub async fn note_signer(&self, agent: Uuid, signer: Address, own_key: bool) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        sqlx::query("REPLACE INTO old_keys (agent_id, address) SELECT id, signer FROM agents WHERE id = ? AND signer != ?").bind(agent.to_string()).bind(signer.to_string()).execute(&mut *transaction).await?;
+        sqlx::query("UPDATE agents SET signer = ?, own_key = ? WHERE id = ?")
+            .bind(signer.to_string())
+            .bind(own_key)
+            .bind(agent.to_string())
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Oldest first.
+    pub async fn old_keys(&self, agent: Uuid) -> Result<Vec<Address>> {
+        let query = sqlx::query("SELECT address FROM old_keys WHERE agent_id = ? ORDER BY rowid")
+            .bind(agent.to_string());
+        Ok(query.try_map(|row| parsed(&row, "address")).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn add_agent(&self, agent: &AgentRecord) -> Result<()> {
+        put(&mut *self.pool.acquire().await?, agent).await
+    }
+
+    pub async fn remove_agent(&self, agent: Uuid) -> Result<()> {
+        sqlx::query("DELETE FROM agents WHERE id = ?").bind(agent.to_string()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// An agent that gets its first tripwires has gone unwatched since now.
+    pub async fn set_tripwires(&self, agent: Uuid, tripwires: Option<&str>) -> Result<()> {
+        sqlx::query("UPDATE agents SET watched_at = iif(tripwires IS NULL, ?, watched_at), tripwires = ? WHERE id = ?").bind(now()).bind(tripwires).bind(agent.to_string()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn note_watched(&self, agents: &[Uuid]) -> Result<()> {
+        sqlx::query("UPDATE agents SET watched_at = ? WHERE id IN (SELECT value FROM json_each(?))")
+            .bind(now())
+            .bind(serde_json::json!(agents).to_string())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
     /// Removes an agent for which nothing was ever signed. Returns whether it did.
     pub async fn forget_unsigned_agent(&self, agent: Uuid) -> Result<bool> {
         let removed = sqlx::query(
             "DELETE FROM agents WHERE id = ? AND read_at IS NULL AND id NOT IN
-             (SELECT agent_id FROM order_agents JOIN steps USING (order_id) WHERE signed IS NOT NULL)",
+             (SELECT agent_id FROM order_agents JOIN steps USING (order_id) JOIN orders ON orders.id = order_id
+              WHERE signed IS NOT NULL OR restarts > 0)",
         )
         .bind(agent.to_string())
         .execute(&self.pool)
@@ -93,13 +142,19 @@ impl Journal {
         Ok(removed.rows_affected() == 1)
     }
 
-    pub async fn note_handoff(&self, agent: Uuid, runtime_key_sha256: B256, path: &str) -> Result<()> {
+    pub async fn note_handoff(
+        &self,
+        agent: Uuid,
+        signer: Address,
+        runtime_key_sha256: B256,
+        path: &str,
+    ) -> Result<()> {
         sqlx::query(
-            "REPLACE INTO handoffs (runtime_key_sha256, agent_id, path, saved_at) VALUES (?, ?, ?, ?)",
+            "REPLACE INTO handoffs (runtime_key_sha256, agent_id, signer, path, saved_at) VALUES (?, ?, ?, ?, ?)",
         )
         .bind(runtime_key_sha256.to_string())
         .bind(agent.to_string())
-        .bind(path)
+        .bind(signer.to_string()).bind(path)
         .bind(now())
         .execute(&self.pool)
         .await?;
@@ -110,8 +165,8 @@ impl Journal {
 /// Adds an agent, or replaces one whose setup never reached the chain.
 pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
     let written = sqlx::query(
-        "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at, read_at, summary)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET
              name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
              signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url
@@ -127,8 +182,7 @@ pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) 
     .bind(agent.own_key)
     .bind(&agent.route)
     .bind(&agent.gateway_url)
-    .bind(now())
-    .execute(connection)
+    .bind(now()).bind(agent.last_read.as_ref().map(|(at, _)| at.to_string())).bind(agent.last_read.as_ref().map(|(_, summary)| summary)).execute(connection)
     .await?;
     super::orders::exactly_one(&written)
 }
@@ -141,6 +195,12 @@ fn read_agent(row: SqliteRow) -> sqlx::Result<AgentRecord> {
     Ok(AgentRecord {
         id: parsed(&row, "id")?,
         name: row.try_get("name")?,
+        note: row.try_get("note")?,
+        tripwires: row.try_get("tripwires")?,
+        watched_at: row
+            .try_get::<Option<&str>, _>("watched_at")?
+            .map(|_| parsed(&row, "watched_at"))
+            .transpose()?,
         network: row.try_get("network")?,
         owner: parsed(&row, "owner")?,
         account: parsed(&row, "account")?,

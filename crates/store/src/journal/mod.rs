@@ -2,33 +2,29 @@
 
 mod agents;
 mod holds;
+mod labels;
+mod open;
 mod orders;
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
 
 use jiff::Timestamp;
-use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
-};
+use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqlitePool};
 
 pub use self::agents::{AgentRecord, OwnerRecord};
 pub use self::holds::{HoldRecord, HoldState};
 pub use self::orders::{OrderRecord, OrderState, StepRecord};
-use crate::data_dir::DataDir;
-use crate::lock::{Lock, LockError};
-use crate::private_file::{self, FileError, Replace};
-
-const LOCK_POLL: Duration = Duration::from_millis(20);
+use crate::lock::LockError;
+use crate::private_file::FileError;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JournalError {
-    #[error("The journal couldn't be read or written: {0}")]
+    #[error("The journal couldn't be read or written. Is the disk full? ({0})")]
     Database(#[from] sqlx::Error),
-    #[error("The journal at {} is damaged or from a newer version, and was left as it is: {cause}", path.display())]
+    #[error("The journal at {} is damaged or from a newer version, and was left as it is ({cause}). Freezing works without it. To go on, update the app, or move that file away and recover your agents from the chain.", path.display())]
     Unusable { path: PathBuf, cause: sqlx::migrate::MigrateError },
     #[error("Another aegis-owner changed this order meanwhile.")]
     Conflict,
@@ -58,29 +54,6 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub async fn open(dir: &DataDir) -> Result<Self> {
-        // sqlx takes no lock of its own for SQLite migrations.
-        let _migrating = loop {
-            match Lock::try_acquire(dir, "journal")? {
-                Some(lock) => break lock,
-                None => tokio::time::sleep(LOCK_POLL).await,
-            }
-        };
-        let path = dir.path().join("journal.sqlite");
-        if !path.exists() {
-            // SQLite gives its side files the permissions of this one.
-            private_file::write(&path, &[], Replace::No)?;
-        }
-        let options = SqliteConnectOptions::new()
-            .filename(&path)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(Duration::from_secs(30));
-        let pool = SqlitePoolOptions::new().max_connections(1).connect_lazy_with(options);
-        sqlx::migrate!().run(&pool).await.map_err(|cause| JournalError::Unusable { path, cause })?;
-        Ok(Self { pool })
-    }
-
     pub async fn draft(&self) -> Result<Option<String>> {
         Ok(sqlx::query_scalar("SELECT answers FROM draft").fetch_optional(&self.pool).await?)
     }

@@ -1,4 +1,4 @@
-use alloy_primitives::Address;
+use alloy_primitives::{Address, B256};
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::{SqliteQueryResult, SqliteRow};
@@ -29,10 +29,13 @@ pub struct OrderRecord {
     pub steps: Vec<StepRecord>,
 }
 
-#[derive(Clone, Debug, Eq, PartialEq, sqlx::FromRow)]
+#[derive(Clone, Debug, Default, Eq, PartialEq, sqlx::FromRow)]
 pub struct StepRecord {
     pub intent: String,
     pub signed: Option<Vec<u8>>,
+    /// Earlier transactions with the nonce of `signed`, oldest first.
+    #[sqlx(skip)]
+    pub replaced: Vec<Vec<u8>>,
     pub done: bool,
 }
 
@@ -89,10 +92,80 @@ impl Journal {
         exactly_one(&written)
     }
 
-    pub async fn note_attempt(&self, order: Uuid, position: usize, error: Option<&str>) -> Result<()> {
-        sqlx::query("INSERT INTO attempts (order_id, position, sent_at, error) VALUES (?, ?, ?, ?)")
+    /// Makes steps unsigned again, with these intents. Only for steps that can't take effect twice.
+    pub async fn restart_steps(&self, order: Uuid, intents: &[(usize, String)]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for (position, intent) in intents {
+            sqlx::query("DELETE FROM replaced WHERE order_id = ? AND position = ?")
+                .bind(order.to_string())
+                .bind(*position as i64)
+                .execute(&mut *transaction)
+                .await?;
+            sqlx::query("UPDATE steps SET intent = ?, signed = NULL, done_at = NULL WHERE order_id = ? AND position = ?")
+.bind(intent).bind(order.to_string()).bind(*position as i64).execute(&mut *transaction).await?;
+        }
+        sqlx::query("UPDATE orders SET restarts = restarts + 1 WHERE id = ?")
+            .bind(order.to_string())
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Puts another transaction with the same nonce in a step's place, and keeps the earlier one.
+    pub async fn note_replacement(&self, order: Uuid, position: usize, signed: &[u8]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        let kept = sqlx::query("INSERT INTO replaced SELECT order_id, position, signed FROM steps WHERE order_id = ? AND position = ? AND done_at IS NULL").bind(order.to_string()).bind(position as i64).execute(&mut *transaction).await?;
+        exactly_one(&kept)?;
+        sqlx::query("UPDATE steps SET signed = ? WHERE order_id = ? AND position = ?")
+            .bind(signed)
             .bind(order.to_string())
             .bind(position as i64)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// After a reorg. The steps keep what was signed for them.
+    pub async fn reopen_order(&self, order: Uuid, undone: &[usize]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for &position in undone {
+            sqlx::query("UPDATE steps SET done_at = NULL WHERE order_id = ? AND position = ?")
+                .bind(order.to_string())
+                .bind(position as i64)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        sqlx::query("UPDATE orders SET state = 'open' WHERE id = ? AND state = 'done'")
+            .bind(order.to_string())
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    pub async fn note_stop(&self, network: &str, owner: &str, hashes: &[String]) -> Result<()> {
+        for hash in hashes {
+            sqlx::query("INSERT INTO stops (network, owner, hash, noted_at) VALUES (?, ?, ?, ?)")
+                .bind(network)
+                .bind(owner)
+                .bind(hash)
+                .bind(now())
+                .execute(&self.pool)
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn note_attempt(
+        &self,
+        order: Uuid,
+        position: usize,
+        hash: B256,
+        error: Option<&str>,
+    ) -> Result<()> {
+        sqlx::query("INSERT INTO attempts (order_id, position, hash, sent_at, error) VALUES (?, ?, ?, ?, ?)")
+            .bind(order.to_string())
+            .bind(position as i64)
+            .bind(hash.to_string())
             .bind(now())
             .bind(error)
             .execute(&self.pool)
@@ -128,6 +201,12 @@ impl Journal {
         self.orders("SELECT * FROM orders WHERE state = ? ORDER BY rowid", "open").await
     }
 
+    /// Open or finished orders that have a step done since then.
+    pub async fn orders_advanced_since(&self, time: Timestamp) -> Result<Vec<OrderRecord>> {
+        let query = "SELECT * FROM orders WHERE state IN ('open', 'done') AND id IN (SELECT order_id FROM steps WHERE done_at >= ?)";
+        self.orders(query, &time.to_string()).await
+    }
+
     pub async fn latest_order_like(&self, fingerprint: &str) -> Result<Option<OrderRecord>> {
         let query = "SELECT * FROM orders WHERE fingerprint = ? ORDER BY rowid DESC LIMIT 1";
         Ok(self.orders(query, fingerprint).await?.pop())
@@ -148,6 +227,16 @@ impl Journal {
             .bind(order.id.to_string())
             .fetch_all(&mut *snapshot)
             .await?;
+            let replaced: Vec<(u32, Vec<u8>)> =
+                sqlx::query_as("SELECT position, signed FROM replaced WHERE order_id = ? ORDER BY rowid")
+                    .bind(order.id.to_string())
+                    .fetch_all(&mut *snapshot)
+                    .await?;
+            for (position, signed) in replaced {
+                if let Some(step) = order.steps.get_mut(position as usize) {
+                    step.replaced.push(signed);
+                }
+            }
         }
         Ok(orders)
     }

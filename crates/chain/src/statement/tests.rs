@@ -1,0 +1,357 @@
+//! Seeded random orders, worded here and by the real contract on anvil.
+
+use aegis_practice::Practice;
+use aegis_store::data_dir::DataDir;
+use alloy::primitives::aliases::{U40, U96};
+use alloy::primitives::{B256, hex};
+use alloy::rpc::types::TransactionRequest;
+use alloy::sol_types::SolValue;
+
+use super::*;
+use crate::abi::{AccountAt, Approval, AssetLimit, LimitChange, Permission, Rotation, Statements, Venue};
+use crate::{Endpoint, Fate};
+
+const OWNER: Address = Address::repeat_byte(0x11);
+const ORDERS: u64 = 66;
+const KINDS: u64 = 11;
+const CHANGES_PER_ORDER: usize = 12;
+
+/// Deterministic, and fond of the values at which the wording changes.
+struct Dice {
+    state: B256,
+    tokens: Vec<Address>,
+    accounts: Vec<Address>,
+}
+
+impl Dice {
+    fn word(&mut self) -> U256 {
+        self.state = keccak256(self.state);
+        self.state.into()
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        (self.word() % U256::from(bound)).to()
+    }
+
+    fn number(&mut self, bits: usize) -> U256 {
+        let max = U256::MAX >> (256 - bits);
+        match self.below(6) {
+            0 => U256::ZERO,
+            1 => max,
+            2 => U256::from(10).pow(U256::from(self.below(24))).min(max),
+            _ => (self.word() & max) >> self.below(bits),
+        }
+    }
+
+    fn address(&mut self) -> Address {
+        if self.below(8) == 0 { Address::ZERO } else { Address::from_word(self.word().into()) }
+    }
+
+    fn some<T>(&mut self, least: usize, most: usize, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..least + self.below(most - least + 1)).map(|_| item(self)).collect()
+    }
+
+    fn token(&mut self) -> Address {
+        let index = self.below(self.tokens.len());
+        self.tokens[index]
+    }
+
+    fn version(&mut self) -> U40 {
+        self.number(40).to()
+    }
+
+    fn cap(&mut self) -> U96 {
+        self.number(96).to()
+    }
+
+    /// Mostly the owner's, in order and with gaps.
+    fn accounts(&mut self) -> Vec<Address> {
+        let mut accounts: Vec<_> = self.accounts.clone().into_iter().filter(|_| self.below(4) != 0).collect();
+        match self.below(6) {
+            0 => accounts.reverse(),
+            1 => accounts.push(self.address()),
+            2 => accounts.truncate(self.below(4)),
+            _ => {}
+        }
+        accounts
+    }
+
+    fn accounts_at(&mut self) -> Vec<AccountAt> {
+        self.some(1, 3, |dice| AccountAt { account: dice.address(), version: dice.version() })
+    }
+
+    fn permission(&mut self) -> Permission {
+        let most_recipients = [0, 3, 40][self.below(3)];
+        Permission {
+            actions: self.number(8).to(),
+            assets: self.some(0, 3, |dice| AssetLimit {
+                asset: dice.token(),
+                maxPerTx: dice.cap(),
+                maxDaily: dice.cap(),
+                maxTotal: dice.cap(),
+                askFrom: dice.cap(),
+                maxTxCount: dice.number(32).to(),
+                feed: dice.address(),
+                feedMaxAge: dice.number(32).to(),
+            }),
+            anyRecipient: self.below(3) == 0,
+            recipients: self.some(0, most_recipients, Self::address),
+            venues: self.some(0, 2, |dice| Venue { target: dice.address(), kind: dice.below(6) as u8 }),
+            maxSlippageBps: [300, 10_000, self.number(16).to()][self.below(3)],
+            gasBudget: self.cap(),
+            validUntil: self.version(),
+            activeFrom: self.number(17).to(),
+            activeUntil: self.number(17).to(),
+        }
+    }
+
+    fn order(&mut self, kind: u64) -> Vec<u8> {
+        let (account, yes) = (self.address(), self.below(2) == 0);
+        let (gas, deposit) = (self.number(256), self.number(70));
+        match kind {
+            0 => Hub::createCall::new((
+                self.word().into(),
+                account,
+                self.address(),
+                self.permission(),
+                gas,
+                deposit,
+            ))
+            .abi_encode(),
+            1 => Hub::fundCall::new((account, gas, deposit)).abi_encode(),
+            2 => {
+                let change = |dice: &mut Self| LimitChange {
+                    account,
+                    version: dice.version(),
+                    permission: dice.permission(),
+                    renewGasBudget: yes,
+                };
+                Hub::setLimitsCall { changes: self.some(1, 2, change) }.abi_encode()
+            }
+            3 => Hub::renewGasBudgetCall { accounts: self.accounts_at() }.abi_encode(),
+            4 => {
+                let approval = Approval {
+                    asset: self.token(),
+                    counterparty: self.address(),
+                    maxAmount: self.number(128).to(),
+                    validUntil: self.version(),
+                };
+                Hub::approveCall { account, version: self.version(), approval }.abi_encode()
+            }
+            5 => {
+                let rotation = |dice: &mut Self| Rotation {
+                    account,
+                    signer: dice.address(),
+                    unfreeze: yes,
+                    version: dice.version(),
+                };
+                Hub::rotateCall { rotations: self.some(1, 12, rotation) }.abi_encode()
+            }
+            6 => Hub::unfreezeCall { accounts: self.accounts_at() }.abi_encode(),
+            7 => Hub::revokeCall {
+                accounts: self.accounts(),
+                sweep: yes,
+                tokens: self.some(0, 2, Self::token),
+            }
+            .abi_encode(),
+            8 => Hub::withdrawCall { accounts: self.accounts(), tokens: self.some(0, 2, Self::token) }
+                .abi_encode(),
+            9 => Hub::withdrawNftsCall {
+                account,
+                collection: self.address(),
+                ids: self.some(0, 3, |dice| dice.number(256)),
+            }
+            .abi_encode(),
+            _ => Hub::setGuardiansCall { guardians: self.some(0, 3, Self::address) }.abi_encode(),
+        }
+    }
+
+    fn statement(&mut self, kind: u64) -> Statement {
+        let deadline = Timestamp::from_second(self.number(36).to()).unwrap();
+        Statement { owner: OWNER, order: self.order(kind).into(), nonce: self.number(64).to(), deadline }
+    }
+
+    /// The same statement with one field changed, unless the change makes it no order at all.
+    fn changed(&mut self, statement: &Statement) -> Option<Statement> {
+        let mut order = statement.order.to_vec();
+        let word = self.below(order.len() / 32);
+        order[4 + word * 32 + 31 - [0, 0, 1, 11][self.below(4)]] ^= 1 << [0, self.below(8)][self.below(2)];
+        let canonical = HubCalls::abi_decode_validate(&order).ok()?.abi_encode() == order;
+        canonical.then(|| Statement { order: order.into(), ..statement.clone() })
+    }
+}
+
+struct Chain {
+    rpc: Rpc,
+    contracts: Contracts,
+    _running: aegis_practice::Running,
+    _folder: tempfile::TempDir,
+}
+
+impl Chain {
+    async fn start() -> (Self, Dice) {
+        let folder = tempfile::tempdir().unwrap();
+        let practice = Practice::new(DataDir::open(Some(folder.path().join("data"))).unwrap());
+        let running = practice.start(Some(0), |_| {}).await.unwrap();
+        let contracts = Contracts::new(true).unwrap();
+        for contract in contracts.all() {
+            practice.deploy(&contract.deployment).await.unwrap();
+        }
+        practice.welcome(OWNER).await.unwrap();
+        let rpc = Rpc::new(aegis_practice::CHAIN_ID, &[Endpoint::from(practice.rpc_url().unwrap())]).unwrap();
+        let chain = Self { rpc, contracts, _running: running, _folder: folder };
+
+        let mut tokens = vec![
+            Address::ZERO,
+            Address::repeat_byte(0xee),
+            aegis_practice::catalog().tokens[0].asset.address,
+        ];
+        let hostile: [(u16, &str); 7] = [
+            (0, "A"),
+            (36, "ELEVENCHARS"),
+            (37, "BIG"),
+            (300, "HUGE"),
+            (6, "TWELVECHARSX"),
+            (8, "A. B\n"),
+            (2, ""),
+        ];
+        for (decimals, symbol) in hostile {
+            tokens.push(chain.token(decimals, (symbol,).abi_encode_params()).await);
+        }
+        tokens.push(chain.token(18, B256::right_padding_from(b"MKR").to_vec()).await);
+        let mut accounts = Vec::new();
+        for salt in 0..8 {
+            accounts.push(chain.account(B256::repeat_byte(salt)).await);
+        }
+        (chain, Dice { state: B256::ZERO, tokens, accounts })
+    }
+
+    /// Code that answers `decimals()` with `decimals`, and anything else with `reply`.
+    async fn token(&self, decimals: u16, reply: Vec<u8>) -> Address {
+        let code = format!(
+            "0x5f3560e01c63313ce56714601a5760{size:02x}60245f3960{size:02x}5ff300005b61{decimals:04x}5f5260205ff3{}",
+            hex::encode(&reply),
+            size = reply.len()
+        );
+        let address = Address::from_word(keccak256(&code));
+        self.rpc.request::<_, serde_json::Value>("anvil_setCode", (address, code)).await.unwrap();
+        address
+    }
+
+    async fn account(&self, salt: B256) -> Address {
+        self.rpc.request::<_, serde_json::Value>("anvil_impersonateAccount", (OWNER,)).await.unwrap();
+        let create = Hub::createCall::new((
+            salt,
+            Address::repeat_byte(2),
+            Address::ZERO,
+            payer(Vec::new(), 0),
+            U256::ZERO,
+            U256::ZERO,
+        ));
+        let request = TransactionRequest::default()
+            .from(OWNER)
+            .to(self.contracts.hub.address)
+            .input(create.abi_encode().into());
+        let hash: B256 = self.rpc.request("eth_sendTransaction", (request,)).await.unwrap();
+        while !matches!(self.rpc.fate(&[hash], OWNER, 0).await.unwrap(), Fate::Mined(_, receipt) if receipt.succeeded())
+        {
+            tokio::task::yield_now().await;
+        }
+        self.contracts.account_address(OWNER, salt)
+    }
+
+    async fn words(&self, statement: &Statement) -> Option<Vec<String>> {
+        let call =
+            Statements::messagesCall { hub: self.contracts.hub.address, statement: statement.encoded() };
+        self.rpc.probe(self.contracts.statements.address, &call).await.unwrap()
+    }
+}
+
+fn payer(assets: Vec<AssetLimit>, recipients: u8) -> Permission {
+    Permission {
+        actions: 1,
+        assets,
+        anyRecipient: false,
+        recipients: (1..=recipients).map(Address::repeat_byte).collect(),
+        venues: Vec::new(),
+        maxSlippageBps: 300,
+        gasBudget: U96::ZERO,
+        validUntil: U40::from(4_102_444_800_u64),
+        activeFrom: 0,
+        activeUntil: 0,
+    }
+}
+
+#[tokio::test]
+async fn rust_and_the_contract_word_every_order_alike() {
+    let (chain, mut dice) = Chain::start().await;
+    let mut all = Vec::new();
+    for index in 0..ORDERS * 3 {
+        let statement = dice.statement(index % KINDS);
+        let ours = chain.contracts.sentences(&chain.rpc, &statement).await.unwrap();
+        assert_eq!(Some(&ours), chain.words(&statement).await.as_ref());
+        all.extend(ours);
+    }
+    assert!(all.iter().all(
+        |part| part.len() <= MAX_MESSAGE_BYTES && part.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+    ));
+    for reached in [
+        "Part 2 of",
+        "my agents number",
+        "base units of",
+        "the token at",
+        "ELEVENCHARS at",
+        "USDC at",
+        "Unix time",
+    ] {
+        assert!(all.iter().any(|part| part.contains(reached)), "no order reached {reached:?}");
+    }
+}
+
+#[tokio::test]
+async fn changing_any_field_changes_the_text() {
+    let (chain, mut dice) = Chain::start().await;
+    let mut compared = 0;
+    for index in 0..ORDERS {
+        let statement = dice.statement(index % KINDS);
+        let words = chain.words(&statement).await.unwrap();
+        let mut others = vec![
+            Statement { nonce: statement.nonce ^ 1, ..statement.clone() },
+            Statement {
+                deadline: statement.deadline + jiff::SignedDuration::from_secs(1),
+                ..statement.clone()
+            },
+        ];
+        others.extend((0..CHANGES_PER_ORDER).filter_map(|_| dice.changed(&statement)));
+        for other in others {
+            assert_ne!(chain.words(&other).await.as_ref(), Some(&words), "{other:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > ORDERS * 6, "only {compared} changes made an order");
+}
+
+#[tokio::test]
+async fn a_setup_with_five_recipients_and_every_limit_on_two_assets_is_one_message() {
+    let (chain, _) = Chain::start().await;
+    let limit = |asset, unit: u128| AssetLimit {
+        asset,
+        maxPerTx: U96::from(unit * 1_000),
+        maxDaily: U96::from(unit * 30_000),
+        maxTotal: U96::from(unit * 900_000),
+        askFrom: U96::from(unit * 800),
+        maxTxCount: 200,
+        feed: Address::ZERO,
+        feedMaxAge: 0,
+    };
+    let usdc = aegis_practice::catalog().tokens[0].asset.address;
+    let permission = payer(vec![limit(usdc, 1_000_000), limit(Address::ZERO, 125_000_000_000)], 5);
+    let (key, gas) = (Address::repeat_byte(2), U256::from(2_500_000_000_000_000_u64));
+    let order = Hub::createCall::new((B256::ZERO, key, key, permission, gas, gas)).abi_encode().into();
+    let statement = Statement { owner: OWNER, order, nonce: 999_999_999, deadline: Timestamp::UNIX_EPOCH };
+    let [text] = chain.words(&statement).await.unwrap().try_into().unwrap();
+    let limits = format!(
+        "USDC at {usdc}: 1,000 at a time, 30,000 a day, 200 transactions a day, 900,000 in all, ask me from 800."
+    );
+    assert!(text.contains(&limits) && text.contains("ETH: 0.000125 at a time"), "{text}");
+}

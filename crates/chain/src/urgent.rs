@@ -1,0 +1,111 @@
+//! A stop's requests: to every RPC at once, so that a slow, throttled or wrong one costs no time.
+
+use std::time::Duration;
+
+use alloy::eips::BlockId;
+use alloy::primitives::{Address, B256, Bytes, U256};
+use alloy::sol_types::SolCall;
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use tokio::time::{Instant, timeout_at};
+
+use crate::abi::Hub;
+use crate::{Call, Contracts, Error, Fees, Rpc};
+
+const GRACE: Duration = Duration::from_millis(500);
+
+/// All that a stop needs to know before it is signed.
+#[derive(Clone, Debug)]
+pub struct Situation {
+    /// The sender's first nonce that isn't mined. Whatever waits with it gets replaced.
+    pub nonce: u64,
+    pub balance: U256,
+    pub fees: Fees,
+    pub block: u64,
+    /// How many accounts the owner has, including any made on another computer.
+    pub accounts: u64,
+    pub guardians: Vec<Address>,
+}
+
+impl Rpc {
+    /// Asks every node, and returns at an answer that `settles` it, or shortly after the first. A node that
+    /// lags may well be the quickest. Fails, with the last error, only if none answers.
+    pub async fn gather<T, F>(
+        &self,
+        ask: impl Fn(Self) -> F,
+        settles: impl Fn(&T) -> bool,
+    ) -> Result<Vec<T>, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        let mut asked: FuturesUnordered<_> = self.each_node().map(ask).collect();
+        let mut failure = Error::BadUrl("the network has no RPC".into());
+        let mut answers = loop {
+            match asked.next().await {
+                Some(Ok(answer)) => break vec![answer],
+                Some(Err(error)) => failure = error,
+                None => return Err(failure),
+            }
+        };
+        let deadline = Instant::now() + GRACE;
+        while !answers.last().is_some_and(&settles)
+            && let Ok(Some(answer)) = timeout_at(deadline, asked.next()).await
+        {
+            answers.extend(answer);
+        }
+        Ok(answers)
+    }
+
+    /// Returns once one node has taken it, while the others go on receiving it. Otherwise, every refusal.
+    pub async fn broadcast_everywhere(&self, signed: &Bytes) -> Result<(), Vec<Error>> {
+        let send = |node: Self| {
+            let signed = signed.clone();
+            tokio::spawn(async move { node.request::<_, B256>("eth_sendRawTransaction", (signed,)).await })
+        };
+        let (mut sends, mut refusals): (FuturesUnordered<_>, _) =
+            (self.each_node().map(send).collect(), Vec::new());
+        while let Some(sent) = sends.next().await {
+            match sent {
+                Ok(Ok(_)) => return Ok(()),
+                Ok(Err(error)) => refusals.push(error),
+                Err(_) => {}
+            }
+        }
+        Err(refusals)
+    }
+}
+
+impl Contracts {
+    /// With no accounts given, all of the owner's.
+    pub fn freeze(&self, owner: Address, accounts: Option<Vec<Address>>) -> Call {
+        let data = match accounts {
+            Some(accounts) => Hub::freezeCall { owner, accounts }.abi_encode(),
+            None => Hub::freezeAllCall { owner }.abi_encode(),
+        };
+        Call { to: self.hub.address, value: U256::ZERO, data: data.into() }
+    }
+
+    /// In one round trip: the first that is `plausible`, or else the newest.
+    pub async fn situation(
+        &self,
+        rpc: &Rpc,
+        owner: Address,
+        sender: Address,
+        plausible: impl Fn(&Situation) -> bool,
+    ) -> Result<Situation, Error> {
+        let hub = self.hub.address;
+        let ask = |node: Rpc| async move {
+            let count = Hub::accountsOfCall { owner, start: U256::ZERO, count: U256::ZERO };
+            let guardians = Hub::guardiansOfCall { owner };
+            let (nonce, balance, (fees, block), accounts, guardians) = tokio::try_join!(
+                node.nonce(sender, BlockId::latest()),
+                node.holding(sender, Address::ZERO),
+                node.fees_at_head(),
+                node.view(hub, &count, BlockId::latest()),
+                node.view(hub, &guardians, BlockId::latest()),
+            )?;
+            Ok(Situation { nonce, balance, fees, block, accounts: accounts.total.saturating_to(), guardians })
+        };
+        let newest = rpc.gather(ask, plausible).await?.into_iter().max_by_key(|situation| situation.block);
+        newest.ok_or(Error::Nonsense("a read of the guardian"))
+    }
+}

@@ -1,0 +1,109 @@
+//! The commands for an incident, and for starting again after one.
+
+use std::time::Duration;
+
+use aegis_owner_core::{Alert, Error, Response, SecretString, Stop, Tripwires, Watch};
+use serde_json::json;
+
+use crate::args::{Labels, OutputFile};
+use crate::commands::Context;
+use crate::report::{Report, Status};
+use crate::{terminal, text};
+
+type Result<T> = std::result::Result<T, Error>;
+
+impl Context {
+    /// Asks nothing. Where the guardian can't, it goes straight on to the wallet.
+    pub(crate) async fn freeze(&self, names: &[String]) -> Result<Report> {
+        let mut stops = self.owner.freeze(names, &self.session).await?;
+        for stop in stops.iter_mut().filter(|stop| stop.needs_wallet) {
+            let why = stop.problem.clone().map(|problem| problem.message).unwrap_or_default();
+            terminal::say(&format!("{}: {why} Turning to your wallet.", stop.network_label));
+            match self.owner.freeze_with_wallet(&stop.network, &stop.owner, &self.session).await {
+                Ok(by_wallet) => *stop = by_wallet,
+                Err(error) => stop.problem = Some(Error::new(&error.code, format!("{why} {error}"))),
+            }
+        }
+        let transactions: Vec<_> = stops.iter().flat_map(|stop| &stop.transactions).collect();
+        let confirmations: usize = stops.iter().map(|stop| stop.confirmations).sum();
+        let json = json!({ "stops": stops, "transactions": transactions, "confirmations": confirmations });
+        let mut report = Report::new(json, text::stops(&stops));
+        let problems = || stops.iter().filter_map(|stop| Some((stop, stop.problem.as_ref()?)));
+        if let Some((_, first)) = problems().find(|(_, problem)| problem.code != "unconfirmed") {
+            let messages: Vec<_> = problems().map(|(stop, problem)| still_running(stop, problem)).collect();
+            return Ok(report.failing(&Error::new(&first.code, messages.join("\n"))));
+        }
+        if problems().next().is_some() {
+            report.status = Status::Unconfirmed;
+        }
+        Ok(report)
+    }
+
+    pub(crate) async fn watch(&self, webhook: Option<SecretString>, every: u64) -> Result<Report> {
+        let watch = Watch {
+            every: Duration::from_secs(every),
+            webhook: terminal::optional_url(webhook, "The webhook's URL").await?,
+        };
+        let on_ready = |agents: usize| {
+            Report::new(json!({ "watching": agents }), format!("Watching. Agents with tripwires: {agents}."))
+                .print(self.json);
+        };
+        let on_alert = |alert: &Alert| Report::new(alert, &alert.message).print(self.json);
+        self.owner.watch(watch, &on_ready, &on_alert, &self.session).await?;
+        Ok(Report::silent())
+    }
+
+    /// What isn't given stays as it is.
+    pub(crate) async fn tripwires(
+        &self,
+        name: &str,
+        burst: Option<Response>,
+        stray: Option<Response>,
+    ) -> Result<Report> {
+        let before = self.owner.tripwires(name).await?;
+        let tripwires =
+            Tripwires { burst: burst.unwrap_or(before.burst), stray: stray.unwrap_or(before.stray) };
+        self.owner.set_tripwires(name, tripwires).await?;
+        Ok(Report::new(
+            tripwires,
+            format!("{} They work while the app or `aegis-owner watch` runs.", text::tripwires(tripwires)),
+        ))
+    }
+
+    pub(crate) async fn labels(&self, command: Labels) -> Result<Report> {
+        let owner = &self.owner;
+        match command {
+            Labels::Rename { name, new_name } => owner.rename_agent(&name, &new_name).await?,
+            Labels::Note { name, note } => owner.set_note(&name, &note).await?,
+            Labels::Contact { address, label } => owner.set_contact(&address, label.as_deref()).await?,
+            Labels::Contacts => {
+                let contacts = owner.address_book().await?;
+                let lines: Vec<_> = contacts
+                    .iter()
+                    .map(|contact| format!("{}  {}", contact.address, contact.label))
+                    .collect();
+                return Ok(Report::new(json!({ "contacts": contacts }), lines.join("\n")));
+            }
+            Labels::Export(file) => {
+                owner.export_labels(&file.out, file.replace).await?;
+                return Ok(saved(&file));
+            }
+            Labels::Restore { file } => {
+                let restored = owner.restore_labels(&file).await?;
+                return Ok(Report::new(&restored, text::restored(&restored)));
+            }
+        }
+        Ok(Report::new(json!({}), "Done."))
+    }
+}
+
+pub(crate) fn saved(file: &OutputFile) -> Report {
+    Report::new(json!({ "path": file.out.to_string_lossy() }), format!("Saved {}.", file.out.display()))
+}
+
+fn still_running(stop: &Stop, problem: &Error) -> String {
+    let way_out = stop.hub.as_ref().map(|hub| {
+        format!(" From any wallet app, a transfer of 0 from {} to {hub} freezes them.", stop.owner)
+    });
+    format!("Agents on {} may still be running. {problem}{}", stop.network_label, way_out.unwrap_or_default())
+}

@@ -1,0 +1,235 @@
+//! The guardian: a key on this computer that relays what the owner signed, and can only freeze.
+//!
+//! A stop must work with no keychain and no database, so the key is an owner-only file with no
+//! passphrase. It is treated as something that may get stolen.
+
+use std::path::PathBuf;
+
+use aegis_chain::Network;
+use aegis_store::private_file::{self, FileError, Replace};
+use alloy::consensus::{SignableTransaction, TxEip1559, TxEnvelope};
+use alloy::eips::Encodable2718;
+use alloy::primitives::{Address, U256, hex};
+use alloy::signers::SignerSync;
+use alloy::signers::local::PrivateKeySigner;
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, refuse};
+use crate::link::Link;
+use crate::{GuardianView, Owner};
+
+const MAX_FILE_BYTES: u64 = 1024;
+/// A stop outbids everyone, perhaps several times over.
+const STOP_FEE_MARGIN: u64 = 4;
+/// A few ordinary orders.
+const RELAY_GAS: u64 = 1_000_000;
+
+/// A freeze's gas limit, which no estimate is waited for.
+pub(crate) fn stop_gas(agents: u64) -> u64 {
+    agents.saturating_mul(20_000).saturating_add(80_000).min(1 << 24)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Guardian {
+    key: PrivateKeySigner,
+    last_signed_file: PathBuf,
+}
+
+/// The transaction with the highest nonce that this computer has signed on one chain.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct LastSigned {
+    nonce: u64,
+    max_fee: u128,
+    tip: u128,
+    /// Whether someone else ever used a nonce, which later transactions of ours must not cover up.
+    after_a_gap: bool,
+}
+
+impl Guardian {
+    pub(crate) fn address(&self) -> Address {
+        self.key.address()
+    }
+
+    /// It is recorded first, so that no transaction of ours can look like a thief's.
+    pub(crate) fn sign(&self, transaction: TxEip1559) -> Result<Vec<u8>> {
+        self.record(&transaction)?;
+        self.sign_unrecorded(transaction)
+    }
+
+    pub(crate) fn record(&self, transaction: &TxEip1559) -> Result<()> {
+        if self.last_signed().is_some_and(|last| last.nonce > transaction.nonce) {
+            return Ok(());
+        }
+        let last = LastSigned {
+            nonce: transaction.nonce,
+            max_fee: transaction.max_fee_per_gas,
+            tip: transaction.max_priority_fee_per_gas,
+ after_a_gap: self.has_gap_before(transaction.nonce),
+        };
+        Ok(private_file::write(&self.last_signed_file, &serde_json::to_vec(&last)?, Replace::Yes)?)
+    }
+
+    /// The fee cap and tip of a transaction of ours that may be waiting with this nonce.
+    pub(crate) fn waiting_bid(&self, nonce: u64) -> Option<(u128, u128)> {
+        self.last_signed().filter(|last| last.nonce == nonce).map(|last| (last.max_fee, last.tip))
+    }
+
+    pub(crate) fn sign_unrecorded(&self, transaction: TxEip1559) -> Result<Vec<u8>> {
+        let signature = self.key.sign_hash_sync(&transaction.signature_hash());
+        let signature =
+            signature.map_err(|_| Error::new("damaged_data", "The guardian's key can't sign."))?;
+        Ok(TxEnvelope::from(transaction.into_signed(signature)).encoded_2718())
+    }
+
+    /// Why someone else may hold this key.
+    pub(crate) async fn suspicion(&self, link: &Link) -> Result<Option<String>> {
+        if link.network.practice {
+            return Ok(None);
+        }
+        let address = self.address();
+        let (has_code, nonce) = tokio::try_join!(link.rpc.has_code(address), link.rpc.next_nonce(address))?;
+        let sign = match (has_code, self.has_gap_before(nonce))
+        {
+            (true, _) => "has code",
+            (_, true) => "has sent transactions that this computer didn't sign",
+            _ => return Ok(None),
+        };
+        Ok(Some(format!("The guardian {address} {sign}, so its key may be stolen.")))
+    }
+
+    pub(crate) async fn check_may_refill(&self, link: &Link) -> Result<()> {
+        match self.suspicion(link).await? {
+            None => Ok(()),
+            Some(why) => refuse(
+                "guardian_suspect",
+                format!(
+                    "{why} It gets no more gas. Sign directly, or make a new one (aegis-owner guardian replace)."
+                ),
+            ),
+        }
+    }
+
+    fn has_gap_before(&self, nonce: u64) -> bool {
+        self.last_signed().map_or(nonce > 0, |last| last.after_a_gap || nonce > last.nonce.saturating_add(1))
+    }
+
+    /// A record that can't be read explains no transaction.
+    fn last_signed(&self) -> Option<LastSigned> {
+        serde_json::from_slice(&private_file::read(&self.last_signed_file, MAX_FILE_BYTES).ok()?).ok()
+    }
+}
+
+impl Owner {
+    /// One for each network that has agents, or for the one named.
+    pub async fn guardians(&self, network: Option<&str>) -> Result<Vec<GuardianView>> {
+        let mut names = match network {
+            Some(name) => vec![name.to_owned()],
+            None => self.journal().await?.agents().await?.into_iter().map(|agent| agent.network).collect(),
+        };
+        names.sort();
+        names.dedup();
+        join_all(names.iter().map(|name| self.guardian_view(name))).await.into_iter().collect()
+    }
+
+    /// Every key that may freeze `owner`'s agents, on this computer or elsewhere.
+    pub async fn named_guardians(&self, network: &str, owner: &str) -> Result<Vec<String>> {
+        let link = self.link(network).await?;
+        let owner = aegis_policy::parse_address(owner, link.catalog())?;
+        Ok(link.contracts.guardians(&link.rpc, owner).await?.iter().map(Address::to_string).collect())
+    }
+
+    /// Makes a new key for every network but practice. The old one is kept, with whatever gas it holds.
+    pub async fn replace_guardian(&self) -> Result<String> {
+        let (folder, path) = (self.dir.subfolder("guardian")?, self.guardian_file(false)?);
+        if let Ok(old) = private_file::read(&path, MAX_FILE_BYTES) {
+            let retired = format!("retired-{}.key", jiff::Timestamp::now().as_millisecond());
+            private_file::write(&folder.join(retired), &old, Replace::No)?;
+        }
+        let key = PrivateKeySigner::random();
+        private_file::write(&path, hex::encode_prefixed(key.to_bytes()).as_bytes(), Replace::Yes)?;
+        Ok(key.address().to_string())
+    }
+
+    /// Made on first need. Practice has its own, as what it signs there would be valid on Sepolia.
+    pub(crate) fn guardian(&self, network: &Network) -> Result<Guardian> {
+        let path = self.guardian_file(network.practice)?;
+        if !path.exists() {
+            let key = hex::encode_prefixed(PrivateKeySigner::random().to_bytes());
+            match private_file::write(&path, key.as_bytes(), Replace::No) {
+                Ok(()) | Err(FileError::Exists(_)) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let key = String::from_utf8_lossy(&private_file::read(&path, MAX_FILE_BYTES)?).trim().parse();
+        let key: PrivateKeySigner = key.map_err(|_| {
+            Error::new("damaged_data", format!("The guardian's key in {} is malformed.", path.display()))
+        })?;
+        let last_signed_file = path.with_file_name(format!("{}-{}.json", key.address(), network.chain_id()));
+        Ok(Guardian { key, last_signed_file })
+    }
+
+    /// The guardian, which on the practice network comes with gas.
+    pub(crate) async fn guardian_on(&self, link: &Link) -> Result<Guardian> {
+        let guardian = self.guardian(&link.network)?;
+        if link.network.practice {
+            self.practice().welcome(guardian.address()).await?;
+        }
+        Ok(guardian)
+    }
+
+    /// What the guardian should hold between orders: enough to stop every agent there, and to relay a little.
+    pub(crate) async fn guardian_reserve(&self, link: &Link) -> Result<U256> {
+        let agents = self.journal().await?.agents().await?;
+        let agents = agents.iter().filter(|agent| agent.network == link.network.name()).count() as u64;
+        link.cost_of(STOP_FEE_MARGIN * stop_gas(agents + 1) + RELAY_GAS).await
+    }
+
+    fn guardian_file(&self, practice: bool) -> Result<PathBuf> {
+        Ok(self.dir.subfolder("guardian")?.join(if practice { "practice.key" } else { "guardian.key" }))
+    }
+
+    async fn guardian_view(&self, name: &str) -> Result<GuardianView> {
+        let network = self.network(name)?;
+        let mut view = GuardianView {
+            network: network.name().into(),
+            network_label: network.label.clone(),
+            practice: network.practice,
+            address: self.guardian(&network)?.address().to_string(),
+            balance: None,
+            reserve: None,
+            low: false,
+            suspicion: None,
+            can_freeze: None,
+            problem: None,
+        };
+        let read: Result<()> = async {
+            let link = self.link(name).await?;
+            let guardian = self.guardian_on(&link).await?;
+            let balance = link.rpc.holding(guardian.address(), Address::ZERO).await?;
+            let reserve = self.guardian_reserve(&link).await?;
+            view.suspicion = guardian.suspicion(&link).await?;
+            (view.balance, view.reserve) = (Some(link.coin(balance).into()), Some(link.coin(reserve).into()));
+            view.low = balance < reserve;
+            let mut owners: Vec<_> = self
+                .journal()
+                .await?
+                .agents()
+                .await?
+                .iter()
+                .filter(|agent| agent.network == view.network && agent.last_read.is_some())
+                .map(|agent| agent.owner)
+                .collect();
+            owners.sort();
+            owners.dedup();
+            for owner in owners {
+                let named = link.contracts.guardians(&link.rpc, owner).await?.contains(&guardian.address());
+                view.can_freeze = Some(named && view.can_freeze != Some(false));
+            }
+            Ok(())
+        }
+        .await;
+        Ok(GuardianView { problem: read.err().map(|error| error.message), ..view })
+    }
+}

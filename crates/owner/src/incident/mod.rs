@@ -1,0 +1,11 @@
+//! Stopping agents, noticing that they need it, and saying afterwards what happened.
+
+mod card;
+mod freeze;
+mod race;
+mod report;
+mod roster;
+mod tripwires;
+mod watch;
+
+pub use self::watch::Watch;

@@ -1,0 +1,76 @@
+//! Which agents there are to stop, in a file of its own, so that a stop needs no database.
+
+use std::path::PathBuf;
+
+use aegis_store::private_file::{self, FileError, Replace};
+use alloy::primitives::Address;
+use serde::{Deserialize, Serialize};
+
+use crate::Owner;
+use crate::error::{Error, Result};
+use crate::wallets::Enrolled;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The agents of one owner on one network.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Group {
+    pub(super) network: String,
+    pub(super) owner: Address,
+    /// `None` on a computer that only watches.
+    pub(super) wallet: Option<Enrolled>,
+    pub(super) agents: Vec<Member>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Member {
+    pub(super) name: String,
+    pub(super) account: Address,
+    /// Whether the chain has shown its account, so that a node which doesn't must be behind.
+    pub(super) created: bool,
+}
+
+impl Owner {
+    /// Call it after any change to the agents or the owners.
+    pub(crate) async fn write_roster(&self) -> Result<()> {
+        // Held from the read to the write, so that an older list can't replace a newer one.
+        let _writing = crate::session::wait_for_lock(&self.dir, "the roster").await?;
+        let groups = serde_json::to_vec_pretty(&self.roster_from_journal().await?)?;
+        Ok(private_file::write(&self.roster_file(), &groups, Replace::Yes)?)
+    }
+
+    /// From the file. Only if that is lost or damaged, from the database.
+    pub(super) async fn roster(&self) -> Result<Vec<Group>> {
+        let file = private_file::read(&self.roster_file(), MAX_FILE_BYTES);
+        let missing = matches!(file, Err(FileError::NotFound(_)));
+        match file.map_err(Error::from).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
+            Ok(groups) => Ok(groups),
+            Err(error) => {
+                self.roster_from_journal().await.map_err(|other| if missing { other } else { error })
+            }
+        }
+    }
+
+    async fn roster_from_journal(&self) -> Result<Vec<Group>> {
+        let (wallets, mut groups) = (self.enrolled_owners().await?, Vec::<Group>::new());
+        for agent in self.journal().await?.agents().await? {
+            let member =
+                Member { name: agent.name, account: agent.account, created: agent.last_read.is_some() };
+            match groups.iter_mut().find(|group| group.network == agent.network && group.owner == agent.owner)
+            {
+                Some(group) => group.agents.push(member),
+                None => groups.push(Group {
+                    network: agent.network,
+                    owner: agent.owner,
+                    wallet: wallets.iter().find(|wallet| wallet.account.address == agent.owner).cloned(),
+                    agents: vec![member],
+                }),
+            }
+        }
+        Ok(groups)
+    }
+
+    fn roster_file(&self) -> PathBuf {
+        self.dir.path().join("roster.json")
+    }
+}

@@ -1,0 +1,173 @@
+//! Watches the agents that have tripwires, and notifies or freezes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use aegis_chain::Endpoint;
+use aegis_store::journal::AgentRecord;
+use futures_util::future::join_all;
+use secrecy::{ExposeSecret, SecretString};
+use tokio::time::sleep;
+use uuid::Uuid;
+
+use super::tripwires::{Burst, Stray};
+use crate::error::{Error, Result};
+use crate::link::Link;
+use crate::{Alert, Owner, Response, Session, Stage, Tripwires};
+
+/// How to watch.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    pub every: Duration,
+    /// Each alert is posted there, as JSON.
+    pub webhook: Option<SecretString>,
+}
+
+#[derive(Debug, Default)]
+struct Post {
+    /// Kept while it works, so that the contracts' code is checked once and not at every look.
+    link: Option<Link>,
+    wires: HashMap<Uuid, (Burst, Stray)>,
+    trouble: Option<String>,
+}
+
+impl Owner {
+    pub async fn tripwires(&self, agent: &str) -> Result<Tripwires> {
+        Tripwires::of(&self.agent(agent).await?)
+    }
+
+    pub async fn set_tripwires(&self, agent: &str, tripwires: Tripwires) -> Result<()> {
+        let agent = self.agent(agent).await?;
+        let settings =
+            (tripwires != Tripwires::default()).then(|| serde_json::to_string(&tripwires)).transpose()?;
+        Ok(self.journal().await?.set_tripwires(agent.id, settings.as_deref()).await?)
+    }
+
+    /// Runs until the session is cancelled. `on_ready` gets the number of agents after the first look.
+    pub async fn watch(
+        &self,
+        watch: Watch,
+        on_ready: &(dyn Fn(usize) + Sync),
+        on_alert: &(dyn Fn(&Alert) + Sync),
+        session: &Session,
+    ) -> Result<()> {
+        let webhook = watch.webhook.map(|url| Endpoint::parse(url.expose_secret())).transpose()?;
+        let (mut agents, mut posts) =
+            (self.journal().await?.agents().await?, BTreeMap::<String, Post>::new());
+        let watching = async {
+            for round in 0_u64.. {
+                agents.retain(|agent| agent.tripwires.is_some());
+                for agent in &agents {
+                    posts.entry(agent.network.clone()).or_default();
+                }
+                let looks = posts.iter_mut().map(|(network, post)| {
+                    let (here, webhook): (Vec<_>, _) =
+                        (agents.iter().filter(|agent| agent.network == *network).collect(), webhook.as_ref());
+                    async move {
+                        for alarm in self.look_patiently(post, &here, session).await {
+                            let alert = self.respond(alarm, session).await;
+                            on_alert(&alert);
+                            if let Some(webhook) = webhook
+                                && let Err(error) = webhook.post(&alert).await
+                            {
+                                session.report(
+                                    None,
+                                    Stage::Preparing,
+                                    format!("The webhook failed: {error}"),
+                                );
+                            }
+                        }
+                    }
+                });
+                join_all(looks).await;
+                if round == 0 {
+                    on_ready(agents.len());
+                }
+                sleep(watch.every).await;
+                // With the database in trouble, the agents known so far are still watched.
+                if let Ok(journal) = self.journal().await
+                    && let Ok(latest) = journal.agents().await
+                {
+                    agents = latest;
+                }
+            }
+        };
+        session.cancel.run_until_cancelled(Box::pin(watching)).await;
+        Ok(())
+    }
+
+    /// Says once when a network can't be read, and tries again next time.
+    async fn look_patiently<'a>(
+        &self,
+        post: &mut Post,
+        agents: &[&'a AgentRecord],
+        session: &Session,
+    ) -> Vec<Alarm<'a>> {
+        let mut alarms = Vec::new();
+        let trouble = self.look(post, agents, &mut alarms).await.err().map(|error: Error| error.message);
+        if let Some(trouble) = trouble.as_ref().filter(|_| post.trouble.is_none()) {
+            session.report(None, Stage::Preparing, format!("Can't watch for now: {trouble}"));
+        }
+        post.trouble = trouble;
+        alarms
+    }
+
+    async fn look<'a>(
+        &self,
+        post: &mut Post,
+        agents: &[&'a AgentRecord],
+        alarms: &mut Vec<Alarm<'a>>,
+    ) -> Result<()> {
+        let Some(first) = agents.first() else { return Ok(()) };
+        let mut link = match post.link.take().filter(|link| link.missing.is_empty()) {
+            Some(link) => link,
+            None => self.link(&first.network).await?,
+        };
+        let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
+        let (states, block, now) =
+            (link.states(&accounts, &[]).await?, link.rpc.block_number().await?, link.now().await?);
+        for (&agent, state) in agents.iter().zip(states) {
+            let Some(state) = state.filter(|state| !state.revoked) else { continue };
+            let (tripwires, (burst, stray)) =
+                (Tripwires::of(agent)?, post.wires.entry(agent.id).or_default());
+            if tripwires.burst != Response::Off {
+                let totals = state.usage.iter().map(|(&asset, usage)| (asset, usage.total)).collect();
+                let alarm = burst.observe(now, totals, &link.policy(&state.terms).await?);
+                alarms.extend(alarm.map(|what| (agent, "burst", tripwires.burst, what)));
+            }
+            if tripwires.stray != Response::Off {
+                let alarm = stray.observe(&link, block, agent.account, &state).await?;
+                alarms.extend(alarm.map(|what| (agent, "stray", tripwires.stray, what)));
+            }
+        }
+        post.link = Some(link);
+        if let Ok(journal) = self.journal().await {
+            // Only a note: a full disk must not end the watch.
+            let _ = journal.note_watched(&agents.iter().map(|agent| agent.id).collect::<Vec<_>>()).await;
+        }
+        Ok(())
+    }
+
+    /// The freeze comes first: nothing about telling the owner may delay it.
+    async fn respond(&self, (agent, tripwire, response, what): Alarm<'_>, session: &Session) -> Alert {
+        let (mut message, mut frozen) = (format!("{} {what}.", agent.name), false);
+        if response == Response::Freeze {
+            let stops = self.freeze(std::slice::from_ref(&agent.name), session).await;
+            match stops.map_or_else(Some, |stops| stops.into_iter().find_map(|stop| stop.problem)) {
+                None => (message, frozen) = (format!("{message} It is now frozen."), true),
+                Some(problem) => message = format!("{message} It is NOT frozen: {problem}"),
+            }
+        }
+        let (network, account) = (agent.network.clone(), agent.account.to_string());
+        Alert { agent: agent.name.clone(), network, account, tripwire: tripwire.into(), frozen, message }
+    }
+}
+
+/// The agent, which tripwire, what the owner chose for it, and what was seen.
+type Alarm<'a> = (&'a AgentRecord, &'static str, Response, String);
+
+impl Tripwires {
+    pub(crate) fn of(agent: &AgentRecord) -> Result<Self> {
+        Ok(agent.tripwires.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
+    }
+}

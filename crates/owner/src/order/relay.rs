@@ -1,0 +1,131 @@
+//! The guardian's steps. None can take effect twice, so one that was lost or beaten is simply made again.
+
+use aegis_chain::{Act, Assumptions, Call, Statement};
+use alloy::eips::BlockId;
+use alloy::primitives::{Address, Signature};
+
+use super::confirm::Settled;
+use super::plan::{Intent, Plan};
+use super::price::gas_reserve;
+use super::read_back::Finding;
+use super::run::sender_lock;
+use crate::error::{Error, Result, refuse};
+use crate::link::Link;
+use crate::{Outcome, Owner, Session};
+
+impl Owner {
+    /// `None` if the transaction is sent but not confirmed yet.
+    pub(super) async fn guardian_step(
+        &self,
+        plan: &Plan,
+        position: usize,
+        intent: &Intent,
+        act: &Act,
+        outcome: &mut Outcome,
+        session: &Session,
+    ) -> Result<Option<Finding>> {
+        let (journal, guardian) = (self.journal().await?, self.guardian_on(&plan.link).await?);
+        let _sender = session.lock(&self.dir, &sender_lock(guardian.address(), &plan.order.network)).await?;
+        let signed = match plan.order.steps.get(position).and_then(|step| step.signed.clone()) {
+            Some(signed) => signed,
+            None if rival_did_it(&plan.link, intent, Some(act)).await? => {
+                return self.read_back(plan, act, None).await.map(Some);
+            }
+            None => {
+                let call = match intent {
+                    Intent::Relay { statement, page } => {
+                        let signatures = self.signatures(plan, statement).await?;
+                        plan.link.contracts.relay(statement, &signatures, page.as_ref().map(|page| page.end))
+                    }
+                    _ => plan.link.contracts.encode(act),
+                };
+                let transaction = match priced_for(plan, guardian.address(), &call, act).await {
+                    Ok(transaction) => transaction,
+                    Err(_) if rival_did_it(&plan.link, intent, Some(act)).await? => {
+                        return self.read_back(plan, act, None).await.map(Some);
+                    }
+                    Err(error) => return Err(error),
+                };
+                let signed = guardian.sign(transaction)?;
+                journal.note_signed(plan.order.id, position, &signed).await?;
+                signed
+            }
+        };
+
+        let setback = match self.see_through(plan, position, &signed, act, outcome, session).await? {
+            Settled::Unconfirmed => return Ok(None),
+            Settled::Succeeded(finding) => return Ok(Some(finding)),
+            Settled::Cancelled => return Ok(Some(Finding::Cancelled)),
+            Settled::Refused(error) => error,
+            Settled::Reverted | Settled::Replaced => {
+                Error::stale("The guardian's transaction has failed or been displaced")
+            }
+        };
+        if rival_did_it(&plan.link, intent, Some(act)).await? {
+            return self.read_back(plan, act, None).await.map(Some);
+        }
+        journal.restart_steps(plan.order.id, &[(position, intent.unsigned()?.intent)]).await?;
+        Err(setback)
+    }
+
+    /// From the journal, which has those of this run too.
+    async fn signatures(&self, plan: &Plan, statement: &Statement) -> Result<Vec<Signature>> {
+        let damaged =
+            || Error::new("damaged_data", "A statement's signature in the journal is missing or malformed.");
+        let order = self.journal().await?.order(plan.order.id).await?.ok_or_else(damaged)?;
+        let parts = order
+            .steps
+            .iter()
+            .zip(&plan.intents)
+            .filter(|(_, it)| !it.is_guardians() && it.statement() == Some(statement));
+        parts
+            .map(|(step, _)| {
+                Signature::from_raw(step.signed.as_deref().unwrap_or_default()).map_err(|_| damaged())
+            })
+            .collect()
+    }
+}
+
+/// Anyone may relay a statement or deploy our contracts, and that serves just as well.
+pub(super) async fn rival_did_it(link: &Link, intent: &Intent, act: Option<&Act>) -> Result<bool> {
+    match (intent, act) {
+        (Intent::Relay { statement, page }, _) => {
+            Ok(link.contracts.has_run(&link.rpc, statement, page.as_ref().map(|page| page.end)).await?)
+        }
+        (_, Some(Act::Deploy(contract))) => Ok(contract.is_deployed(&link.rpc, BlockId::latest()).await?),
+        _ => Ok(false),
+    }
+}
+
+async fn priced_for(
+    plan: &Plan,
+    guardian: Address,
+    call: &Call,
+    act: &Act,
+) -> Result<alloy::consensus::TxEip1559> {
+    let (link, rpc) = (&plan.link, &plan.link.rpc);
+    // A node that lags behind the deployment would price this as a call to nothing.
+    if call.to == link.contracts.hub.address && !link.contracts.missing(rpc).await?.is_empty() {
+        return Err(Error::stale("The RPC has fallen behind"));
+    }
+    let (fees, nonce, balance) =
+        tokio::try_join!(rpc.fees(), rpc.next_nonce(guardian), rpc.holding(guardian, Address::ZERO))?;
+    let priced = rpc
+        .price(
+            guardian,
+            call,
+            nonce,
+            fees,
+            &Assumptions { extra_gas: gas_reserve(act), ..Assumptions::default() },
+        )
+        .await?;
+    if balance < priced.max_fee.saturating_add(call.value) {
+        let message = format!(
+            "The guardian holds {}, and this step may cost {}. Refill it (aegis-owner guardian fund), or give the order with direct signing.",
+            link.coin(balance),
+            link.fee(priced.max_fee)
+        );
+        return refuse("guardian_low", message);
+    }
+    Ok(priced.transaction)
+}

@@ -1,0 +1,131 @@
+//! Transactions that didn't go as sent: stuck ones to speed up or cancel, and mined ones that a reorg undid.
+
+use aegis_chain::{Act, Priced};
+use aegis_store::journal::{OrderRecord, StepRecord};
+use alloy::consensus::{SignableTransaction, TxEnvelope};
+use alloy::eips::Encodable2718;
+use alloy::primitives::{Bytes, TxKind, U256};
+use jiff::{SignedDuration, Timestamp};
+
+use super::confirm::SignedTransaction;
+use super::plan::{Intent, Plan, in_flight};
+use crate::error::{Error, Result, refuse};
+use crate::link::Link;
+use crate::{Outcome, Owner, Remedy, Review, Session, Stage};
+
+/// Longer than Ethereum takes to finalise a block.
+const MAY_REORG: SignedDuration = SignedDuration::from_mins(20);
+
+/// A transaction with the nonce of a stuck one, and a higher fee.
+#[derive(Clone, Debug)]
+pub(super) struct Replacement {
+    pub(super) position: usize,
+    pub(super) remedy: Remedy,
+    pub(super) priced: Priced,
+    pub(super) from_owner: bool,
+}
+
+impl Owner {
+    /// Reviews a replacement for an order's stuck transaction. Only one of the two can ever be mined.
+    pub async fn unstick(&self, order_id: &str, remedy: Remedy, session: &Session) -> Result<Review> {
+        let planning = async {
+            let mut plan = self.reopen(self.open_order(order_id).await?).await?;
+            let stuck = in_flight(&plan.order)?;
+            let stuck = stuck.ok_or_else(|| {
+                Error::new("not_stuck", "This order has no transaction that waits to be mined.")
+            })?;
+            let (rpc, old) = (&plan.link.rpc, &stuck.transaction);
+            if rpc.nonce_at(old.sender, rpc.block_number().await?).await? > old.nonce {
+                return refuse(
+                    "not_stuck",
+                    "This order's transaction isn't waiting any more. Resume the order to see how it went.",
+                );
+            }
+            let fees = rpc.fees().await?;
+            // Nodes want a tenth more on both figures.
+            let raised =
+                |old: u128, current: u128| (old.saturating_add(old / 4).saturating_add(1)).max(current);
+            let mut transaction = old.transaction.clone();
+            transaction.max_priority_fee_per_gas =
+                raised(transaction.max_priority_fee_per_gas, fees.tip.saturating_mul(2));
+            let current = fees.max_per_gas().saturating_add(transaction.max_priority_fee_per_gas);
+            transaction.max_fee_per_gas = raised(transaction.max_fee_per_gas, current);
+            if remedy == Remedy::Cancel {
+                (transaction.to, transaction.value, transaction.input) =
+                    (TxKind::Call(old.sender), U256::ZERO, Bytes::new());
+            }
+            let remedy = if old.is_cancellation() { Remedy::Cancel } else { remedy };
+            let priced = rpc.with_max_fee(transaction).await?;
+            plan.replacement =
+                Some(Replacement { position: stuck.position, remedy, priced, from_owner: stuck.from_owner });
+            self.present(plan).await
+        };
+        session.unless_cancelled(planning).await
+    }
+
+    /// Signs and journals the plan's replacement, which its step then sends.
+    pub(super) async fn replace(
+        &self,
+        plan: &mut Plan,
+        outcome: &mut Outcome,
+        session: &Session,
+    ) -> Result<()> {
+        let Some(Replacement { position, priced, from_owner, .. }) = plan.replacement.clone() else {
+            return Ok(());
+        };
+        let signed = if from_owner {
+            let kind = plan.owner.model.kind();
+            let wallet = self.wallet(kind, !plan.link.network.real_money, session).await?;
+            session.report(Some(position), Stage::Signing, format!("Confirm on the {}.", kind.label()));
+            let signature = wallet.sign_transaction(&plan.owner.account, &priced.transaction).await?;
+            outcome.confirmations += 1;
+            TxEnvelope::from(priced.transaction.into_signed(signature)).encoded_2718()
+        } else {
+            self.guardian(&plan.link.network)?.sign(priced.transaction)?
+        };
+        self.journal().await?.note_replacement(plan.order.id, position, &signed).await?;
+        if let Some(step) = plan.order.steps.get_mut(position) {
+            step.replaced.extend(step.signed.replace(signed));
+        }
+        Ok(())
+    }
+
+    /// Reopens each recent order that has a step which the chain no longer shows. Resuming it sends the
+    /// same bytes again, so a node that merely lags causes no harm.
+    pub(super) async fn reopen_reorged(&self) -> Result<()> {
+        let journal = self.journal().await?;
+        let since = Timestamp::now().saturating_sub(MAY_REORG).unwrap_or(Timestamp::UNIX_EPOCH);
+        for order in journal.orders_advanced_since(since).await? {
+            // A network that can't be read shows as unknown wherever its agents do.
+            if let Ok(undone) = self.undone_steps(&order).await
+                && !undone.is_empty()
+            {
+                journal.reopen_order(order.id, &undone).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn undone_steps(&self, order: &OrderRecord) -> Result<Vec<usize>> {
+        let (link, mut undone) = (self.unchecked_link(&order.network)?, Vec::new());
+        for (position, (step, intent)) in order.steps.iter().zip(Intent::all_of(order)?).enumerate() {
+            if step.done && !still_on_chain(&link, step, &intent).await? {
+                undone.push(position);
+            }
+        }
+        Ok(undone)
+    }
+}
+
+async fn still_on_chain(link: &Link, step: &StepRecord, intent: &Intent) -> Result<bool> {
+    if matches!(intent, Intent::Handoff(_) | Intent::Statement { .. }) {
+        return Ok(true);
+    }
+    for transaction in SignedTransaction::all_of(step)? {
+        if link.rpc.receipt(transaction.hash).await?.is_some_and(|receipt| receipt.succeeded()) {
+            return Ok(true);
+        }
+    }
+    let act: Option<Act> = intent.act(link)?;
+    super::relay::rival_did_it(link, intent, act.as_ref()).await
+}

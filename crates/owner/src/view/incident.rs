@@ -1,0 +1,59 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Error;
+
+/// How a freeze went, for the agents of one owner on one network.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Stop {
+    pub network: String,
+    pub network_label: String,
+    pub owner: String,
+    /// A transfer of zero from the owner to this address freezes them all, from any wallet app.
+    pub hub: Option<String>,
+    pub agents: Vec<StoppedAgent>,
+    /// Every attempt. They share a nonce, so at most one is mined.
+    pub transactions: Vec<String>,
+    pub confirmations: usize,
+    /// Why not every agent is known to be stopped. The code "unconfirmed" means that the stop is sent.
+    pub problem: Option<Error>,
+    /// The guardian can't do it: go on with `Owner::freeze_with_wallet`.
+    pub needs_wallet: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct StoppedAgent {
+    pub name: String,
+    pub account: String,
+    /// True only if the chain says so.
+    pub stopped: bool,
+}
+
+/// A tripwire that went off.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Alert {
+    pub agent: String,
+    pub network: String,
+    pub account: String,
+    /// "burst" or "stray".
+    pub tripwire: String,
+    /// Whether the chain shows that the response froze the agent.
+    pub frozen: bool,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+pub struct Contact {
+    pub address: String,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Restored {
+    pub agents: usize,
+    pub contacts: usize,
+    /// Named in the file, but not recovered on this computer yet.
+    pub not_listed: Vec<String>,
+}

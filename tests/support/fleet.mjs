@@ -1,0 +1,66 @@
+// Many agents at once, made straight on the chain: a `setup` for each would take minutes.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { concat, encodeAbiParameters, encodeFunctionData, getCreate2Address, toHex, zeroAddress, zeroHash } from "viem";
+
+import { CREATE2_DEPLOYER, eth, newAddress } from "./chain.mjs";
+import { PAYEE } from "./owner.mjs";
+import { root } from "./paths.mjs";
+
+const artifact = (name) => JSON.parse(readFileSync(join(root, `contracts/artifacts/${name}.json`), "utf8"));
+export const hubAbi = artifact("Hub").abi;
+const accountAbi = artifact("AgentAccount").abi;
+const UNLIMITED = 2n ** 96n - 1n;
+
+/** Deploys our contracts where the app expects them on a real network, and returns the hub. */
+export async function deployContracts(chain) {
+  const addresses = {};
+  for (const { name, args } of artifact("deployment")) {
+    const values = args.map((arg) => encodeAbiParameters([{ type: "address" }], [addresses[arg]]));
+    const bytecode = concat([artifact(name).bytecode, ...values]);
+    await chain.sendAsStranger({ target: CREATE2_DEPLOYER, value: 0n, data: concat([zeroHash, bytecode]) });
+    addresses[name] = getCreate2Address({ from: CREATE2_DEPLOYER, salt: zeroHash, bytecode });
+  }
+  return addresses.Hub;
+}
+
+/** Creates `count` accounts for `owner`, each holding `value` and able to pay ETH. Returns all of the owner's. */
+export async function createAccounts(chain, { hub, owner, guardian, count, value = 0n }) {
+  const caps = { maxPerTx: eth("1"), maxDaily: eth("1"), maxTotal: UNLIMITED, askFrom: UNLIMITED, maxTxCount: 20 };
+  const permission = {
+    ...{ actions: 1, anyRecipient: false, recipients: [PAYEE], venues: [], maxSlippageBps: 300, gasBudget: 0n },
+    ...{ validUntil: 2 ** 40 - 1, activeFrom: 0, activeUntil: 0 },
+    assets: [{ asset: zeroAddress, ...caps, feed: zeroAddress, feedMaxAge: 0 }],
+  };
+  await chain.setBalance({ address: owner, value: eth("100") });
+  await chain.impersonateAccount({ address: owner });
+  await chain.setAutomine(false);
+  const first = await chain.nonceOf(owner);
+  for (let index = 0; index < count; index += 1) {
+    const args = [toHex(first + index, { size: 32 }), newAddress(), guardian, permission, 0n, 0n];
+    const data = encodeFunctionData({ abi: hubAbi, functionName: "create", args });
+    const transaction = { from: owner, to: hub, data, value: toHex(value), gas: toHex(500_000) };
+    await chain.request({ method: "eth_sendTransaction", params: [{ ...transaction, nonce: toHex(first + index) }] });
+    if (index % 25 === 24) await chain.mine({ blocks: 1 });
+  }
+  await chain.mine({ blocks: 1 });
+  await chain.setAutomine(true);
+  const args = [owner, 0n, 1000n];
+  return (await chain.readContract({ address: hub, abi: hubAbi, functionName: "accountsOf", args }))[0];
+}
+
+/** An account's own record: `{signer, frozen, revoked, version}` and more. */
+export const statusOf = (chain, address) => chain.readContract({ address, abi: accountAbi, functionName: "status" });
+
+/** Adds `chain` to `owner`'s networks, with `count` agents of a stranger's that this computer only guards. */
+export async function guardedFleet(owner, chain, { network, count, rpcUrl = chain.rpcUrl, hub }) {
+  hub ??= await deployContracts(chain);
+  await owner.ok(["network", "add", network, "--rpc-url", rpcUrl]);
+  const guardian = await owner.guardian(network);
+  await chain.setBalance({ address: guardian, value: eth("1") });
+  const holder = newAddress();
+  const accounts = await createAccounts(chain, { hub, owner: holder, guardian, count });
+  await owner.ok(["recover", "--network", network, "--owner", holder]);
+  return { hub, holder, guardian, accounts };
+}
