@@ -31,7 +31,9 @@ const { rewritten, guards } = instrument(
 const test = compileCopy({ folder: options.folder, replacements: rewritten });
 
 function without(id, args) {
-  return test(["--block-prevrandao", `0x${id.toString(16).padStart(64, "0")}`, ...args], {
+  const prevrandao = `0x${id.toString(16).padStart(64, "0")}`;
+  // The switches cost gas, so the benchmark's ceilings say nothing here.
+  return test(["--block-prevrandao", prevrandao, "--no-match-contract", "GasBenchmark", ...args], {
     FOUNDRY_FUZZ_SHOW_LOGS: "true",
   });
 }
@@ -46,13 +48,9 @@ function unitResults(id) {
 
 /** Returns a function from a guard to the tests in which it made a difference. No other could notice its removal. */
 function surveyUnitTests() {
-  // The switches cost gas, so a test that measures gas may fail with every guard in place. It proves nothing here.
-  const failing = unitResults(0).filter(({ status }) => status !== "Success");
-  if (failing.some(({ name }) => name === "setUp")) throw new Error("a test's setUp fails with every guard in place");
-  for (const { name } of failing) console.log(`left out, since it fails with every guard in place: ${name}`);
-  const usable = unitResults(SURVEY)
-    .filter(({ name }) => !failing.some((other) => other.name === name))
-    .map(({ name, decoded_logs: logs }) => ({ name, ids: new Set(logs) }));
+  const failing = unitResults(0).find(({ status }) => status !== "Success");
+  if (failing) throw new Error(`${failing.name} fails with every guard in place: ${failing.reason}`);
+  const usable = unitResults(SURVEY).map(({ name, decoded_logs: logs }) => ({ name, ids: new Set(logs) }));
   return ({ id }) => {
     const names = usable.filter(({ ids }) => ids.has(String(id))).map(({ name }) => name);
     return names.length === 0 ? undefined : `^(${names.join("|")})\\b`;

@@ -21,6 +21,21 @@ contract CallShapesTest is Fixture {
         _assertBadEnvelope(hex"ae9159");
     }
 
+    /// @dev Padding would complete an id that ends in zero.
+    function test_AnEnvelopeMayNotBeCutShort() public {
+        for (uint256 chain = 1; uint8(uint256(account.permissionId())) != 0; ++chain) {
+            vm.chainId(chain);
+        }
+        _assertBadEnvelope(LibBytes.slice(_wrap(""), 0, 35));
+    }
+
+    function test_AFailureThatIsNoVerdictIsPassedOn() public {
+        bytes memory panic = abi.encodeWithSignature("Panic(uint256)", 0x11);
+        vm.mockCallRevert(address(account), abi.encodePacked(account.rehearse.selector), panic);
+        vm.expectRevert(panic);
+        account.explain(_list(ALICE), new uint256[](1), new bytes[](1));
+    }
+
     function test_ABatchHasOneToThirtyTwoCalls() public {
         Call[] memory calls;
         _denied(calls, Rule.BadBatch);

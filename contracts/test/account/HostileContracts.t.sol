@@ -36,6 +36,12 @@ contract HostileContractsTest is Fixture {
         vm.assertEq(odd.balanceOf(ALICE), 1);
     }
 
+    /// @dev The first payment leaves a 1 in the memory that the short reply doesn't fill.
+    function test_AShortReplyIsNotTrue() public {
+        vm.mockCall(token, abi.encodePacked(odd.transfer.selector), hex"00");
+        _stopped(_calls(_pay(usdc, ALICE, 1), _pay(token, ALICE, 1)), Rule.CallFailed);
+    }
+
     function test_SimulationGivesTheTargetsOwnReason() public {
         odd.setQuirk(OddToken.Quirk.Reverts);
         bytes memory simulated =
@@ -135,9 +141,15 @@ contract HostileContractsTest is Fixture {
         _stopped(_supply(token, 5), Rule.CallFailed);
     }
 
+    function test_AnAllowanceThatCannotBeReadFailsTheCall() public {
+        vm.mockCallRevert(token, abi.encodePacked(IERC20.allowance.selector), "");
+        _stopped(_supply(token, 5), Rule.CallFailed);
+    }
+
     function test_AUsedUpAllowanceNeedsNoClearing() public {
         odd.setQuirk(OddToken.Quirk.RefusesZeroApproval);
         _venuePulls(5);
+        vm.expectCall(token, _approve(token, venue, 0).data, 0);
         _passes(_supply(token, 5));
     }
 

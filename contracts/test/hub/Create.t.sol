@@ -76,11 +76,24 @@ contract CreateTest is Fixture {
         vm.assertEq(BUNDLING.balanceOf(address(account)), 3 ether);
     }
 
+    function test_FundingThatPaysNoGasReportsNone() public {
+        vm.recordLogs();
+        vm.prank(OWNER);
+        hub.fund{value: 1 ether}(address(account), 0, 0);
+        vm.assertEq(vm.getRecordedLogs().length, 0);
+        vm.assertEq(address(account).balance, 11 ether);
+    }
+
     function test_ARevokedAccountIsNotFunded() public {
         _revoke();
         vm.expectRevert(abi.encodeWithSelector(IAgentAccount.PermissionRevoked.selector));
         vm.prank(OWNER);
         hub.fund{value: 1 ether}(address(account), 0, 0);
+    }
+
+    function test_APermissionIsStoredWithNoPadding() public view {
+        // A STOP, the header, two assets and two recipients.
+        vm.assertEq(account.status().permissionData.code.length, 1 + 32 + 2 * 96 + 2 * 20);
     }
 
     function test_TheLargestPermissionIsKeptWhole() public {

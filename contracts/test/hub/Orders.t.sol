@@ -118,6 +118,10 @@ contract OrdersTest is Fixture {
         _assertRefused(OWNER, address(hub), abi.encodeCall(hub.fund, (STRANGER, 0, 0)), refusal);
         account = IAgentAccount(STRANGER);
         vm.assertFalse(_state().exists);
+        // One that claims a number beyond the owner's list.
+        vm.store(STRANGER, bytes32(uint256(1)), bytes32(uint256(7) << 240));
+        vm.assertEq(account.status().number, 7);
+        vm.assertFalse(_state().exists);
     }
 
     function _widenings(uint40 version) private view returns (bytes[] memory orders) {

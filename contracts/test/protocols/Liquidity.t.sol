@@ -51,6 +51,44 @@ contract LiquidityTest is Swaps {
         vm.assertEq(account.usageOf(mint.token1).countToday, 0);
     }
 
+    function test_TheOtherSideAloneSpendsTheOtherToken() public {
+        (mint.tickLower, mint.tickUpper, mint.amount0Desired) = (-310_000, -300_000, 0);
+        Call[] memory calls = _mint();
+        _passes(_calls(calls[1], calls[2]));
+        vm.assertEq(account.usageOf(mint.token1).countToday, 1);
+        vm.assertEq(account.usageOf(mint.token0).countToday, 0);
+        vm.assertEq(account.usageOf(dai).countToday, 0);
+    }
+
+    function test_WhicheverTokenIsLeftOverKeepsNoAllowance() public {
+        _passes(_mint());
+        vm.assertEq(IERC20(weth).allowance(address(account), positions), 0);
+        if (mint.token0 == usdc) mint.amount0Desired = 8000e6;
+        else mint.amount1Desired = 8000e6;
+        _passes(_mint());
+        vm.assertEq(IERC20(usdc).allowance(address(account), positions), 0);
+    }
+
+    function test_PositionsNeedTheirOwnAction() public {
+        permission.actions = TRANSFER | SWAP | WRAP | LEND;
+        _apply();
+        _denied(_mint(), Rule.ActionNotAllowed);
+    }
+
+    function test_APriceThatNoPoolCouldHaveIsAsFarOffAsCanBe() public {
+        exchanges.sell(usdc, weth, 40_000e6);
+        address pool = _stopped(_mint(), Rule.PoolPrice).counterparty;
+        vm.mockCall(pool, abi.encodeWithSignature("slot0()"), abi.encode(type(uint256).max));
+        _assertFigures(_stopped(_mint(), Rule.PoolPrice), BPS, 300);
+    }
+
+    function test_ARevertIsNotReadAsAPosition() public {
+        _passes(_mint());
+        bytes memory query = abi.encodeWithSignature("positions(uint256)", OWN_ID);
+        vm.mockCallRevert(positions, query, Deploy.call(positions, query));
+        _denied(_collect(OWN_ID, address(account)), Rule.UnknownCall);
+    }
+
     function test_NothingIsAddedAtARiggedPriceInEitherDirection() public {
         _passes(_mint());
         exchanges.sell(usdc, weth, 40_000e6);

@@ -103,6 +103,7 @@ contract SwapsTest is Swaps {
         _passes(_trade(usdc, 100e6, _single(usdc, weth, address(1), 100e6, 0)));
         vm.assertGt(_held(weth), 10.049 ether);
         _denied(Call(venue, 0, _single(usdc, weth, address(1), 0, 0)), Rule.UnknownCall);
+        _unknown(_multicall(inner[0], bytes.concat(inner[1], new bytes(32))));
     }
 
     function test_OneRoutersFormsMeanNothingOnTheOther() public {
@@ -154,6 +155,7 @@ contract SwapsTest is Swaps {
             _unknown(LibBytes.slice(forms[i], 0, forms[i].length - 32));
             _unknown(LibBytes.slice(forms[i], 0, 4));
         }
+        _unknown(LibBytes.slice(path, 0, 4 + 6 * 32));
         _unknown(_altered(single, 0, 1 << 160));
         _unknown(_altered(path, 0, 32));
         _unknown(_altered(path, 1, 32));

@@ -17,6 +17,17 @@ contract RelayTest is Relaying {
         _denied(_pay(usdc, ALICE, 10e6 + 1), Rule.PerTxCap);
     }
 
+    function test_AShortOrderIsOneWholeMessage() public {
+        Statement memory statement = _stated(abi.encodeCall(hub.setGuardians, (new address[](0))));
+        string[] memory expected = new string[](1);
+        expected[0] = string.concat(
+            "Let only these guardians freeze my agents: nobody. Chain 31337, hub ",
+            LibString.toHexStringChecksummed(address(hub)),
+            ", order 2, void after 2024-10-04 13:00:00 UTC."
+        );
+        vm.assertEq(abi.encode(_words(statement)), abi.encode(expected));
+    }
+
     function test_CreateAddsItsGuardianOnceAndNoNinth() public {
         _relay(_createOrder(1, BOB));
         _relay(_createOrder(2, address(0)));

@@ -40,6 +40,7 @@ library Deploy {
     }
 
     /// @notice A contract of this project, source or test, whose file has its name.
+    /// @dev Import a test's helper too: a filtered run builds only src/ and what its tests import.
     function ours(string memory name, bytes memory args) internal returns (address) {
         return create(bytes.concat(vm.getCode(string.concat(name, ".sol:", name)), args));
     }

@@ -3,22 +3,14 @@ pragma solidity 0.8.28;
 
 import "./Fixture.sol";
 import {Feed} from "../mocks/Feed.sol";
+import {OddToken} from "../mocks/OddToken.sol";
+import {Exchanges} from "./Exchanges.sol";
 import {IPositions, IRouter, IRouter02} from "./Protocols.sol";
-
-interface IExchanges {
-    function open(address weth) external;
-    function addPools(address a, uint256 amountA, address b, uint256 amountB) external;
-    function sell(address tokenIn, address tokenOut, uint256 amount) external;
-    function router() external view returns (address);
-    function router02() external view returns (address);
-    function positions() external view returns (address);
-    function pancakeRouter() external view returns (address);
-}
 
 /// @notice A trader's account, and pools of USDC with WETH and WETH with DAI in which an ether costs 2,000 dollars.
 /// @dev Its assets are USDC, native, WETH and DAI, in that order. It can't pay anyone.
 abstract contract Markets is Fixture {
-    IExchanges internal exchanges;
+    Exchanges internal exchanges;
     address internal weth;
     address internal dai;
     address internal router;
@@ -31,7 +23,7 @@ abstract contract Markets is Fixture {
         super.setUp();
         weth = Deploy.npm("canonical-weth/build/contracts/WETH9.json", "");
         dai = Deploy.ours("OddToken", "");
-        exchanges = IExchanges(Deploy.ours("Exchanges", ""));
+        exchanges = Exchanges(Deploy.ours("Exchanges", ""));
         exchanges.open(weth);
         _give(address(exchanges), 100_000_000e6, 50_000 ether, 100_000_000e18);
         exchanges.addPools(usdc, 2_000_000e6, weth, 1000 ether);
@@ -62,7 +54,7 @@ abstract contract Markets is Fixture {
 
     function _give(address to, uint256 usdcAmount, uint256 wethAmount, uint256 daiAmount) private {
         IMintable(usdc).mint(to, usdcAmount);
-        IMintable(dai).mint(to, daiAmount);
+        OddToken(dai).mint(to, daiAmount);
         vm.deal(address(this), wethAmount);
         (bool ok,) = weth.call{value: wethAmount}("");
         vm.assertTrue(ok && IERC20(weth).transfer(to, wethAmount));

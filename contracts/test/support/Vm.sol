@@ -31,6 +31,7 @@ interface Vm {
     function chainId(uint256 id) external;
     function deal(address who, uint256 balance) external;
     function etch(address who, bytes calldata code) external;
+    function expectCall(address target, bytes calldata data, uint64 count) external;
     function expectEmit(address emitter) external;
     function expectRevert() external;
     function expectRevert(bytes calldata data) external;
@@ -39,6 +40,8 @@ interface Vm {
     function getCode(string calldata artifact) external view returns (bytes memory);
     function getRecordedLogs() external returns (Log[] memory);
     function lastCallGas() external view returns (Gas memory);
+    function mockCall(address target, bytes calldata data, bytes calldata reply) external;
+    function mockCallRevert(address target, bytes calldata data, bytes calldata reply) external;
     function parseBytes(string calldata text) external pure returns (bytes memory);
     function parseJsonString(string calldata json, string calldata key) external pure returns (string memory);
     function prank(address sender) external;
