@@ -1,10 +1,9 @@
-//! One command for each method of `Owner` that the window uses. They decide nothing.
-
-use std::path::PathBuf;
+//! One command for each method of `Owner` that setups and orders use. They decide nothing.
 
 use aegis_owner_core::{
-    AgentView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings,
-    NetworkView, OpenOrder, Order, Outcome, PolicyForm, Review, Role, Route, WalletChoice, WalletView,
+    Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings, NetworkView,
+    OpenOrder, Order, Outcome, Owner, PolicyForm, Remedy, Review, Role, Route, Signing, WalletAccount,
+    WalletChoice, WalletKind, WalletView,
 };
 use tauri::State;
 use tauri::ipc::Channel;
@@ -60,6 +59,24 @@ pub(crate) async fn connect_wallet(
 ) -> Result<WalletView, Error> {
     let owner = shell.owner().await?;
     shell.sessions.run(channel, |session| async move { owner.connect_wallet(choice, &session).await }).await
+}
+
+#[tauri::command]
+pub(crate) async fn wallet_accounts(
+    shell: State<'_, Shell>,
+    kind: WalletKind,
+    network: String,
+    page: u16,
+    channel: Channel<Event>,
+) -> Result<Vec<WalletAccount>, Error> {
+    let owner = shell.owner().await?;
+    let accounts = |session| async move { owner.wallet_accounts(kind, &network, page, &session).await };
+    shell.sessions.run(channel, accounts).await
+}
+
+#[tauri::command]
+pub(crate) async fn limits_form(shell: State<'_, Shell>, agent: String) -> Result<PolicyForm, Error> {
+    shell.owner().await?.limits_form(&agent).await
 }
 
 #[tauri::command]
@@ -120,18 +137,20 @@ pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Option<Draft>) ->
 }
 
 #[tauri::command]
-pub(crate) async fn suggested_handoff_path(shell: State<'_, Shell>, agent: String) -> Result<PathBuf, Error> {
-    Ok(shell.owner().await?.suggested_handoff_path(&agent))
+pub(crate) fn address_code(address: String) -> Result<Vec<Vec<bool>>, Error> {
+    Owner::address_code(&address)
 }
 
 #[tauri::command]
 pub(crate) async fn plan(
     shell: State<'_, Shell>,
     order: Order,
+    signing: Option<Signing>,
     channel: Channel<Event>,
 ) -> Result<Review, Error> {
+    shell.destinations.check(&order)?;
     let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.plan(order, &session).await }).await
+    shell.sessions.run(channel, |session| async move { owner.plan(order, signing, &session).await }).await
 }
 
 #[tauri::command]
@@ -169,6 +188,12 @@ pub(crate) async fn discard(shell: State<'_, Shell>, order: String) -> Result<()
 }
 
 #[tauri::command]
-pub(crate) async fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentView>, Error> {
-    shell.owner().await?.agents().await
+pub(crate) async fn unstick(
+    shell: State<'_, Shell>,
+    order: String,
+    remedy: Remedy,
+    channel: Channel<Event>,
+) -> Result<Review, Error> {
+    let owner = shell.owner().await?;
+    shell.sessions.run(channel, |session| async move { owner.unstick(&order, remedy, &session).await }).await
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aegis_owner_core::{Error, PolicyForm, Route};
+use aegis_owner_core::{Error, HoldView, PolicyForm, Restored, Route};
 use tauri::{State, Window, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 use tokio::sync::oneshot;
@@ -38,19 +38,64 @@ pub(crate) async fn save_policy(
 }
 
 #[tauri::command]
-pub(crate) async fn choose_handoff_path(window: Window, current: PathBuf) -> Option<PathBuf> {
-    let mut dialog = dialog(&window, "Save the handoff").add_filter("Handoff", &["zip"]);
-    if let (Some(folder), Some(name)) = (current.parent(), current.file_name()) {
-        dialog = dialog.set_directory(folder).set_file_name(name.to_string_lossy());
-    }
+pub(crate) async fn add_hold(shell: State<'_, Shell>, window: Window) -> Result<Option<HoldView>, Error> {
+    let dialog = dialog(&window, "Open an agent's request").add_filter("Request", &["json"]);
+    let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
+    shell.owner().await?.add_hold(&path).await.map(Some)
+}
+
+#[tauri::command]
+pub(crate) async fn save_stop_card(
+    shell: State<'_, Shell>,
+    window: Window,
+) -> Result<Option<PathBuf>, Error> {
+    let Some(path) = save_as(&window, "Save the stop card", "stop-card.html").await else { return Ok(None) };
+    shell.owner().await?.save_stop_card(&path, true).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
+pub(crate) async fn save_report(
+    shell: State<'_, Shell>,
+    window: Window,
+    agent: String,
+    days: u32,
+) -> Result<Option<PathBuf>, Error> {
+    let Some(path) = save_as(&window, "Save the report", "incident-report.txt").await else {
+        return Ok(None);
+    };
+    shell.owner().await?.save_report(&agent, days, &path, true).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
+pub(crate) async fn export_labels(shell: State<'_, Shell>, window: Window) -> Result<Option<PathBuf>, Error> {
+    let Some(path) = save_as(&window, "Export names and notes", "labels.json").await else { return Ok(None) };
+    shell.owner().await?.export_labels(&path, true).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
+pub(crate) async fn restore_labels(
+    shell: State<'_, Shell>,
+    window: Window,
+) -> Result<Option<Restored>, Error> {
+    let dialog = dialog(&window, "Restore names and notes").add_filter("Labels", &["json"]);
+    let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
+    shell.owner().await?.restore_labels(&path).await.map(Some)
+}
+
+/// The dialog itself asks before it gives the path of a file that exists.
+async fn save_as(window: &Window, title: &str, name: &str) -> Option<PathBuf> {
+    let dialog = dialog(window, title).set_file_name(name);
     chosen(|done| dialog.save_file(done)).await
 }
 
-fn dialog(window: &Window, title: &str) -> FileDialogBuilder<Wry> {
+pub(crate) fn dialog(window: &Window, title: &str) -> FileDialogBuilder<Wry> {
     window.dialog().file().set_parent(window).set_title(title)
 }
 
-async fn chosen(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Send>)) -> Option<PathBuf> {
+pub(crate) async fn chosen(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Send>)) -> Option<PathBuf> {
     let (sender, receiver) = oneshot::channel();
     show(Box::new(|path| drop(sender.send(path))));
     receiver.await.ok()??.into_path().ok()

@@ -2,9 +2,15 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod agents;
 mod commands;
+mod destinations;
 mod files;
+mod incident;
+mod login;
+mod news;
 mod sessions;
+mod tray;
 mod window;
 
 use std::env;
@@ -16,15 +22,20 @@ use aegis_owner_core::{Error, Owner};
 use tauri::{Manager, RunEvent};
 use tokio::sync::OnceCell;
 
+use crate::destinations::Destinations;
+use crate::news::Newsroom;
 use crate::sessions::Sessions;
 
 const USAGE: &str = "Usage: aegis-owner-desktop [--data-dir DIR]";
 
 /// What every command works on.
+#[derive(Default)]
 struct Shell {
     data_dir: Option<PathBuf>,
     owner: OnceCell<Owner>,
     sessions: Sessions,
+    destinations: Destinations,
+    news: Newsroom,
 }
 
 impl Shell {
@@ -65,7 +76,9 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, _, _| window::raise(app)))
         .plugin(tauri_plugin_dialog::init())
-        .manage(Shell { data_dir, owner: OnceCell::new(), sessions: Sessions::default() })
+        .plugin(tauri_plugin_notification::init())
+        .plugin(login::plugin(data_dir.as_deref()))
+        .manage(Shell { data_dir, ..Shell::default() })
         .invoke_handler(tauri::generate_handler![
             commands::start_practice,
             commands::networks,
@@ -74,6 +87,8 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             commands::check_network,
             commands::wallets,
             commands::connect_wallet,
+            commands::wallet_accounts,
+            commands::limits_form,
             commands::role_form,
             commands::check_form,
             commands::check_agent,
@@ -81,20 +96,49 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             commands::funding_advice,
             commands::draft,
             commands::save_draft,
-            commands::suggested_handoff_path,
+            commands::address_code,
             commands::plan,
             commands::apply,
             commands::open_orders,
             commands::resume,
             commands::discard,
-            commands::agents,
+            commands::unstick,
+            agents::agents,
+            agents::recover,
+            agents::remove_agent,
+            agents::rename_agent,
+            agents::set_note,
+            agents::address_book,
+            agents::set_contact,
+            agents::holds,
+            agents::reject_hold,
+            incident::freeze,
+            incident::freeze_with_wallet,
+            incident::guardians,
+            incident::named_guardians,
+            incident::replace_guardian,
+            incident::set_tripwires,
+            destinations::suggest_destination,
+            destinations::choose_destination,
             files::load_policy,
             files::save_policy,
-            files::choose_handoff_path,
+            files::add_hold,
+            files::save_stop_card,
+            files::save_report,
+            files::export_labels,
+            files::restore_labels,
+            login::starts_at_login,
+            login::start_at_login,
+            news::follow_news,
             sessions::answer,
             sessions::cancel,
         ])
-        .setup(|app| Ok(window::open(app.handle())?))
+        .setup(|app| {
+            window::open(app.handle())?;
+            tray::show_if_possible(app.handle());
+            tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
+            Ok(())
+        })
         .build(tauri::generate_context!())?;
     app.run(|app, event| {
         if let RunEvent::Exit = event {

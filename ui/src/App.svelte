@@ -1,14 +1,24 @@
 <script lang="ts">
   import logo from "../../icons/icon.svg";
   import Badge from "./components/Badge.svelte";
-  import { backend } from "./lib/backend";
+  import StopButton from "./components/StopButton.svelte";
+  import { followNews } from "./lib/news.svelte";
   import { startPractice } from "./lib/practice";
+  import { stopping } from "./lib/stopping.svelte";
+  import ChangeLimits from "./screens/agent/ChangeLimits.svelte";
+  import More from "./screens/agent/More.svelte";
   import Home from "./screens/home/Home.svelte";
+  import Alerts from "./screens/incident/Alerts.svelte";
+  import Decide from "./screens/incident/Decide.svelte";
+  import Guardian from "./screens/incident/Guardian.svelte";
+  import StopScreen from "./screens/incident/StopScreen.svelte";
+  import Export from "./screens/order/Export.svelte";
   import Fund from "./screens/order/Fund.svelte";
-  import Handoff from "./screens/order/Handoff.svelte";
   import OrderFlow from "./screens/order/OrderFlow.svelte";
   import Revoke from "./screens/order/Revoke.svelte";
   import type { Screen } from "./screens/screen";
+  import Recover from "./screens/settings/Recover.svelte";
+  import Settings from "./screens/settings/Settings.svelte";
   import Wizard from "./screens/wizard/Wizard.svelte";
 
   let screen = $state.raw<Screen>({ name: "home" });
@@ -19,9 +29,10 @@
     if ("network" in next) practice = next.network.practice;
   }
 
-  const home = () => open({ name: "home" });
-  const markPractice = (isPractice: boolean) => (practice = isPractice);
+  const onclose = () => open({ name: "home" });
+  const onpractice = (isPractice: boolean) => (practice = isPractice);
 
+  followNews();
   startPractice();
 </script>
 
@@ -29,33 +40,51 @@
   <img src={logo} alt="" width="26" height="26" />
   <strong class="grow">Aegis Owner</strong>
   {#if practice}<Badge tone="practice" icon="flask" text="Practice · no real money" />{/if}
+  <StopButton />
 </header>
+<Alerts />
 
 <main>
-  {#if screen.name === "home"}
-    <Home {open} onpractice={markPractice} />
-  {:else if screen.name === "wizard"}
-    <Wizard draft={screen.draft} networks={screen.networks} onpractice={markPractice} onclose={home} />
-  {:else if screen.name === "fund"}
-    <Fund agent={screen.agent} network={screen.network} onclose={home} />
-  {:else if screen.name === "revoke"}
-    <Revoke agent={screen.agent} onclose={home} />
-  {:else if screen.name === "withdraw"}
-    {const agents = $derived([screen.agent.name])}
-    <OrderFlow plan={(session) => backend.plan({ kind: "withdraw", agents }, session)} onback={home} onclose={home} />
-  {:else if screen.name === "handoff"}
-    <Handoff agent={screen.agent.name} onclose={home} />
-  {:else if screen.name === "resume"}
-    {const { id } = $derived(screen.order)}
-    <OrderFlow plan={(session) => backend.resume(id, session)} onback={home} onclose={home} />
-  {/if}
+  {#key screen}
+    {#if screen.name === "home"}
+      <Home {open} {onpractice} />
+    {:else if screen.name === "wizard"}
+      <Wizard draft={screen.draft} networks={screen.networks} {onpractice} {onclose} />
+    {:else if screen.name === "recover"}
+      <Recover {onpractice} {onclose} />
+    {:else if screen.name === "settings"}
+      <Settings onrecover={() => open({ name: "recover" })} {onclose} />
+    {:else if screen.name === "decideForMany"}
+      <Decide {onpractice} {onclose} />
+    {:else if screen.name === "decide"}
+      <Decide only={screen.agent.name} {onpractice} {onclose} />
+    {:else if screen.name === "fund"}
+      <Fund agent={screen.agent} network={screen.network} {onclose} />
+    {:else if screen.name === "limits"}
+      <ChangeLimits agent={screen.agent} network={screen.network} {onclose} />
+    {:else if screen.name === "more"}
+      <More agent={screen.agent} {onclose} />
+    {:else if screen.name === "revoke"}
+      <Revoke agents={[screen.agent]} onback={onclose} {onclose} />
+    {:else if screen.name === "withdraw"}
+      <OrderFlow order={{ kind: "withdraw", agents: [screen.agent.name] }} onback={onclose} {onclose} />
+    {:else if screen.name === "handoff"}
+      <Export agent={screen.agent.name} {onclose} />
+    {:else if screen.name === "guardian"}
+      <Guardian network={screen.network} owners={screen.owners} {onclose} />
+    {:else if screen.name === "order"}
+      <OrderFlow order={screen.order} remedy={screen.remedy} onback={onclose} {onclose} />
+    {/if}
+  {/key}
 </main>
+
+{#if stopping.shown}<StopScreen ondecide={() => open({ name: "decideForMany" })} />{/if}
 
 <style>
   header {
     flex: none;
-    height: 50px;
-    padding: 0 20px;
+    height: var(--header);
+    padding: 0 136px 0 20px;
     border-bottom: 1px solid var(--line);
     background: var(--surface);
     font-size: 15px;

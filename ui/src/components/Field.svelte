@@ -60,7 +60,7 @@
       {:else}
         <input {...shared} type={secret ? "password" : "text"} bind:value />
       {/if}
-      {#if unit}<span class="unit" aria-hidden="true">{unit}</span>{/if}
+      {#if unit && !/[a-z]/i.test(value)}<span class="unit" aria-hidden="true">{unit}</span>{/if}
     </div>
     {@render action?.()}
   </div>

@@ -1,5 +1,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import { showModal } from "../lib/focus";
+  import StopButton from "./StopButton.svelte";
 
   interface Props {
     title: string;
@@ -12,21 +14,13 @@
   const { title, children, confirm, cancelLabel = "Cancel", oncancel }: Props = $props();
   const id = $props.id();
 
-  function show(dialog: HTMLDialogElement) {
-    const opener = document.activeElement;
-    dialog.showModal();
-    return () => {
-      if (opener instanceof HTMLElement) opener.focus();
-    };
-  }
-
   function submit(event: SubmitEvent) {
     event.preventDefault();
     if (!confirm.disabled) confirm.action();
   }
 </script>
 
-<dialog class="card" aria-labelledby={id} {oncancel} {@attach show}>
+<dialog class="card" aria-labelledby={id} {oncancel} {@attach showModal}>
   <form class="stack" onsubmit={submit} novalidate autocomplete="off">
     <h2 {id}>{title}</h2>
     {@render children()}
@@ -37,11 +31,13 @@
       </button>
     </div>
   </form>
+  <StopButton />
 </dialog>
 
 <style>
   dialog {
     width: 500px;
+    max-height: calc(100vh - 2 * var(--header));
     margin: auto;
     padding: 24px;
     color: inherit;

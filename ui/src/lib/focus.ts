@@ -19,3 +19,12 @@ export function takeFocus(element: HTMLElement): void {
 export function reveal(element: HTMLElement): void {
   element.scrollIntoView({ block: "nearest" });
 }
+
+/** An attachment that opens a dialog, and afterwards gives the focus back. */
+export function showModal(dialog: HTMLDialogElement): () => void {
+  const opener = document.activeElement;
+  dialog.showModal();
+  return () => {
+    if (opener instanceof HTMLElement) opener.focus();
+  };
+}

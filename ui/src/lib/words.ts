@@ -1,4 +1,4 @@
-import type { WalletKind } from "./backend";
+import type { Money, WalletKind } from "./backend";
 
 export const walletNames: Record<WalletKind, string> = {
   ledger: "Ledger",
@@ -8,6 +8,12 @@ export const walletNames: Record<WalletKind, string> = {
 
 export function count(number: number, noun: string): string {
   return `${String(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Gas, cut after four significant decimals: "≈ 0.009999 ETH". Never for an amount that is signed. */
+export function brief({ text }: Money): string {
+  const cut = text.replace(/(\.0*[1-9]\d{3})\d+/, "$1");
+  return cut === text ? text : `≈ ${cut}`;
 }
 
 const relative = new Intl.RelativeTimeFormat("en");
@@ -23,4 +29,17 @@ export function fromNow(time: string, now: number): string {
   const span = spans.find(([, length]) => Math.abs(distance) >= length);
   if (span) return relative.format(Math.trunc(distance / span[1]), span[0]);
   return distance > 0 ? "in under a minute" : "under a minute ago";
+}
+
+const clock = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short" });
+
+/** "30 June 2027 at 14:05", in the computer's time zone. */
+export function moment(time: string): string {
+  return clock.format(Date.parse(time));
+}
+
+/** One agent's name, or how many there are. */
+export function whom(agents: { name: string }[]): string {
+  const [first] = agents;
+  return first && agents.length === 1 ? first.name : count(agents.length, "agent");
 }

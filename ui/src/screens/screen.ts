@@ -1,9 +1,13 @@
-import type { AgentView, Draft, NetworkView, OpenOrder } from "../lib/backend";
+import type { AgentView, Draft, NetworkView, OpenOrder, Order, Remedy } from "../lib/backend";
 
-export type AgentAction = "fund" | "revoke" | "withdraw" | "handoff";
+export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke";
 
 export type Screen =
   | { name: "home" }
   | { name: "wizard"; draft: Draft | null; networks: NetworkView[] }
+  | { name: "recover" }
+  | { name: "settings" }
+  | { name: "decideForMany" }
   | { name: AgentAction; agent: AgentView; network: NetworkView }
-  | { name: "resume"; order: OpenOrder; network: NetworkView };
+  | { name: "guardian"; network: NetworkView; owners: string[] }
+  | { name: "order"; order: Order | OpenOrder; remedy?: Remedy; network: NetworkView };

@@ -1,6 +1,6 @@
 // The shell's commands. Only this folder imports Tauri.
 
-import { invoke } from "@tauri-apps/api/core";
+import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
 import type * as T from "./types";
 
@@ -19,7 +19,18 @@ export function toFailure(thrown: unknown): Failure {
   return isOurs ? (thrown as Failure) : { code: "window", message: String(thrown) };
 }
 
+/** What happens without the window having asked: a tripwire, or a stop from the tray. */
+export type News =
+  | { kind: "alert"; what: T.Alert }
+  | { kind: "wentUnwatched"; what: T.AgentView[] }
+  | { kind: "stopping" }
+  | { kind: "stopped"; what: T.Stop[] }
+  | { kind: "stopFailed"; what: Failure };
+
 export const backend = {
+  followNews: (listener: (news: News) => void) => invoke<null>("follow_news", { channel: new Channel(listener) }),
+  startsAtLogin: () => invoke<boolean>("starts_at_login"),
+  startAtLogin: (enabled: boolean) => invoke<null>("start_at_login", { enabled }),
   startPractice: ({ channel }: Session) => invoke<null>("start_practice", { channel }),
 
   networks: () => invoke<T.NetworkView[]>("networks"),
@@ -30,7 +41,10 @@ export const backend = {
   wallets: () => invoke<T.WalletView[]>("wallets"),
   connectWallet: (choice: T.WalletChoice, { channel }: Session) =>
     invoke<T.WalletView>("connect_wallet", { choice, channel }),
+  walletAccounts: (kind: T.WalletKind, network: string, page: number, { channel }: Session) =>
+    invoke<T.WalletAccount[]>("wallet_accounts", { kind, network, page, channel }),
 
+  limitsForm: (agent: string) => invoke<T.PolicyForm>("limits_form", { agent }),
   roleForm: (network: string, role: T.Role) => invoke<T.PolicyForm>("role_form", { network, role }),
   checkForm: (network: string, route: T.Route, form: T.PolicyForm) =>
     invoke<T.FormCheck>("check_form", { network, route, form }),
@@ -45,15 +59,41 @@ export const backend = {
 
   draft: () => invoke<T.Draft | null>("draft"),
   saveDraft: (draft: T.Draft | null) => invoke<null>("save_draft", { draft }),
-  suggestedHandoffPath: (agent: string) => invoke<string>("suggested_handoff_path", { agent }),
-  chooseHandoffPath: (current: string) => invoke<string | null>("choose_handoff_path", { current }),
+  suggestDestination: (agent: string | null) => invoke<string>("suggest_destination", { agent }),
+  chooseDestination: (agent: string | null) => invoke<string | null>("choose_destination", { agent }),
+  addressCode: (address: string) => invoke<boolean[][]>("address_code", { address }),
 
-  plan: (order: T.Order, { channel }: Session) => invoke<T.Review>("plan", { order, channel }),
+  plan: (order: T.Order, signing: T.Signing | null, { channel }: Session) =>
+    invoke<T.Review>("plan", { order, signing, channel }),
   apply: (review: string, acknowledged: string[], { channel }: Session) =>
     invoke<T.Outcome>("apply", { review, acknowledged, channel }),
   openOrders: () => invoke<T.OpenOrder[]>("open_orders"),
   resume: (order: string, { channel }: Session) => invoke<T.Review>("resume", { order, channel }),
   discard: (order: string) => invoke<null>("discard", { order }),
+  unstick: (order: string, remedy: T.Remedy, { channel }: Session) =>
+    invoke<T.Review>("unstick", { order, remedy, channel }),
 
   agents: () => invoke<T.AgentView[]>("agents"),
+  recover: (network: string, owner: string) => invoke<T.AgentView[]>("recover", { network, owner }),
+  removeAgent: (agent: string) => invoke<null>("remove_agent", { agent }),
+  holds: () => invoke<T.HoldView[]>("holds"),
+  addHold: () => invoke<T.HoldView | null>("add_hold"),
+  rejectHold: (hold: string) => invoke<T.HoldView>("reject_hold", { hold }),
+
+  renameAgent: (agent: string, name: string) => invoke<null>("rename_agent", { agent, name }),
+  setNote: (agent: string, note: string) => invoke<null>("set_note", { agent, note }),
+  addressBook: () => invoke<T.Contact[]>("address_book"),
+  setContact: (address: string, label: string | null) => invoke<null>("set_contact", { address, label }),
+  exportLabels: () => invoke<string | null>("export_labels"),
+  restoreLabels: () => invoke<T.Restored | null>("restore_labels"),
+
+  freeze: (agents: string[], { channel }: Session) => invoke<T.Stop[]>("freeze", { agents, channel }),
+  freezeWithWallet: (network: string, owner: string, { channel }: Session) =>
+    invoke<T.Stop>("freeze_with_wallet", { network, owner, channel }),
+  guardians: (network: string | null) => invoke<T.GuardianView[]>("guardians", { network }),
+  namedGuardians: (network: string, owner: string) => invoke<string[]>("named_guardians", { network, owner }),
+  replaceGuardian: () => invoke<string>("replace_guardian"),
+  setTripwires: (agent: string, tripwires: T.Tripwires) => invoke<null>("set_tripwires", { agent, tripwires }),
+  saveStopCard: () => invoke<string | null>("save_stop_card"),
+  saveReport: (agent: string, days: number) => invoke<string | null>("save_report", { agent, days }),
 };

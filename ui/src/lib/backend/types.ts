@@ -4,7 +4,11 @@ export type Action = "transfer" | "swap" | "wrap" | "liquidity" | "lend";
 
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
-export type AgentView = { name: string, network: string, networkLabel: string, practice: boolean, owner: string, account: string, signer: string, permissionId: string, route: Route, state: AgentState, 
+export type AgentView = { name: string, network: string, networkLabel: string, practice: boolean, owner: string, account: string, 
+/**
+ * Its place in the owner's list, from one, by which a statement on many agents names it.
+ */
+number: number | null, signer: string, permissionId: string, route: Route, state: AgentState, 
 /**
  * The limits as a sentence, as of `read_at`.
  */
@@ -16,7 +20,11 @@ assets: Array<Holding>, gas: GasMoney | null,
 /**
  * When the daily limits start afresh.
  */
-resetsAt: string | null, handoffSaved: boolean, 
+resetsAt: string | null, handoffSaved: boolean, note: string, tripwires: Tripwires, 
+/**
+ * Set if it has tripwires that nothing on this computer is watching.
+ */
+unwatchedSince: string | null, 
 /**
  * When the chain last answered for this agent.
  */
@@ -25,6 +33,16 @@ readAt: string | null,
  * Why the state is unknown.
  */
 problem: string | null, };
+
+export type Alert = { agent: string, network: string, account: string, 
+/**
+ * "burst" or "stray".
+ */
+tripwire: string, 
+/**
+ * Whether the chain shows that the response froze the agent.
+ */
+frozen: boolean, message: string, };
 
 export type AssetForm = { 
 /**
@@ -45,6 +63,8 @@ export type AssetView = { symbol: string, address: string, decimals: number, };
 export type CapForm = { text: string, unlimited: boolean, };
 
 export type Check = { name: string, ok: boolean, detail: string, };
+
+export type Contact = { address: string, label: string, };
 
 export type Draft = { 
 /**
@@ -98,6 +118,14 @@ export type GasMoney = {
  */
 agentKey: Money, 
 /**
+ * Whether this computer still holds that key.
+ */
+agentKeyHeld: boolean, 
+/**
+ * Keys that were rotated out with gas left on them.
+ */
+oldKeys: Array<OldKey>, 
+/**
  * The account's EntryPoint deposit, which pays them on the bundler route.
  */
 deposit: Money, 
@@ -105,6 +133,24 @@ deposit: Money,
  * The most that the bundler route may still cost. `None` on the direct route.
  */
 budgetLeft: Money | null, };
+
+export type GuardianView = { network: string, networkLabel: string, practice: boolean, address: string, 
+/**
+ * `None` couldn't be read; `problem` says why.
+ */
+balance: Money | null, 
+/**
+ * What it should hold at today's fees.
+ */
+reserve: Money | null, low: boolean, 
+/**
+ * Whether every owner with agents here has named it as a guardian. `None` is unknown, or no agents.
+ */
+canFreeze: boolean | null, 
+/**
+ * Why its key may be stolen. It then gets no more gas.
+ */
+suspicion: string | null, problem: string | null, };
 
 export type HandoffTarget = { path: string, 
 /**
@@ -116,6 +162,12 @@ replace: boolean,
  * tools would stop at "unknown".
  */
 allowSimulation: boolean, };
+
+export type HoldView = { id: string, agent: string, amount: Money, 
+/**
+ * The payee or protocol.
+ */
+to: string, filedAt: string, };
 
 export type Holding = { symbol: string, 
 /**
@@ -179,21 +231,41 @@ unsupported: string | null,
  */
 bundlerUnsupported: string | null, };
 
-export type OpenOrder = { id: string, title: string, network: string, agents: Array<string>, startedAt: string, };
+export type OldKey = { address: string, gas: Money, 
+/**
+ * Whether this computer still holds it. If not, only whoever has the key can move the gas.
+ */
+held: boolean, };
 
-export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "approve", hold: string, } | { "kind": "revoke", agents: Array<string>, withdraw: boolean, } | { "kind": "withdraw", agents: Array<string>, } | { "kind": "export", agent: string, handoff: HandoffTarget, };
+export type OpenOrder = { id: string, title: string, network: string, agents: Array<string>, startedAt: string, 
+/**
+ * Sent but not confirmed: it can be sped up or cancelled.
+ */
+waitingTransaction: string | null, };
+
+export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "rotate" } & Rotate | { "kind": "unfreeze", agents: Array<string>, } | { "kind": "fundGuardian", network: string, owner: string, amount: string, } | { "kind": "returnGuardianGas", network: string, owner: string, } | { "kind": "changeGuardians", network: string, owner: string, address: string, remove: boolean, } | { "kind": "approve", hold: string, } | { "kind": "revoke", agents: Array<string>, withdraw: boolean, } | { "kind": "withdraw", agents: Array<string>, 
+/**
+ * Addresses of tokens to take too, that neither the limits nor the network list.
+ */
+tokens?: Array<string>, } | { "kind": "export", agent: string, handoff: HandoffTarget, };
 
 export type Outcome = { 
 /**
  * False if a transaction was sent but isn't confirmed yet: resume the order later.
  */
-confirmed: boolean, transactions: Array<string>, 
+confirmed: boolean, 
+/**
+ * True if the owner's cancellation was mined, which ends the order.
+ */
+cancelled: boolean, transactions: Array<string>, 
 /**
  * How many times the owner approved on the wallet.
  */
-confirmations: number, handoff: SavedHandoff | null, };
+confirmations: number, handoffs: Array<SavedHandoff>, };
 
 export type OwnerError = { code: string, message: string, };
+
+export type PathScheme = "ledgerLive" | "bip44" | "legacy";
 
 export type Payment = { 
 /**
@@ -245,7 +317,11 @@ lines: Array<PreviewLine>,
 /**
  * What the device leaves out or shows differently.
  */
-notes: Array<string>, };
+notes: Array<string>, 
+/**
+ * Whether the owner can't check on the device what this does.
+ */
+blind: boolean, };
 
 export type PreviewLine = { label: string, value: string, };
 
@@ -259,11 +335,25 @@ export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevic
 
 export type Quota = { maxPerTx: Money | null, maxDaily: Money | null, spentToday: Money, leftToday: Money | null, leftInTotal: Money | null, transactionsLeftToday: number | null, };
 
+export type Remedy = "speedUp" | "cancel";
+
+export type Response = "off" | "notify" | "freeze";
+
+export type Restored = { agents: number, contacts: number, 
+/**
+ * Named in the file, but not recovered on this computer yet.
+ */
+notListed: Array<string>, };
+
 export type Review = { 
 /**
  * Names this review, and so these bytes, in `Owner::apply`.
  */
 id: string, title: string, networkLabel: string, practice: boolean, wallet: WalletView, 
+/**
+ * `None` where there is no choice, as for a plain transfer.
+ */
+signing: Signing | null, 
 /**
  * How many times the owner has yet to approve on the wallet.
  */
@@ -274,6 +364,24 @@ confirmations: number, steps: Array<StepReview>,
 maxFee: Money, warnings: Array<Warning>, };
 
 export type Role = "payer" | "trader" | "custom";
+
+export type Rotate = { agents: Array<string>, 
+/**
+ * One agent's own new address. Blank has keys generated.
+ */
+agentAddress: string, 
+/**
+ * Whether frozen agents may then act again.
+ */
+unfreeze: boolean, 
+/**
+ * For each new key on the direct route. Blank is none, and `None` the suggested amount.
+ */
+agentGas: string | null, 
+/**
+ * A file for one agent, or a folder. Without it, export the handoffs afterwards.
+ */
+handoff: HandoffTarget | null, };
 
 export type Route = "direct" | "bundler";
 
@@ -297,6 +405,8 @@ agentAddress: string, limits: Limits, route: Route, funding: Funding,
  */
 handoff: HandoffTarget | null, };
 
+export type Signing = "readable" | "direct";
+
 export type Stage = "preparing" | "signing" | "sending" | "confirming" | "done";
 
 export type StepReview = { title: string, sentence: string, 
@@ -311,9 +421,51 @@ changes: Array<Line>, details: Array<Line>, maxFee: Money | null,
 /**
  * What the wallet will show. `None` once signed.
  */
-device: Preview | null, state: StepState, };
+device: Preview | null, 
+/**
+ * For a token transfer: the address to which the token could be sent from another wallet instead.
+ */
+fundFromElsewhere: string | null, 
+/**
+ * Such a step needs nothing of the owner.
+ */
+byGuardian: boolean, state: StepState, };
 
 export type StepState = "unsigned" | "signed" | "done";
+
+export type Stop = { network: string, networkLabel: string, owner: string, 
+/**
+ * A transfer of zero from the owner to this address freezes them all, from any wallet app.
+ */
+hub: string | null, agents: Array<StoppedAgent>, 
+/**
+ * Every attempt. They share a nonce, so at most one is mined.
+ */
+transactions: Array<string>, confirmations: number, 
+/**
+ * Why not every agent is known to be stopped. The code "unconfirmed" means that the stop is sent.
+ */
+problem: OwnerError | null, 
+/**
+ * The guardian can't do it: go on with `Owner::freeze_with_wallet`.
+ */
+needsWallet: boolean, };
+
+export type StoppedAgent = { name: string, account: string, 
+/**
+ * True only if the chain says so.
+ */
+stopped: boolean, };
+
+export type Tripwires = { 
+/**
+ * Three quarters of a day's cap going within ten minutes.
+ */
+burst: Response, 
+/**
+ * The agent's key sending a transaction that isn't to its account.
+ */
+stray: Response, };
 
 export type VenueForm = { 
 /**
@@ -332,6 +484,16 @@ export type VenueView = { id: string, label: string, address: string,
  * The calls that an account recognises there. Every other is denied.
  */
 recognises: string, };
+
+export type WalletAccount = { 
+/**
+ * The schemes that have this path: the first account is the same in two.
+ */
+schemes: Array<PathScheme>, path: string, address: string, 
+/**
+ * Of the network's coin. `None` couldn't be read.
+ */
+balance: Money | null, enrolled: boolean, };
 
 export type WalletChoice = { kind: WalletKind, 
 /**

@@ -1,23 +1,18 @@
 <script lang="ts">
-  import Badge, { type BadgeTone } from "../../components/Badge.svelte";
+  import Badge from "../../components/Badge.svelte";
   import Facts from "../../components/Facts.svelte";
-  import Icon, { type IconName } from "../../components/Icon.svelte";
+  import Icon from "../../components/Icon.svelte";
   import Notice from "../../components/Notice.svelte";
+  import StateBadge from "../../components/StateBadge.svelte";
   import type { AgentState, AgentView } from "../../lib/backend";
-  import { fromNow } from "../../lib/words";
+  import { gaps } from "../../lib/news.svelte";
+  import { stopping } from "../../lib/stopping.svelte";
+  import { fromNow, moment } from "../../lib/words";
   import type { AgentAction } from "../screen";
   import Holdings from "./Holdings.svelte";
 
   const { agent, now, onact }: { agent: AgentView; now: number; onact: (action: AgentAction) => void } = $props();
 
-  const badges: Record<AgentState, { text: string; tone: BadgeTone; icon: IconName }> = {
-    pending: { text: "Pending", tone: "caution", icon: "clock" },
-    active: { text: "Active", tone: "good", icon: "done" },
-    frozen: { text: "Frozen", tone: "caution", icon: "pause" },
-    revoked: { text: "Revoked", tone: "neutral", icon: "stop" },
-    expired: { text: "Expired", tone: "neutral", icon: "clock" },
-    unknown: { text: "Unknown", tone: "caution", icon: "unknown" },
-  };
   const reasons: Partial<Record<AgentState, string>> = {
     pending: "Its account isn’t on the chain yet. Finish its setup to create it.",
     frozen: "It can move nothing while it is frozen.",
@@ -29,13 +24,19 @@
   let detailed = $state(false);
 
   const ended = $derived(agent.state === "revoked" || agent.state === "expired");
+  const running = $derived(agent.state === "active" || agent.state === "unknown");
+  const hasTripwires = $derived(running && Object.values(agent.tripwires).some((response) => response !== "off"));
+  const watched = $derived(hasTripwires && agent.state === "active" && !agent.unwatchedSince);
+  const gap = $derived(gaps.get(agent.account));
   const lastRead = $derived(agent.readAt ? `Last read ${fromNow(agent.readAt, now)}.` : "Never read.");
   const sentence = $derived(reasons[agent.state] ?? agent.summary);
   const facts = $derived([
     ...agent.details,
     { label: "Route", text: agent.route === "direct" ? "Direct" : "Through a bundler" },
+    ...(agent.number === null ? [] : [{ label: "Number", text: `${String(agent.number)}, in orders on many agents` }]),
     { label: "Account", text: agent.account },
     { label: "Agent key", text: agent.signer },
+    ...(agent.gas?.oldKeys.map(({ address }) => ({ label: "Old key", text: address })) ?? []),
     { label: "Owner", text: agent.owner },
     { label: "Permission", text: agent.permissionId },
     { label: "From the chain", text: lastRead },
@@ -46,7 +47,8 @@
   <div class="stack tight">
     <div class="row">
       <h2 {id}><bdi>{agent.name}</bdi></h2>
-      <Badge {...badges[agent.state]} />
+      <StateBadge state={agent.state} />
+      {#if watched}<Badge icon="eye" text="Watched" />{/if}
       <span class="grow"></span>
       {#if agent.practice}
         <Badge tone="practice" icon="flask" text="Practice" />
@@ -57,6 +59,7 @@
     {#if sentence}
       <p class="muted">{agent.state === "unknown" ? "When last read: " : ""}{sentence}</p>
     {/if}
+    {#if agent.note}<p class="small note"><bdi>{agent.note}</bdi></p>{/if}
   </div>
 
   {#if agent.state === "unknown"}
@@ -64,23 +67,48 @@
       <p>{agent.problem} {lastRead}</p>
     </Notice>
   {:else if agent.state === "active" && !agent.handoffSaved}
-    <Notice tone="caution">The agent can’t start until you save its handoff and give it the file.</Notice>
+    <Notice tone="caution">
+      No handoff for its key was saved on this computer. An agent can’t start without one.
+      {#snippet actions()}
+        <button type="button" class="compact" onclick={() => onact("handoff")}>Save handoff</button>
+      {/snippet}
+    </Notice>
+  {/if}
+  {#if hasTripwires && agent.unwatchedSince}
+    <Notice tone="caution">
+      Unwatched since {moment(agent.unwatchedSince)}. Its tripwires can’t go off while it can’t be read.
+    </Notice>
+  {:else if hasTripwires && gap}
+    <Notice>
+      Unwatched from {moment(gap)} until the app opened. Its incident report, under More, shows what it moved.
+      {#snippet actions()}
+        <button type="button" class="compact" onclick={() => gaps.delete(agent.account)}>Dismiss</button>
+      {/snippet}
+    </Notice>
   {/if}
 
-  {#if agent.assets.length > 0}<Holdings {agent} {now} />{/if}
+  {#if agent.gas}<Holdings {agent} {now} />{/if}
 
   <div class="row">
     {#if agent.state !== "pending"}
       {#if !ended}<button type="button" class="compact" onclick={() => onact("fund")}>Fund</button>{/if}
       <button type="button" class="compact" onclick={() => onact("withdraw")}>Withdraw</button>
-      {#if !ended}
-        <button type="button" class="compact" onclick={() => onact("handoff")}>Save handoff</button>
+      {#if agent.state !== "revoked"}
+        <button type="button" class="compact" onclick={() => onact("limits")}>Change limits</button>
       {/if}
     {/if}
+    <button type="button" class="compact" onclick={() => onact("more")}>More…</button>
     <button type="button" class="quiet" aria-expanded={detailed} onclick={() => (detailed = !detailed)}>
       Details<span class={{ turned: detailed }}><Icon name="chevron" size={14} /></span>
     </button>
     <span class="grow"></span>
+    {#if running}
+      <button type="button" class="compact" onclick={() => stopping.start([agent.name])}>
+        <Icon name="pause" size={16} />Freeze
+      </button>
+    {:else if agent.state === "frozen"}
+      <button type="button" class="compact" onclick={() => onact("decide")}>Unfreeze…</button>
+    {/if}
     {#if agent.state !== "pending" && agent.state !== "revoked"}
       <button type="button" class="compact danger" onclick={() => onact("revoke")}>
         <Icon name="stop" size={16} />Revoke
@@ -96,6 +124,9 @@
     min-width: 0;
     margin-right: 2px;
     font-size: 17px;
+  }
+  .note {
+    white-space: pre-line;
   }
   .turned {
     transform: rotate(90deg);

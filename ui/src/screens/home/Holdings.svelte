@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { AgentView, Money, Quota } from "../../lib/backend";
-  import { count, fromNow } from "../../lib/words";
+  import { brief, count, fromNow } from "../../lib/words";
+
+  const NOT_HELD = " (this computer doesn’t hold that key)";
 
   const { agent, now }: { agent: AgentView; now: number } = $props();
 
@@ -58,21 +60,29 @@
         {/each}
       </tbody>
     </table>
+  {:else}
+    <p class="muted empty">The account is empty.</p>
   {/if}
   {#if agent.gas}
-    {const { agentKey, deposit, budgetLeft } = $derived(agent.gas)}
+    {const { agentKey, agentKeyHeld, oldKeys, deposit, budgetLeft } = $derived(agent.gas)}
     <dl class="fine">
       {#if budgetLeft}<div>
           <dt>Gas budget left</dt>
-          <dd>{budgetLeft.text}</dd>
+          <dd title={budgetLeft.text}>{brief(budgetLeft)}</dd>
         </div>{/if}
       <div>
         <dt>Gas on the agent key</dt>
-        <dd>{agentKey.text}</dd>
+        <dd title={agentKey.text}>{brief(agentKey)}{agentKeyHeld || agentKey.units === "0" ? "" : NOT_HELD}</dd>
       </div>
+      {#each oldKeys as { address, gas, held } (address)}
+        <div>
+          <dt>Gas left on an old key</dt>
+          <dd title={gas.text}>{brief(gas)}{held ? "" : NOT_HELD}</dd>
+        </div>
+      {/each}
       <div>
         <dt>Deposit</dt>
-        <dd>{deposit.text}</dd>
+        <dd title={deposit.text}>{brief(deposit)}</dd>
       </div>
     </dl>
   {/if}
@@ -84,6 +94,10 @@
     border-radius: var(--radius-small);
     background: var(--ground);
     font-variant-numeric: tabular-nums;
+  }
+  .empty {
+    padding: 12px 0;
+    border-bottom: 1px solid var(--line);
   }
   table {
     width: 100%;

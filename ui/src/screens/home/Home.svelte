@@ -1,14 +1,21 @@
 <script lang="ts">
   import Icon from "../../components/Icon.svelte";
+  import Notice from "../../components/Notice.svelte";
   import PracticeStatus from "../../components/PracticeStatus.svelte";
   import Problem from "../../components/Problem.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { type AgentView, backend, type NetworkView, type OpenOrder } from "../../lib/backend";
+  import { type AgentView, backend, type GuardianView, type HoldView, type NetworkView } from "../../lib/backend";
   import { takeFocus } from "../../lib/focus";
+  import { guardianTrouble } from "../../lib/guardian";
   import { Live } from "../../lib/live.svelte";
+  import { alerts } from "../../lib/news.svelte";
   import { practiceStart } from "../../lib/practice";
+  import { stopping } from "../../lib/stopping.svelte";
+  import { count } from "../../lib/words";
   import type { AgentAction, Screen } from "../screen";
   import AgentCard from "./AgentCard.svelte";
+  import GuardianCard from "./GuardianCard.svelte";
+  import Holds from "./Holds.svelte";
   import Unfinished from "./Unfinished.svelte";
   import Welcome from "./Welcome.svelte";
 
@@ -18,25 +25,33 @@
 
   let now = $state(Date.now());
 
-  const overview = new Live(
-    () => practiceStart.running,
-    async () => {
-      const [agents, orders, draft, networks] = await Promise.all([
-        backend.agents(),
-        backend.openOrders(),
-        backend.draft(),
-        backend.networks(),
-      ]);
-      now = Date.now();
-      return { agents, orders, draft, networks };
-    },
-  );
-  const refresh = () => void overview.refresh();
+  const news = () => [practiceStart.running, stopping.busy, alerts.length];
+  const overview = new Live(news, async () => {
+    const [agents, orders, draft, networks] = await Promise.all([
+      backend.agents(),
+      backend.openOrders(),
+      backend.draft(),
+      backend.networks(),
+    ]);
+    now = Date.now();
+    return { agents, orders, draft, networks };
+  });
+  const guardians = new Live(news, () => backend.guardians(null));
+  const holds = new Live(news, backend.holds);
+  const parts = [overview, guardians, holds];
+  const refresh = () => parts.forEach((part) => void part.refresh());
+
+  const agents = $derived(overview.value?.agents ?? []);
+  const frozen = $derived(agents.filter(({ state }) => state === "frozen"));
+  const undecided = $derived(agents.filter(({ state }) => state !== "revoked" && state !== "pending"));
+  const agentsOf = (guardian: GuardianView) => agents.filter(({ network }) => network === guardian.network);
+  const isUrgent = (guardian: GuardianView) =>
+    guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");
 
   $effect(() => {
     const timer = setInterval(() => {
       now = Date.now();
-      if (!overview.asking) refresh();
+      for (const part of parts) if (!part.asking) void part.refresh();
     }, REFRESH_MS);
     return () => {
       clearInterval(timer);
@@ -44,11 +59,10 @@
   });
 
   $effect(() => {
-    const agents = overview.value?.agents;
-    if (agents) onpractice(agents.length > 0 && agents.every(({ practice }) => practice));
+    if (overview.value) onpractice(agents.length > 0 && agents.every(({ practice }) => practice));
   });
 
-  function openOn(name: string, screen: (network: NetworkView) => Screen) {
+  function openOn(name: string | undefined, screen: (network: NetworkView) => Screen) {
     const network = overview.value?.networks.find((network) => network.name === name);
     if (network) open(screen(network));
   }
@@ -57,36 +71,73 @@
     openOn(agent.network, (network) => ({ name, agent, network }));
   }
 
-  function finish(order: OpenOrder) {
-    openOn(order.network, (network) => ({ name: "resume", order, network }));
+  function approve({ id, agent }: HoldView) {
+    const on = agents.find(({ name }) => name === agent)?.network;
+    openOn(on, (network) => ({ name: "order", order: { kind: "approve", hold: id }, network }));
   }
+
+  function manage(guardian: GuardianView) {
+    const owners = [...new Set(agentsOf(guardian).map(({ owner }) => owner))];
+    openOn(guardian.network, (network) => ({ name: "guardian", network, owners }));
+  }
+
+  const decide = () => open({ name: "decideForMany" });
 </script>
+
+{#snippet guardianCards(urgent: boolean)}
+  {#each guardians.value?.filter((guardian) => isUrgent(guardian) === urgent) ?? [] as guardian (guardian.network)}
+    <GuardianCard {guardian} onmanage={() => manage(guardian)} />
+  {/each}
+{/snippet}
 
 <div class="scroller">
   <div class="column stack">
     {#if overview.value}
-      {const { agents, orders, draft, networks } = $derived(overview.value)}
+      {const { orders, draft, networks } = $derived(overview.value)}
       {const setUp = $derived(() => open({ name: "wizard", draft, networks }))}
       {#if agents.length === 0 && orders.length === 0 && !draft}
-        <Welcome onstart={setUp} />
+        <Welcome onstart={setUp} onrecover={() => open({ name: "recover" })} />
       {:else}
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>
           <button type="button" class="quiet" onclick={refresh}>Refresh</button>
+          {#if undecided.length > 1}<button type="button" class="quiet" onclick={decide}>Several at once…</button>{/if}
+          <button type="button" class="quiet" onclick={() => open({ name: "settings" })}>Settings</button>
           {#if !draft}
             <button type="button" class="primary" onclick={setUp}><Icon name="plus" />New agent</button>
           {/if}
         </div>
         <PracticeStatus />
-        <Unfinished {draft} {orders} {networks} {now} oncontinue={setUp} onfinish={finish} onchange={refresh} />
+        {#if frozen.length > 0}
+          <Notice tone="caution">
+            {count(frozen.length, "agent")}
+            {frozen.length === 1 ? "is" : "are"} frozen until you decide: new keys, go on as before, or revoke.
+            {#snippet actions()}<button type="button" class="compact" onclick={decide}>Decide…</button>{/snippet}
+          </Notice>
+        {/if}
+        {@render guardianCards(true)}
+        <Holds holds={holds.value ?? []} failure={holds.failure} {now} onapprove={approve} onchange={refresh} />
+        <Unfinished
+          {draft}
+          {orders}
+          {networks}
+          {now}
+          oncontinue={setUp}
+          onfinish={(order, remedy) => openOn(order.network, (network) => ({ name: "order", order, remedy, network }))}
+          onchange={refresh}
+        />
         {#each agents as agent (agent.name)}
           <AgentCard {agent} {now} onact={(action) => act(action, agent)} />
         {:else}
           <p class="muted">Your agent will appear here once its setup is finished.</p>
         {/each}
+        {@render guardianCards(false)}
+        <Problem title="The guardian couldn’t be checked" failure={guardians.failure} />
       {/if}
     {:else if overview.failure}
-      <Problem title="Your agents couldn’t be listed" failure={overview.failure} onretry={refresh} />
+      <h1 tabindex="-1" {@attach takeFocus}>Your agents couldn’t be listed</h1>
+      <Problem failure={overview.failure} onretry={refresh} />
+      <p class="muted">Their limits and money are on the chain, untouched. Stop all works without this list.</p>
     {:else}
       <Waiting text="Reading your agents from their networks…" />
     {/if}
@@ -107,5 +158,8 @@
   }
   .heading {
     min-height: 38px;
+  }
+  .heading .primary {
+    margin-left: 8px;
   }
 </style>

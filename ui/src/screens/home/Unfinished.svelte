@@ -4,7 +4,7 @@
   import Icon from "../../components/Icon.svelte";
   import Modal from "../../components/Modal.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type Draft, type NetworkView, type OpenOrder } from "../../lib/backend";
+  import { backend, type Draft, type NetworkView, type OpenOrder, type Remedy } from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
   import { fromNow } from "../../lib/words";
 
@@ -14,7 +14,7 @@
     networks: NetworkView[];
     now: number;
     oncontinue: () => void;
-    onfinish: (order: OpenOrder) => void;
+    onfinish: (order: OpenOrder, remedy?: Remedy) => void;
     onchange: () => void;
   }
 
@@ -23,8 +23,10 @@
   const task = new Task();
   let discarding = $state.raw<OpenOrder | "draft">();
 
-  // The wizard finishes its own order.
-  const otherOrders = $derived(orders.filter(({ agents }) => !draft || !agents.includes(draft.setup.name.trim())));
+  // The wizard finishes its own order, unless that is stuck.
+  const otherOrders = $derived(
+    orders.filter((order) => order.waitingTransaction ?? !order.agents.includes(draft?.setup.name.trim() ?? "")),
+  );
 
   async function discard(what: OpenOrder | "draft") {
     discarding = undefined;
@@ -43,7 +45,12 @@
     {#if networks.some(({ name, practice }) => practice && name === network)}
       <Badge tone="practice" icon="flask" text="Practice" />
     {/if}
-    <button type="button" onclick={() => (discarding = what)}>Discard</button>
+    {#if what !== "draft" && what.waitingTransaction}
+      <button type="button" onclick={() => onfinish(what, "cancel")}>Cancel it</button>
+      <button type="button" onclick={() => onfinish(what, "speedUp")}>Speed up</button>
+    {:else}
+      <button type="button" onclick={() => (discarding = what)}>Discard</button>
+    {/if}
     {#if what === "draft"}
       <button type="button" class="primary" onclick={oncontinue}>Continue setup</button>
     {:else}
@@ -57,7 +64,9 @@
   {@render item(name.trim() || "New agent", "Its setup is unfinished. Your answers are kept.", network, "draft")}
 {/if}
 {#each otherOrders as order (order.id)}
-  {@render item(order.title, `Unfinished order, started ${fromNow(order.startedAt, now)}.`, order.network, order)}
+  {const waits = $derived(order.waitingTransaction ? " Its transaction isn’t confirmed yet." : "")}
+  {const text = $derived(`Unfinished order, started ${fromNow(order.startedAt, now)}.${waits}`)}
+  {@render item(order.title, text, order.network, order)}
 {/each}
 <Problem title="It wasn’t discarded" failure={task.failure} />
 

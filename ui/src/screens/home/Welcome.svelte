@@ -5,12 +5,12 @@
   import { takeFocus } from "../../lib/focus";
   import { practiceStart } from "../../lib/practice";
 
-  const { onstart }: { onstart: () => void } = $props();
+  const { onstart, onrecover }: { onstart: () => void; onrecover: () => void } = $props();
 
   const points = [
-    ["limit", "You set the limits", "How much, to whom and until when. The chain enforces them, not this app."],
-    ["device", "Your wallet signs", "The owner’s key stays on your Ledger or Trezor. No server, no sign-up."],
-    ["stop", "You can always stop it", "Revoke the agent and take everything back, whenever you choose."],
+    ["limit", "You set the limits", "How much, to whom and until when. The chain itself enforces every one of them."],
+    ["device", "Your wallet signs", "Your key stays on your Ledger or Trezor. There is no server, and nothing to join."],
+    ["stop", "You can always stop it", "Stop all freezes every agent in seconds, even without your device at hand."],
   ] as const;
 </script>
 
@@ -18,7 +18,10 @@
   <img src={logo} alt="" width="64" height="64" />
   <h1 tabindex="-1" {@attach takeFocus}>Let your agent spend, within your limits</h1>
   <p class="muted lead">Give an AI agent an account of its own, and decide exactly what it may do with it.</p>
-  <button type="button" class="primary" onclick={onstart}>Set up an agent</button>
+  <div class="row">
+    <button type="button" class="primary" onclick={onstart}>Set up an agent</button>
+    <button type="button" onclick={onrecover}>Recover my agents</button>
+  </div>
   <div class="status small">
     <PracticeStatus />
     {#if !practiceStart.running && !practiceStart.failure}

@@ -1,4 +1,6 @@
 <script lang="ts">
+  import AddressCode from "../../components/AddressCode.svelte";
+  import Fold from "../../components/Fold.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
   import { assetNames } from "../../lib/assets";
@@ -33,11 +35,7 @@
 </script>
 
 {#if reviewing}
-  <OrderFlow
-    plan={(session) => backend.plan({ kind: "fund", agent: agent.name, funding }, session)}
-    onback={() => (reviewing = false)}
-    {onclose}
-  />
+  <OrderFlow order={{ kind: "fund", agent: agent.name, funding }} onback={() => (reviewing = false)} {onclose} />
 {:else}
   <Page
     title="Fund {agent.name}"
@@ -53,6 +51,11 @@
       {spendable}
       feedback={feedbackFrom(check.value, true)}
     />
+    <Fold title="Fund it from another wallet or an exchange">
+      <AddressCode address={agent.account} label="The account’s address">
+        Send on {network.label} only. Whatever arrives is yours, and the same limits apply to it.
+      </AddressCode>
+    </Fold>
     <Problem failure={check.failure} />
   </Page>
 {/if}

@@ -1,70 +1,69 @@
+<!-- Asks where handoffs go and what they may tell the agent, then gives the orders that save them. -->
 <script lang="ts">
+  import type { Snippet } from "svelte";
   import Choice from "../../components/Choice.svelte";
-  import Field from "../../components/Field.svelte";
   import GroupError from "../../components/GroupError.svelte";
+  import Icon from "../../components/Icon.svelte";
   import Modal from "../../components/Modal.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type Failure, type Order } from "../../lib/backend";
+  import { backend, type Failure, type HandoffTarget, type Order } from "../../lib/backend";
   import { showFirstProblem } from "../../lib/focus";
   import { Task } from "../../lib/task.svelte";
-  import OrderFlow from "./OrderFlow.svelte";
+  import Orders from "./Orders.svelte";
 
-  const { agent, onclose }: { agent: string; onclose: () => void } = $props();
+  interface Props {
+    /** `null` for several, whose handoffs go in a folder. */
+    agent: string | null;
+    title: string;
+    lead: string;
+    ordersFor: (target: HandoffTarget) => Order[];
+    back: { label?: string; action: () => void };
+    onclose: () => void;
+    children?: Snippet;
+  }
+
+  const { agent, title, lead, ordersFor, back, onclose, children }: Props = $props();
 
   const choosing = new Task();
-  let path = $state("");
+  let path = $state<string>();
   let allowSimulation = $state<boolean>();
   let attempted = $state(false);
   let askingToReplace = $state(false);
-  let order = $state.raw<Order>();
+  let orders = $state.raw<Order[]>();
+  let position = $state(0);
 
-  async function choose(source: () => Promise<string | null>) {
-    path = (await choosing.run(source)) ?? path;
+  async function choose(source: (agent: string | null) => Promise<string | null>) {
+    path = (await choosing.run(() => source(agent))) ?? path;
   }
 
   function review(replace: boolean) {
     attempted = true;
     askingToReplace = false;
-    if (allowSimulation === undefined || !path.trim()) void showFirstProblem();
-    else order = { kind: "export", agent, handoff: { path: path.trim(), replace, allowSimulation } };
+    if (allowSimulation === undefined || !path) void showFirstProblem();
+    else orders = ordersFor({ path, replace, allowSimulation });
   }
 
-  function intercept({ code }: Failure) {
-    if (code !== "destination_exists") return;
-    order = undefined;
+  function intercept(failure: Failure) {
+    if (failure.code !== "destination_exists") return;
+    orders = undefined;
     askingToReplace = true;
   }
 
-  void choose(() => backend.suggestedHandoffPath(agent));
+  void choose(backend.suggestDestination);
 </script>
 
-{#if order}
-  {const planned = $derived(order)}
-  <OrderFlow
-    plan={(session) => backend.plan(planned, session)}
-    {intercept}
-    onback={() => (order = undefined)}
-    {onclose}
-  />
+{#if orders}
+  <Orders {orders} bind:position {intercept} onback={() => (orders = undefined)} {onclose} />
 {:else}
-  <Page
-    title="Save the handoff for {agent}"
-    lead="One ZIP file, signed by you, with all that the agent needs. Whoever has it can act as the agent, within your limits."
-    back={{ label: "Later", action: onclose }}
-    next={{ label: "Review", action: () => review(false) }}
-  >
-    <section class="card">
-      <Field
-        label="Save as"
-        hint="Only your user can read it. Keep it out of shared and cloud-synced folders."
-        error={attempted && !path.trim() ? "Say where to save the file." : undefined}
-        bind:value={path}
-      >
-        {#snippet action()}
-          <button type="button" onclick={() => choose(() => backend.chooseHandoffPath(path))}>Browse…</button>
-        {/snippet}
-      </Field>
+  <Page {title} {lead} {back} next={{ label: "Review", action: () => review(false), disabled: choosing.running }}>
+    <section class="card stack tight">
+      <h2>{agent === null ? "Save the handoffs in" : "Save as"}</h2>
+      <div class="row">
+        <p class="grow row quote"><Icon name="file" /><code class="grow">{path}</code></p>
+        <button type="button" onclick={() => choose(backend.chooseDestination)}>Change…</button>
+      </div>
+      <p class="muted small">Only your user can read a handoff. Keep it out of shared and cloud-synced folders.</p>
     </section>
     <Problem failure={choosing.failure} />
 
@@ -93,16 +92,20 @@
         error={attempted && allowSimulation === undefined ? "Choose one: only you can decide this." : undefined}
       />
     </div>
+    {@render children?.()}
   </Page>
 {/if}
 
 {#if askingToReplace}
   <Modal
-    title="Replace the file?"
+    title={agent === null ? "Replace the files?" : "Replace the file?"}
     confirm={{ label: "Replace", danger: true, action: () => review(true) }}
     cancelLabel="Keep it"
     oncancel={() => (askingToReplace = false)}
   >
-    <p>There is already a file at <code>{path}</code>. If it is replaced, what it holds is lost.</p>
+    <p>
+      {agent === null ? "There are handoffs of the same name in" : "There is already a file at"}
+      <code>{path}</code>. What is replaced is lost.
+    </p>
   </Modal>
 {/if}

@@ -1,82 +1,111 @@
 <!-- Any order's road through the window: plan, review, sign, and how it ended. -->
 <script lang="ts">
-  import Facts from "../../components/Facts.svelte";
-  import Fold from "../../components/Fold.svelte";
-  import Notice from "../../components/Notice.svelte";
+  import { onDestroy, untrack } from "svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
   import Prompt from "../../components/Prompt.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { backend, type Failure, type Outcome, type Review, type Session } from "../../lib/backend";
+  import { backend } from "../../lib/backend";
+  import type * as T from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
-  import HandoffSaved from "./HandoffSaved.svelte";
+  import Ending from "./Ending.svelte";
   import ReviewPage from "./ReviewPage.svelte";
   import Signing from "./Signing.svelte";
 
   interface Props {
-    /** Called again to try again: the backend resumes the order, and repeats no step. */
-    plan: (session: Session) => Promise<Review>;
+    /** Planned again to try again: the backend resumes it, and repeats no step. */
+    order: T.Order | T.OpenOrder;
+    /** For an open order whose transaction is stuck. */
+    remedy?: T.Remedy;
+    /** `null` is the wallet's usual way. */
+    signing?: T.Signing | null;
     onback: () => void;
     /** After the order is done. */
     onclose: () => void;
     closeLabel?: string;
-    /** After it was sent but isn't confirmed. By default, `onclose`. */
+    /** After it was cancelled, or sent but isn't confirmed. By default, `onclose`. */
     onleave?: () => void;
+    /** Offered after a failure, where other orders are waiting. */
+    onskip?: () => void;
     onconfirmed?: () => void;
-    onsigning?: (signing: boolean) => void;
+    onstarted?: (started: boolean) => void;
     /** Sees each failure first, and may close the flow to deal with it. */
-    intercept?: (failure: Failure) => void;
+    intercept?: (failure: T.Failure) => void;
     handoffFollows?: boolean;
-    danger?: boolean;
   }
 
-  const {
-    plan,
+  let {
+    order,
+    remedy,
+    signing = $bindable(null),
     onback,
     onclose,
     closeLabel = "Back to your agents",
     onleave,
+    onskip,
     onconfirmed,
-    onsigning,
+    onstarted,
     intercept,
     handoffFollows,
-    danger,
   }: Props = $props();
 
   const planning = new Task();
   const applying = new Task();
 
-  let review = $state.raw<Review>();
-  let outcome = $state.raw<Outcome>();
-  let signing = $state(false);
+  let subject = $state.raw(untrack(() => ({ order, remedy })));
+  let review = $state.raw<T.Review>();
+  let outcome = $state.raw<T.Outcome>();
+  let started = $state(false);
   let changed = $state(false);
   let acknowledged = $state<Record<string, boolean>>({});
 
-  $effect(() => onsigning?.(signing));
+  // Signed the other way it would be another order, which would repeat what this one has done.
+  const maySwitch = $derived("kind" in subject.order && review?.steps.every(({ state }) => state === "unsigned"));
 
-  async function prepare(wasStale = false) {
+  $effect(() => onstarted?.(started));
+  onDestroy(() => {
+    planning.cancel();
+    applying.cancel();
+  });
+
+  function plan(session: T.Session): Promise<T.Review> {
+    const { order, remedy } = subject;
+    if ("kind" in order) return backend.plan(order, signing, session);
+    return remedy ? backend.unstick(order.id, remedy, session) : backend.resume(order.id, session);
+  }
+
+  async function prepare(how = plan, wasStale = false) {
     review = outcome = undefined;
-    signing = false;
+    started = false;
     changed = wasStale;
-    review = await planning.run(plan);
+    review = await planning.run(how);
     if (planning.failure) intercept?.(planning.failure);
   }
 
-  async function sign({ id, warnings }: Review) {
-    signing = true;
+  function switchTo(way: T.Signing | null) {
+    signing = way;
+    void prepare();
+  }
+
+  function unstick(transactions: string[], remedy: T.Remedy) {
+    void prepare(async (session) => {
+      const stuck = (await backend.openOrders()).find((open) => transactions.includes(open.waitingTransaction ?? ""));
+      if (stuck) subject = { order: stuck, remedy };
+      return plan(session);
+    });
+  }
+
+  async function sign({ id, warnings }: T.Review) {
+    started = true;
     const codes = warnings.filter(({ message }) => acknowledged[message]).map(({ code }) => code);
     outcome = await applying.run((session) => backend.apply(id, codes, session));
-    if (outcome?.confirmed) onconfirmed?.();
-    if (applying.failure?.code === "stale_review") await prepare(true);
+    if (outcome) subject = { ...subject, remedy: undefined };
+    if (outcome?.confirmed && !outcome.cancelled) onconfirmed?.();
+    if (applying.failure?.code === "stale_review") await prepare(plan, true);
     else if (applying.failure) intercept?.(applying.failure);
   }
 
-  function abandon() {
-    planning.cancel();
-    onback();
-  }
-
-  function stoppedTitle({ code }: Failure): string {
+  function stoppedTitle({ code }: T.Failure): string {
     if (code === "rejected") return "Rejected on the device";
     return code === "cancelled" ? "Cancelled" : "This didn’t finish";
   }
@@ -84,46 +113,56 @@
   void prepare();
 </script>
 
+{#snippet skip()}
+  {#if onskip}<button type="button" onclick={onskip}>Skip to the next order</button>{/if}
+{/snippet}
+
 {#if !review}
   <Page
     title={planning.failure ? "This can’t be signed yet" : "Preparing the review"}
-    back={{ action: abandon }}
+    back={{ action: onback }}
     next={planning.failure && { label: "Try again", action: () => prepare() }}
   >
     {#if planning.running}<Waiting text={planning.progress?.message ?? "Trying it out on the network…"} />{/if}
     <Problem failure={planning.failure} />
+    {#snippet extra()}
+      {#if planning.failure && signing}
+        <button type="button" onclick={() => switchTo(null)}>Sign the usual way</button>
+      {:else if planning.failure?.code === "guardian_suspect" && "kind" in order && order.kind !== "fundGuardian"}
+        <button type="button" onclick={() => switchTo("direct")}>Sign directly</button>
+      {/if}
+      {#if planning.failure}{@render skip()}{/if}
+    {/snippet}
   </Page>
-{:else if !signing}
-  <ReviewPage {review} {changed} {handoffFollows} {danger} bind:acknowledged {onback} onsign={sign} />
-{:else if outcome?.confirmed && outcome.handoff}
-  <HandoffSaved handoff={outcome.handoff} {onclose} />
+{:else if !started}
+  <ReviewPage
+    {review}
+    {changed}
+    {handoffFollows}
+    danger={"kind" in order && order.kind === "revoke"}
+    bind:acknowledged
+    onswitch={maySwitch ? switchTo : undefined}
+    {onback}
+    onsign={sign}
+  />
 {:else if outcome}
-  {const { confirmed, transactions } = $derived(outcome)}
-  <Page
-    title={confirmed ? "Done" : "Sent, but not confirmed yet"}
-    lead={review.title}
-    back={confirmed ? undefined : { label: "Finish later", action: onleave ?? onclose }}
-    next={confirmed ? { label: closeLabel, action: onclose } : { label: "Check again", action: () => prepare() }}
-  >
-    {#if confirmed}
-      <Notice tone="good">Confirmed, and read back from the chain.</Notice>
-    {:else}
-      <Notice tone="caution">
-        The network has the transaction, and may still confirm it. Checking again never sends it twice.
-      </Notice>
-    {/if}
-    <Signing {review} task={applying} run={confirmed ? "done" : "stopped"} />
-    {#if transactions.length > 0}
-      <Fold title="Transactions">
-        <Facts lines={transactions.map((text, index) => ({ label: `Transaction ${String(index + 1)}`, text }))} />
-      </Fold>
-    {/if}
-  </Page>
+  {const { transactions } = $derived(outcome)}
+  <Ending
+    {review}
+    {outcome}
+    task={applying}
+    {closeLabel}
+    {onclose}
+    onleave={onleave ?? onclose}
+    oncheck={() => prepare()}
+    onremedy={(remedy) => unstick(transactions, remedy)}
+  />
 {:else if applying.failure}
   <Page
     title={stoppedTitle(applying.failure)}
     lead={review.title}
     back={{ action: onback }}
+    extra={skip}
     next={{ label: "Try again", action: () => prepare() }}
   >
     <Problem failure={applying.failure} />
@@ -131,12 +170,12 @@
     <p class="muted small">Your answers are kept. Trying again picks up where this stopped, and repeats no step.</p>
   </Page>
 {:else}
+  {const { stage, step } = $derived(applying.progress ?? { stage: "preparing", step: null })}
+  {const onDevice = $derived(review.wallet.kind !== "practice" && !review.steps[step ?? -1]?.byGuardian)}
   <Page
-    title={applying.progress?.stage === "signing" && review.wallet.kind !== "practice"
-      ? `Confirm on your ${review.wallet.model}`
-      : "Working on it"}
+    title={stage === "signing" && onDevice ? `Confirm on your ${review.wallet.model}` : "Working on it"}
     lead={review.title}
-    back={{ label: "Cancel", action: () => applying.cancel() }}
+    back={{ label: stage === "confirming" ? "Stop waiting" : "Cancel", action: () => applying.cancel() }}
   >
     <Signing {review} task={applying} run="running" />
   </Page>

@@ -5,9 +5,10 @@
   import Page from "../../components/Page.svelte";
   import Tick from "../../components/Tick.svelte";
   import Warnings from "../../components/Warnings.svelte";
-  import type { Review } from "../../lib/backend";
+  import type { Review, Signing } from "../../lib/backend";
   import { showFirstProblem } from "../../lib/focus";
   import { count, walletNames } from "../../lib/words";
+  import SigningChoice from "./SigningChoice.svelte";
   import StepCard from "./StepCard.svelte";
 
   interface Props {
@@ -18,15 +19,29 @@
     danger?: boolean;
     /** By the warning's message, so that one that changes is acknowledged afresh. */
     acknowledged: Record<string, boolean>;
+    /** Left out where the way of signing is settled. */
+    onswitch?: (signing: Signing) => void;
     onback: () => void;
     onsign: (review: Review) => void;
   }
 
-  let { review, changed, handoffFollows, danger, acknowledged = $bindable(), onback, onsign }: Props = $props();
+  let {
+    review,
+    changed,
+    handoffFollows,
+    danger,
+    acknowledged = $bindable(),
+    onswitch,
+    onback,
+    onsign,
+  }: Props = $props();
 
   let attempted = $state(false);
 
   const { wallet, confirmations } = $derived(review);
+  const toConfirm = $derived(review.steps.filter(({ state, byGuardian }) => state === "unsigned" && !byGuardian));
+  const unsignedLabel = $derived(review.steps.some(({ state }) => state === "unsigned") ? "Send" : "Finish");
+  const guardianLow = $derived(review.warnings.find(({ code }) => code === "guardian_low"));
   const required = $derived(review.warnings.filter(({ mustAcknowledge }) => mustAcknowledge));
   const missing = $derived(required.some(({ message }) => !acknowledged[message]));
 
@@ -39,9 +54,9 @@
 
 <Page
   title={review.title}
-  lead="This is read from the very bytes that your wallet will sign."
+  lead="This is read from the very bytes that will be signed."
   back={{ action: onback }}
-  next={{ label: confirmations === 0 ? "Finish" : `Sign with ${walletNames[wallet.kind]}`, action: sign, danger }}
+  next={{ label: confirmations === 0 ? unsignedLabel : `Sign with ${walletNames[wallet.kind]}`, action: sign, danger }}
 >
   {#if changed}
     <Notice tone="caution">Something changed while you were reading, so this is a fresh review.</Notice>
@@ -64,9 +79,12 @@
       <dd>{review.networkLabel}</dd>
     </div>
   </dl>
+  {#if onswitch && review.signing}<SigningChoice signing={review.signing} {onswitch} />{/if}
+  {#if guardianLow}<Notice>{guardianLow.message}</Notice>{/if}
+  <Warnings warnings={review.warnings.filter((warning) => !warning.mustAcknowledge && warning !== guardianLow)} />
 
   {#each review.steps as step, index (index)}
-    <StepCard {step} number={review.steps.length > 1 ? index + 1 : undefined} {wallet} />
+    <StepCard {step} {review} confirmation={toConfirm.indexOf(step) + 1} accountExists={!handoffFollows} />
   {/each}
 
   <Fold title="Who signs" note={wallet.model}>
@@ -78,7 +96,6 @@
     />
   </Fold>
 
-  <Warnings warnings={review.warnings.filter(({ mustAcknowledge }) => !mustAcknowledge)} />
   {#if required.length > 0}
     <Notice tone="caution" title="Before you sign, tick each to say that you accept it">
       <div class="stack tight ticks">

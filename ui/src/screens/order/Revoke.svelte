@@ -1,27 +1,28 @@
 <script lang="ts">
   import Choice from "../../components/Choice.svelte";
   import Page from "../../components/Page.svelte";
-  import { type AgentView, backend } from "../../lib/backend";
-  import OrderFlow from "./OrderFlow.svelte";
+  import type { AgentView } from "../../lib/backend";
+  import { orderGroups } from "../../lib/networks";
+  import { whom } from "../../lib/words";
+  import Orders from "./Orders.svelte";
 
-  const { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
+  const { agents, onback, onclose }: { agents: AgentView[]; onback: () => void; onclose: () => void } = $props();
 
   let withdraw = $state(true);
   let reviewing = $state(false);
 </script>
 
 {#if reviewing}
-  <OrderFlow
-    plan={(session) => backend.plan({ kind: "revoke", agents: [agent.name], withdraw }, session)}
-    danger
+  <Orders
+    orders={orderGroups(agents).map((agents) => ({ kind: "revoke", agents, withdraw }))}
     onback={() => (reviewing = false)}
     {onclose}
   />
 {:else}
   <Page
-    title="Revoke {agent.name}?"
-    lead="Once the network confirms it, the agent can move nothing. This can’t be undone."
-    back={{ label: "Cancel", action: onclose }}
+    title="Revoke {whom(agents)}?"
+    lead="Once the network confirms it, a revoked agent can move nothing. This can’t be undone."
+    back={{ action: onback }}
     next={{ label: "Review", action: () => (reviewing = true) }}
   >
     <div class="stack tight" role="radiogroup" aria-label="The money in its account">

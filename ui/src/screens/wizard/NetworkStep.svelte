@@ -16,12 +16,13 @@
     chosen: string;
     networks: NetworkView[];
     practiceOnly: boolean;
+    recovering?: boolean;
     onchange: (network: NetworkView) => void;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { chosen = $bindable(), networks, practiceOnly, onchange, onback, onnext }: Props = $props();
+  let { chosen = $bindable(), networks, practiceOnly, recovering, onchange, onback, onnext }: Props = $props();
 
   let editing = $state.raw<NetworkView | "new">();
 
@@ -48,12 +49,16 @@
 </script>
 
 <Page
-  title="Which network will the agent use?"
+  title={recovering ? "Which network are they on?" : "Which network will the agent use?"}
   lead={practiceOnly
     ? "The practice wallet works on the practice network only. The others need a Ledger or a Trezor."
-    : "Its account lives on one network. If this is your first agent, try it on the practice network."}
+    : recovering
+      ? "If you have agents on several, recover each network in turn."
+      : "Its account lives on one network. If this is your first agent, try it on the practice network."}
   back={{ action: onback }}
-  next={{ action: onnext, disabled: !usable || !result?.ok }}
+  next={recovering
+    ? { label: "Find my agents", action: onnext, disabled: !usable || starting }
+    : { action: onnext, disabled: !usable || !result?.ok }}
 >
   <div class="networks" role="radiogroup" aria-label="Network">
     {#each networks as each (each.name)}
@@ -86,16 +91,16 @@
       </div>
       {#if network.practice}<PracticeStatus />{/if}
       {#if result}
-        <NetworkChecks {result} />
+        <NetworkChecks result={{ ...result, firstUse: result.firstUse && !recovering }} />
       {:else if check.failure && !check.asking}
         <Problem failure={check.failure} />
       {:else if !starting}
         <Waiting text="Checking the chain, its contracts, tokens and venues…" />
       {/if}
-      {#if network.unsupported}
+      {#if network.unsupported && !recovering}
         <Notice tone="caution" title="The agent’s tools can’t execute here">{network.unsupported}</Notice>
       {/if}
-      {#if network.realMoney}
+      {#if network.realMoney && !recovering}
         <Notice tone="caution" title="This is real money">
           Our contracts have not been audited. Put in only what you could bear to lose.
         </Notice>

@@ -7,21 +7,24 @@
   import Problem from "../../components/Problem.svelte";
   import Prompt from "../../components/Prompt.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { backend, type WalletKind, type WalletView } from "../../lib/backend";
+  import { backend, type NetworkView, type WalletKind, type WalletView } from "../../lib/backend";
   import { reveal } from "../../lib/focus";
   import { practiceStart } from "../../lib/practice";
   import { Task } from "../../lib/task.svelte";
   import { walletNames } from "../../lib/words";
+  import Accounts from "./Accounts.svelte";
 
   interface Props {
     owner: string;
     enrolled: WalletView[];
+    networks: NetworkView[];
+    recovering?: boolean;
     onpractice: (practice: boolean) => void;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { owner = $bindable(), enrolled, onpractice, onback, onnext }: Props = $props();
+  let { owner = $bindable(), enrolled, networks, recovering, onpractice, onback, onnext }: Props = $props();
 
   const kinds = [
     ["ledger", "Ledger", "Plug it in, unlock it, and open its Ethereum app."],
@@ -60,8 +63,10 @@
 </script>
 
 <Page
-  title="Which wallet is the owner?"
-  lead="The owner sets the limits, and is the only one who can change them or take the money back. Its key never leaves the device."
+  title={recovering ? "Which wallet owns your agents?" : "Which wallet is the owner?"}
+  lead={recovering
+    ? "Every agent, limit and balance is on the chain, so the wallet is all that you need. Nothing is signed."
+    : "The owner sets the limits, and is the only one who can change them or take the money back. Its key never leaves the device."}
   back={{ label: "Cancel", action: task.running ? () => task.cancel() : onback }}
   next={{
     label: newDevice ? `Connect ${walletNames[newDevice]}` : "Continue",
@@ -92,6 +97,7 @@
 
   {#if newDevice}
     <Fold title="Use another account on the device">
+      {#key newDevice}<Accounts kind={newDevice} {networks} {task} bind:path />{/key}
       <Field
         label="Derivation path"
         mono

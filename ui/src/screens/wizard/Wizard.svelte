@@ -3,10 +3,11 @@
   import Problem from "../../components/Problem.svelte";
   import { backend, type Draft, type Failure, type NetworkView, toFailure } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
-  import Handoff from "../order/Handoff.svelte";
+  import { withNetwork } from "../../lib/networks";
+  import Export from "../order/Export.svelte";
   import OrderFlow from "../order/OrderFlow.svelte";
   import AgentStep from "./AgentStep.svelte";
-  import { blankSetup, openingStep, type Step, stepOrder } from "./draft";
+  import { blankSetup, openingPlace, placeName, type Step, stepOrder } from "./draft";
   import FundingStep from "./FundingStep.svelte";
   import LimitsStep from "./limits/LimitsStep.svelte";
   import NetworkStep from "./NetworkStep.svelte";
@@ -24,7 +25,9 @@
 
   let { draft, networks, onpractice, onclose }: Props = $props();
 
-  let step = $state<Step>(untrack(() => openingStep(draft)));
+  const opening = untrack(() => openingPlace(draft));
+  let step = $state<Step>(opening.step);
+  let signing = $state(opening.signing);
   let setup = $state(untrack(() => draft?.setup ?? blankSetup(networks.find(({ practice }) => practice)?.name ?? "")));
   let created = $state(false);
   let saveFailure = $state.raw<Failure>();
@@ -33,7 +36,9 @@
   const wallets = new Live(() => setup.owner, backend.wallets);
   const wallet = $derived(wallets.value?.find(({ address }) => address === setup.owner));
   const network = $derived(networks.find(({ name }) => name === setup.network));
-  const unsaved = $derived(created || !setup.owner ? null : { step, setup: $state.snapshot(setup) });
+  const unsaved = $derived(
+    created || !setup.owner ? null : { step: placeName(step, signing), setup: $state.snapshot(setup) },
+  );
 
   $effect(() => {
     if (step !== "wallet") onpractice(network?.practice ?? false);
@@ -71,10 +76,7 @@
     if (!saveFailure || failedBefore) onclose();
   }
 
-  function keep(changed: NetworkView) {
-    const isNew = !networks.some(({ name }) => name === changed.name);
-    networks = isNew ? [...networks, changed] : networks.map((old) => (old.name === changed.name ? changed : old));
-  }
+  const keep = (changed: NetworkView) => (networks = withNetwork(networks, changed));
 </script>
 
 <Rail
@@ -89,7 +91,14 @@
 </Rail>
 
 {#if step === "wallet"}
-  <WalletStep bind:owner={setup.owner} enrolled={wallets.value ?? []} {onpractice} {...moves} onback={close} />
+  <WalletStep
+    bind:owner={setup.owner}
+    enrolled={wallets.value ?? []}
+    {networks}
+    {onpractice}
+    {...moves}
+    onback={close}
+  />
 {:else if step === "network" || !network}
   <NetworkStep
     bind:chosen={setup.network}
@@ -105,13 +114,14 @@
 {:else if step === "funding"}
   <FundingStep bind:setup {network} onnetwork={keep} {...moves} />
 {:else if step === "handoff"}
-  <Handoff agent={setup.name.trim()} onclose={close} />
+  <Export agent={setup.name.trim()} onclose={close} />
 {:else}
   <OrderFlow
-    plan={(session) => backend.plan({ kind: "setup", ...setup }, session)}
+    order={{ kind: "setup", ...setup }}
+    bind:signing
     handoffFollows
     closeLabel="Continue to the handoff"
-    onsigning={(signing) => (step = signing ? "sign" : "review")}
+    onstarted={(started) => (step = started ? "sign" : "review")}
     onconfirmed={() => {
       created = true;
       save(null);

@@ -1,4 +1,4 @@
-import type { AssetForm, Draft, PolicyForm, Setup } from "../../lib/backend";
+import type { AssetForm, Draft, PolicyForm, Setup, Signing } from "../../lib/backend";
 
 export const steps = {
   wallet: "Wallet",
@@ -13,10 +13,18 @@ export const steps = {
 export type Step = keyof typeof steps;
 export const stepOrder = Object.keys(steps) as Step[];
 
+/** What a draft calls its place. The way of signing is part of it, as only the same order resumes. */
+export function placeName(step: Step, signing: Signing | null): string {
+  return signing ? `${step}/${signing}` : step;
+}
+
 /** Where a draft reopens. Signing always starts from a fresh review. */
-export function openingStep(draft: Draft | null): Step {
-  if (draft?.step === "sign") return "review";
-  return stepOrder.find((step) => step === draft?.step) ?? "wallet";
+export function openingPlace(draft: Draft | null): { step: Step; signing: Signing | null } {
+  const [name, signing] = draft?.step.split("/") ?? [];
+  return {
+    step: name === "sign" ? "review" : (stepOrder.find((step) => step === name) ?? "wallet"),
+    signing: signing === "direct" || signing === "readable" ? signing : null,
+  };
 }
 
 export function blankSetup(network: string): Setup {

@@ -1,12 +1,13 @@
 <script lang="ts">
   import { onMount } from "svelte";
   import Choice from "../../../components/Choice.svelte";
+  import Field from "../../../components/Field.svelte";
   import Icon from "../../../components/Icon.svelte";
   import Notice from "../../../components/Notice.svelte";
   import Page from "../../../components/Page.svelte";
   import Problem from "../../../components/Problem.svelte";
   import Warnings from "../../../components/Warnings.svelte";
-  import { backend, type NetworkView, type PolicyForm, type Role, type Route } from "../../../lib/backend";
+  import { backend, type FieldError, type NetworkView, type PolicyForm, type Role, type Route } from "../../../lib/backend";
   import { feedbackFrom } from "../../../lib/feedback";
   import { reveal, showFirstProblem } from "../../../lib/focus";
   import { Live } from "../../../lib/live.svelte";
@@ -21,11 +22,13 @@
     form: PolicyForm;
     route: Route;
     network: NetworkView;
+    /** The agent whose limits these are, if it exists already. */
+    agent?: string;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { form = $bindable(), route, network, onback, onnext }: Props = $props();
+  let { form = $bindable(), route, network, agent, onback, onnext }: Props = $props();
 
   const roles: Record<Role, [string, string]> = {
     payer: ["Payer", "Pays the addresses you list. Can’t trade."],
@@ -45,8 +48,10 @@
     (typed) => backend.checkForm(network.name, ...typed),
   );
   const feedback = $derived(feedbackFrom(check.value, attempted));
-  // The gas budget is asked for in the next step.
-  const errors = $derived(check.value?.errors.filter(({ field }) => field !== "gasBudget") ?? []);
+  // For a new agent, the gas budget is asked for in the next step.
+  const asksBudget = $derived(agent !== undefined && route === "bundler");
+  const isHere = ({ field }: FieldError) => asksBudget || field !== "gasBudget";
+  const errors = $derived(check.value?.errors.filter(isHere) ?? []);
   const isBlank = $derived(form.actions.length + form.assets.length === 0 && !form.expiry);
   const pays = $derived(form.actions.includes("transfer"));
   const usesVenues = $derived(form.actions.some((action) => action !== "transfer"));
@@ -89,7 +94,7 @@
     task.failure = undefined;
     const checked = await check.refresh();
     attempted = true;
-    if (checked?.errors.every(({ field }) => field === "gasBudget")) return true;
+    if (checked && !checked.errors.some(isHere)) return true;
     await showFirstProblem();
     return false;
   }
@@ -104,10 +109,12 @@
 </script>
 
 <Page
-  title="What may it do?"
-  lead="Start from a role, and change anything. A blank limit means nothing, and a blank list nobody."
-  back={{ action: onback }}
-  next={{ action: next }}
+  title={agent ? `Change the limits of ${agent}` : "What may it do?"}
+  lead={agent
+    ? "These replace its present limits. Its handoff keeps working, and what it has spent still counts."
+    : "Start from a role, and change anything. A blank limit means nothing, and a blank list nobody."}
+  back={{ label: agent && "Cancel", action: onback }}
+  next={{ label: agent && "Review", action: next }}
 >
   <div class="columns" role="radiogroup" aria-label="Role">
     {#each network.roles as each (each)}
@@ -124,6 +131,17 @@
   {#if pays}<Recipients bind:form {feedback} />{/if}
   {#if usesVenues}<Venues bind:form {network} {feedback} />{/if}
   <Timing bind:form {feedback} />
+  {#if asksBudget}
+    <section class="card">
+      <Field
+        label="Gas budget"
+        unit={network.assets[0]?.symbol}
+        hint="The most that the agent’s fees can cost you from now on."
+        {...feedback("gasBudget", form.gasBudget)}
+        bind:value={form.gasBudget}
+      />
+    </section>
+  {/if}
   <Warnings warnings={check.value?.warnings ?? []} />
 
   {#snippet pinned()}

@@ -99,10 +99,6 @@
   .columns {
     gap: 20px;
   }
-  select {
-    width: auto;
-    appearance: auto;
-  }
   .add {
     margin: -8px;
   }

@@ -1,0 +1,132 @@
+//! Freezing, guardians and tripwires.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aegis_owner_core::{
+    Alert, Answer, Dialogue, Error, GuardianView, Progress, Question, Session, Stop, Tripwires, Watch,
+};
+use async_trait::async_trait;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager, State};
+
+use crate::news::{News, notify};
+use crate::sessions::Event;
+use crate::{Shell, window};
+
+const LOOK_EVERY: Duration = Duration::from_secs(3);
+const RETRY_WATCH_AFTER: Duration = Duration::from_secs(15);
+
+/// With no names, every agent.
+#[tauri::command]
+pub(crate) async fn freeze(
+    shell: State<'_, Shell>,
+    agents: Vec<String>,
+    channel: Channel<Event>,
+) -> Result<Vec<Stop>, Error> {
+    let owner = shell.owner().await?;
+    shell.sessions.run(channel, |session| async move { owner.freeze(&agents, &session).await }).await
+}
+
+#[tauri::command]
+pub(crate) async fn freeze_with_wallet(
+    shell: State<'_, Shell>,
+    network: String,
+    owner: String,
+    channel: Channel<Event>,
+) -> Result<Stop, Error> {
+    // An order may be holding the device. What it has signed stays in the journal.
+    shell.sessions.cancel_all();
+    let core = shell.owner().await?;
+    let freeze = |session| async move { core.freeze_with_wallet(&network, &owner, &session).await };
+    shell.sessions.run(channel, freeze).await
+}
+
+#[tauri::command]
+pub(crate) async fn guardians(
+    shell: State<'_, Shell>,
+    network: Option<String>,
+) -> Result<Vec<GuardianView>, Error> {
+    shell.owner().await?.guardians(network.as_deref()).await
+}
+
+#[tauri::command]
+pub(crate) async fn named_guardians(
+    shell: State<'_, Shell>,
+    network: String,
+    owner: String,
+) -> Result<Vec<String>, Error> {
+    shell.owner().await?.named_guardians(&network, &owner).await
+}
+
+#[tauri::command]
+pub(crate) async fn replace_guardian(shell: State<'_, Shell>) -> Result<String, Error> {
+    shell.owner().await?.replace_guardian().await
+}
+
+#[tauri::command]
+pub(crate) async fn set_tripwires(
+    shell: State<'_, Shell>,
+    agent: String,
+    tripwires: Tripwires,
+) -> Result<(), Error> {
+    shell.owner().await?.set_tripwires(&agent, tripwires).await
+}
+
+/// The tray's Stop all. It works even if the web view doesn't, which only shows how it went.
+pub(crate) async fn stop_all(app: AppHandle) {
+    let shell = app.state::<Shell>();
+    shell.news.publish(News::Stopping);
+    window::raise(&app);
+    let stops = async { shell.owner().await?.freeze(&[], &Session::new(Arc::new(Unattended))).await }.await;
+    match &stops {
+        Ok(stops) if stops.is_empty() => {
+            notify(&app, "Nothing to stop", "There are no agents on this computer.")
+        }
+        Ok(stops) if stops.iter().all(|stop| stop.problem.is_none()) => {
+            notify(&app, "Every agent is stopped", "The chain confirms it.");
+        }
+        _ => notify(&app, "Some agents may still be running", "Aegis Owner shows what to do next."),
+    }
+    shell.news.publish(stops.map_or_else(News::StopFailed, News::Stopped));
+}
+
+/// Watches the tripwires until the app ends. While it can't, the home screen says since when.
+pub(crate) async fn watch(app: AppHandle) {
+    let (shell, session) = (app.state::<Shell>(), Session::new(Arc::new(Unattended)));
+    let on_alert = |alert: &Alert| {
+        notify(&app, "A tripwire went off", &alert.message);
+        shell.news.publish(News::Alert(alert.clone()));
+    };
+    let watching = async {
+        loop {
+            if let Ok(owner) = shell.owner().await {
+                let watch = Watch { every: LOOK_EVERY, webhook: None };
+                let _ = owner.watch(watch, &|_| (), &on_alert, &session).await;
+            }
+            tokio::time::sleep(RETRY_WATCH_AFTER).await;
+        }
+    };
+    // The first look erases the gap, but only after it has asked the network. A slow one mustn't delay it.
+    tokio::join!(tell_of_gaps(&shell), watching);
+}
+
+async fn tell_of_gaps(shell: &Shell) {
+    let Ok(owner) = shell.owner().await else { return };
+    let mut agents = owner.agents().await.unwrap_or_default();
+    agents.retain(|agent| agent.unwatched_since.is_some());
+    shell.news.publish(News::WentUnwatched(agents));
+}
+
+/// For work that the guardian does alone.
+#[derive(Debug)]
+struct Unattended;
+
+#[async_trait]
+impl Dialogue for Unattended {
+    fn progress(&self, _: Progress) {}
+
+    async fn ask(&self, _: Question) -> Option<Answer> {
+        None
+    }
+}

@@ -1,0 +1,100 @@
+// A desktop of the test's own, and the real app on it under WebDriver.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+
+import { Builder } from "selenium-webdriver";
+
+import { desktopProgram, tools } from "../../support/paths.mjs";
+import { atEnd, freePort, run, start, until } from "../../support/process.mjs";
+import { Window } from "./window.mjs";
+
+const TRAY_MENU = "/org/ayatana/NotificationItem/tray_icon_tray_app_aegis_owner/Menu";
+
+/** A display and a session bus, so that nothing reaches the developer's own. */
+export async function newDesktop(owner) {
+  const screen = start("Xvfb", ["-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"]);
+  const [, display] = await screen.printed(/^(\d+)\n/);
+  const busConfig = owner.home.write(
+    "bus.conf",
+    `<busconfig><listen>unix:dir=${owner.home.dir}</listen><policy context="default">
+      <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`,
+  );
+  const bus = start("dbus-daemon", ["--config-file", busConfig, "--nofork", "--print-address"]);
+  const [, busAddress] = await bus.printed(/^(.+)\n/);
+  const env = {
+    ...owner.home.env,
+    DISPLAY: `:${display}`,
+    GDK_BACKEND: "x11",
+    DBUS_SESSION_BUS_ADDRESS: busAddress,
+    GSETTINGS_BACKEND: "memory",
+    NO_AT_BRIDGE: "1",
+    // Xvfb has no GPU, and emulating one is slow.
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+  };
+
+  async function xdotool(...args) {
+    const { status, stdout } = await run("xdotool", args, { env });
+    return status === 0 && stdout;
+  }
+
+  /** Types a path into the native file dialog with this title, and accepts it. */
+  async function chooseFile(title, path) {
+    const find = () => xdotool("search", "--onlyvisible", "--name", title);
+    const dialog = (await until(`the dialog "${title}"`, find)).trim();
+    assert.notEqual(await xdotool("windowfocus", "--sync", dialog), false);
+    await xdotool("key", "ctrl+l", "ctrl+a");
+    await xdotool("type", "--delay", "30", path);
+    // GTK ignores Enter until it has looked the path up.
+    await until("the dialog to close", async () => {
+      await xdotool("key", "Return", "sleep", "1");
+      return !(await find());
+    });
+  }
+
+  async function resize(app, width, height) {
+    await xdotool("search", "--onlyvisible", "--name", "^Aegis Owner$", "windowsize", String(width), String(height));
+    await until("the new size", () => app.driver.executeScript(`return innerWidth === ${width}`));
+  }
+
+  /** Stands for the desktop's panel, which shows notifications and the tray. Start it before the app. */
+  async function panel() {
+    const rules = ["member=Notify", "member=GetNameOwner,arg0=org.kde.StatusNotifierWatcher"];
+    const monitor = start("dbus-monitor", ["--session", ...rules], { env });
+    await monitor.printed(/NameLost/);
+
+    async function choose(label) {
+      const [, app] = await monitor.printed(/sender=(\S+) .*member=GetNameOwner/);
+      const menu = ["--session", "--print-reply", `--dest=${app}`, TRAY_MENU];
+      const call = (method, ...args) => run("dbus-send", [...menu, `com.canonical.dbusmenu.${method}`, ...args], { env });
+      const { stdout, stderr } = await call("GetLayout", "int32:0", "int32:-1", "array:string:label");
+      const item = stdout.split("int32 ").find((entry) => entry.includes(`"${label}"`));
+      assert.ok(item, stdout + stderr);
+      await call("Event", `int32:${parseInt(item)}`, "string:clicked", "variant:int32:0", "uint32:0");
+    }
+    return { notified: monitor.printed, choose };
+  }
+
+  /** Starts the app, with `extraEnv` added to its environment. */
+  async function openApp(extraEnv) {
+    const [port, nativePort] = [await freePort(), await freePort()];
+    const ports = ["--port", String(port), "--native-port", String(nativePort)];
+    const server = start(join(tools, "bin/tauri-driver"), ports, { env: { ...env, ...extraEnv } });
+    const url = `http://127.0.0.1:${port}`;
+    await server.until("the driver answers", () =>
+      fetch(`${url}/status`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    );
+    const options = { application: desktopProgram, args: ["--data-dir", owner.dataDir] };
+    const capabilities = { browserName: "wry", "tauri:options": options };
+    const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
+
+    let closing;
+    const close = () => (closing ??= driver.quit().finally(() => server.stop()));
+    atEnd(close);
+    return Object.assign(new Window(driver), { close, chooseFile });
+  }
+
+  return { env, openApp, panel, resize };
+}

@@ -1,0 +1,113 @@
+<!-- What becomes of one agent or several: new keys, going on as before, or the end. -->
+<script lang="ts">
+  import Choice from "../../components/Choice.svelte";
+  import GroupError from "../../components/GroupError.svelte";
+  import Page from "../../components/Page.svelte";
+  import Problem from "../../components/Problem.svelte";
+  import StateBadge from "../../components/StateBadge.svelte";
+  import Tick from "../../components/Tick.svelte";
+  import Waiting from "../../components/Waiting.svelte";
+  import { type AgentView, backend } from "../../lib/backend";
+  import { showFirstProblem } from "../../lib/focus";
+  import { Live } from "../../lib/live.svelte";
+  import { orderGroups } from "../../lib/networks";
+  import Orders from "../order/Orders.svelte";
+  import Revoke from "../order/Revoke.svelte";
+  import Rotate from "../order/Rotate.svelte";
+
+  interface Props {
+    /** The agent to start with. Without it, the frozen ones. */
+    only?: string;
+    onpractice: (practice: boolean) => void;
+    onclose: () => void;
+  }
+
+  const { only, onpractice, onclose }: Props = $props();
+
+  const listed = new Live(() => only, backend.agents);
+  const ticked = $state<Record<string, boolean>>({});
+  let choice = $state<"rotate" | "unfreeze" | "revoke">("rotate");
+  let decided = $state(false);
+  let attempted = $state(false);
+
+  const candidates = $derived(listed.value?.filter(({ state }) => state !== "revoked" && state !== "pending"));
+  const id = ({ network, account }: AgentView) => `${network} ${account}`;
+  const isTicked = (agent: AgentView) => ticked[id(agent)] ?? (only ? agent.name === only : agent.state === "frozen");
+  const agents = $derived(candidates?.filter(isTicked) ?? []);
+  const frozen = $derived(agents.filter(({ state }) => state === "frozen"));
+  const error = $derived.by(() => {
+    if (agents.length === 0) return "Tick at least one agent.";
+    return choice === "unfreeze" && frozen.length === 0 ? "None of the ticked agents is frozen." : undefined;
+  });
+
+  $effect(() => {
+    if (agents.length > 0) onpractice(agents.every(({ practice }) => practice));
+  });
+
+  function next() {
+    attempted = true;
+    if (error) void showFirstProblem();
+    else decided = true;
+  }
+
+  const onback = () => (decided = false);
+</script>
+
+{#if !decided}
+  <Page
+    title="What should happen next?"
+    lead="One order covers any number of a wallet’s agents on one network. To see what an agent moved first, save its incident report, under More."
+    back={{ label: "Later", action: onclose }}
+    next={{ action: next, disabled: !candidates?.length }}
+  >
+    {#if candidates}
+      <fieldset class="card stack tight" aria-label="Agents">
+        {#each candidates as agent (agent.name)}
+          <div class="row">
+            <div class="grow">
+              <Tick label={agent.name} bind:checked={() => isTicked(agent), (is) => (ticked[id(agent)] = is)} />
+            </div>
+            <span class="muted small">{agent.networkLabel}</span>
+            <StateBadge state={agent.state} />
+          </div>
+        {:else}
+          <p class="muted">Every agent is revoked already, so there is nothing to decide.</p>
+        {/each}
+      </fieldset>
+      <div class="stack tight" role="radiogroup" aria-label="What to do">
+        <Choice
+          group="decision"
+          title="Go on with new keys"
+          text="Rotates the keys and unfreezes. A key that leaked stops working, and each agent gets a new handoff."
+          checked={choice === "rotate"}
+          onchoose={() => (choice = "rotate")}
+        />
+        <Choice
+          group="decision"
+          title="Unfreeze as is"
+          text="For a false alarm only: a key that leaked works again."
+          checked={choice === "unfreeze"}
+          onchoose={() => (choice = "unfreeze")}
+        />
+        <Choice
+          group="decision"
+          title="Revoke for good"
+          text="Ends the permissions, and can bring all the money back to your wallet."
+          checked={choice === "revoke"}
+          onchoose={() => (choice = "revoke")}
+        />
+      </div>
+      <GroupError error={attempted ? error : undefined} />
+    {:else if listed.failure}
+      <Problem failure={listed.failure} onretry={() => listed.refresh()} />
+    {:else}
+      <Waiting text="Reading your agents from their networks…" />
+    {/if}
+  </Page>
+{:else if choice === "rotate"}
+  <Rotate {agents} {onback} {onclose} />
+{:else if choice === "revoke"}
+  <Revoke {agents} {onback} {onclose} />
+{:else}
+  <Orders orders={orderGroups(frozen).map((agents) => ({ kind: "unfreeze", agents }))} {onback} {onclose} />
+{/if}

@@ -1,0 +1,84 @@
+<!-- A freeze as it happens, over whatever was open, which is still there afterwards. -->
+<script lang="ts">
+  import Notice from "../../components/Notice.svelte";
+  import Page from "../../components/Page.svelte";
+  import Problem from "../../components/Problem.svelte";
+  import Prompt from "../../components/Prompt.svelte";
+  import StopButton from "../../components/StopButton.svelte";
+  import Waiting from "../../components/Waiting.svelte";
+  import { showModal } from "../../lib/focus";
+  import { stopKey, stopping } from "../../lib/stopping.svelte";
+  import StopCardRow from "./StopCardRow.svelte";
+  import StopResult from "./StopResult.svelte";
+
+  const { ondecide }: { ondecide: () => void } = $props();
+
+  const { byGuardian, byWallet } = stopping;
+  const { stops, busy } = $derived(stopping);
+  const [only] = $derived(stopping.agents);
+  const stopped = $derived(stops?.every(({ agents }) => agents.every(({ stopped }) => stopped)) ?? false);
+
+  const [title, lead] = $derived.by(() => {
+    if (byGuardian.running) return [`Stopping ${only ?? "every agent"}`, "The guardian needs nothing from you."];
+    if (byWallet.running) return ["Stop them with your wallet", "The guardian couldn’t, so this needs you."];
+    if (stops?.length === 0) return ["There is nothing to stop", "There are no agents on this computer."];
+    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "The chain doesn’t show the stop."];
+    return [`${only ?? "Every agent"} is stopped`, "The chain confirms it. Nothing more can move until you decide."];
+  });
+
+  const close = () => (stopping.shown = false);
+
+  function decide() {
+    close();
+    ondecide();
+  }
+
+  const mayCancel = $derived(byWallet.running || (byGuardian.running && !stopping.fromTray));
+  const back = $derived(
+    mayCancel ? { label: "Stop waiting", action: () => stopping.stopWaiting() } : { label: "Close", action: close },
+  );
+  const next = $derived.by(() => {
+    if (busy || stops?.length === 0) return undefined;
+    if (stopped) return { label: "Decide what’s next", action: decide };
+    return { label: "Try again", action: () => stopping.start(stopping.agents), danger: true };
+  });
+</script>
+
+<dialog aria-label={title} oncancel={(event) => busy && event.preventDefault()} onclose={close} {@attach showModal}>
+  <Page {title} {lead} {back} {next}>
+    {#if byGuardian.running}
+      <div class="card"><Waiting text={byGuardian.progress?.message ?? "Sending the stop to every network…"} /></div>
+    {/if}
+    <Problem failure={byGuardian.failure} />
+    {#if byGuardian.failure}
+      <Notice>From any wallet app, the transfer on your stop card freezes every agent.</Notice>
+    {/if}
+    {#each stops ?? [] as stop (stopKey(stop))}<StopResult {stop} />{/each}
+    {#if stops?.some(({ problem, confirmations }) => problem ?? confirmations > 0)}
+      <div class="card rows"><StopCardRow /></div>
+    {/if}
+  </Page>
+  <StopButton />
+</dialog>
+
+{#if byWallet.question}{#key byWallet.question}<Prompt task={byWallet} question={byWallet.question} />{/key}{/if}
+
+<style>
+  dialog {
+    inset: var(--header) 0 0;
+    width: auto;
+    max-width: none;
+    height: auto;
+    max-height: none;
+    padding: 0;
+    border: 0;
+    background: var(--ground);
+    color: inherit;
+  }
+  dialog[open] {
+    display: flex;
+  }
+  dialog::backdrop {
+    background: none;
+  }
+</style>
