@@ -50,7 +50,7 @@ need_build_tools() {
     darwin*) xcode-select -p >/dev/null || die "Install Apple's command line tools: xcode-select --install" ;;
     msys* | cygwin*) say "If this fails, install Visual Studio's C++ build tools and the WebView2 runtime" ;;
   esac
-  need_packages build-essential pkg-config libwebkit2gtk-4.1-dev libusb-1.0-0-dev libudev-dev
+  need_packages build-essential pkg-config libwebkit2gtk-4.1-dev libusb-1.0-0-dev libudev-dev libayatana-appindicator3-1
 }
 
 # The desktop shell embeds ui/dist, so this comes before cargo. An unchanged UI isn't built again,

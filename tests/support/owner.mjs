@@ -20,8 +20,8 @@ export function payerPolicy({ limit = {}, constraints = {}, ...rest } = {}) {
   };
 }
 
-/** `env` is added to every command's environment. */
-export async function newOwner(env = {}) {
+/** `env` is added to every command's environment, and `globalFlags` to its arguments. */
+export async function newOwner(env = {}, globalFlags = []) {
   const home = await newHome();
   const dataDir = home.path("data");
   const options = (extra) => ({ cwd: home.dir, env: { ...home.env, ...env, ...extra } });
@@ -35,14 +35,14 @@ export async function newOwner(env = {}) {
 
     /** Runs the command with exactly these arguments, after --data-dir. */
     async raw(args, extraEnv) {
-      const result = await run(cliProgram, ["--data-dir", dataDir, ...args], options(extraEnv));
+      const result = await run(cliProgram, ["--data-dir", dataDir, ...globalFlags, ...args], options(extraEnv));
       owner.transcript.push(result.stdout, result.stderr);
       return result;
     },
 
     /** Starts a command with --json --yes, and doesn't wait for it. */
     start: (args, extraEnv) =>
-      start(cliProgram, ["--data-dir", dataDir, "--json", "--yes", ...args], options(extraEnv)),
+      start(cliProgram, ["--data-dir", dataDir, ...globalFlags, "--json", "--yes", ...args], options(extraEnv)),
 
     /** Runs a command with --json --yes, asserts its exit status, and returns its JSON. */
     async exits(status, args, extraEnv) {

@@ -81,7 +81,10 @@ export function start(program, args, { input, ...options } = {}) {
   }
   const printed = (pattern) => whileRunning(`printing ${pattern}`, () => pattern.exec(output.stdout));
 
-  return { pid: child.pid, output, ended, stop, until: whileRunning, printed };
+  /** Resolves the instant that standard error satisfies `test`, with no polling in between. */
+  const said = (test) => new Promise((resolve) => child.stderr.on("data", () => test(output.stderr) && resolve()));
+
+  return { pid: child.pid, output, ended, stop, until: whileRunning, printed, said };
 }
 
 /** Runs a program to its end. */

@@ -1,5 +1,7 @@
 //! What an owner's transaction does: the one place where it becomes bytes, and bytes become it again.
 
+use std::ops::Range;
+
 use alloy::primitives::aliases::U40;
 use alloy::primitives::{Address, B256, Bytes, U256};
 use alloy::sol_types::{SolCall, SolEvent, SolInterface};
@@ -90,6 +92,19 @@ pub enum Act {
         collection: Address,
         ids: Vec<U256>,
     },
+}
+
+impl Act {
+    /// A revocation or withdrawal for only a range of its accounts. `None` if it has no such range.
+    pub fn page(&self, range: Option<&Range<usize>>) -> Option<Self> {
+        let mut act = self.clone();
+        if let (Self::Revoke { accounts, .. } | Self::Withdraw { accounts, .. }, Some(range)) =
+            (&mut act, range)
+        {
+            *accounts = accounts.get(range.clone())?.to_vec();
+        }
+        Some(act)
+    }
 }
 
 impl Contracts {

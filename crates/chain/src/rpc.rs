@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, Bytes, U64};
@@ -12,7 +13,7 @@ use alloy::rpc::client::{ClientBuilder, RpcClient};
 use alloy::rpc::json_rpc::{RpcError, RpcRecv, RpcSend};
 use alloy::rpc::types::TransactionRequest;
 use alloy::sol_types::SolCall;
-use alloy::transports::layers::{RateLimitRetryPolicy, RetryBackoffLayer};
+use alloy::transports::layers::{RateLimitRetryPolicy, RetryBackoffLayer, RetryPolicy};
 use alloy::transports::{TransportError, TransportErrorKind};
 use tokio::sync::OnceCell;
 
@@ -130,6 +131,21 @@ impl Rpc {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+struct BriefRetries;
+
+impl RetryPolicy for BriefRetries {
+    fn should_retry(&self, error: &TransportError) -> bool {
+        RateLimitRetryPolicy::default().should_retry(error)
+            || error.as_error_resp().is_some_and(|reply| reply.code == THROTTLED)
+    }
+
+    /// A node may ask for minutes, which neither a stop nor the next RPC can wait for.
+    fn backoff_hint(&self, _: &TransportError) -> Option<Duration> {
+        None
+    }
+}
+
 struct Node {
     endpoint: Endpoint,
     client: RpcClient,
@@ -145,14 +161,13 @@ impl std::fmt::Debug for Node {
 impl Node {
     fn new(endpoint: &Endpoint) -> Result<Self, Error> {
         let http = endpoint.client()?;
-        let policy = RateLimitRetryPolicy::default()
-            .or(|error| error.as_error_resp().is_some_and(|reply| reply.code == THROTTLED));
+
         let client = ClientBuilder::default()
             .layer(RetryBackoffLayer::new_with_policy(
                 RETRIES,
                 BACKOFF_MILLIS,
                 COMPUTE_UNITS_PER_SECOND,
-                policy,
+                BriefRetries,
             ))
             .http_with_client(http, endpoint.expose().clone());
         Ok(Self { endpoint: endpoint.clone(), client, chain_id: OnceCell::new() })

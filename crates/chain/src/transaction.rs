@@ -74,8 +74,8 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub fn block(&self) -> BlockId {
-        BlockId::number(self.block_number.to())
+    pub fn block(&self) -> u64 {
+        self.block_number.to()
     }
 
     pub fn succeeded(&self) -> bool {
@@ -111,7 +111,7 @@ impl Rpc {
     /// The receipt's block, unless it is so old that a node may no longer have its state.
     pub async fn block_while_recent(&self, receipt: &Receipt) -> Result<Option<BlockId>, Error> {
         let age = self.head().await?.number.saturating_sub(receipt.block_number);
-        Ok((age.to::<u64>() <= RECENT_BLOCKS).then(|| receipt.block()))
+        Ok((age.to::<u64>() <= RECENT_BLOCKS).then(|| receipt.block().into()))
     }
 
     pub async fn has_code(&self, address: Address) -> Result<bool, Error> {

@@ -63,7 +63,15 @@ impl Rpc {
         };
         let (mut sends, mut refusals): (FuturesUnordered<_>, _) =
             (self.each_node().map(send).collect(), Vec::new());
-        while let Some(sent) = sends.next().await {
+        let mut deadline = None;
+        loop {
+            let next = match deadline {
+                Some(deadline) => timeout_at(deadline, sends.next()).await.unwrap_or_default(),
+                None => sends.next().await,
+            };
+            let Some(sent) = next else { break };
+            // One node that hangs must not hold up the answer to another's refusal.
+            deadline.get_or_insert(Instant::now() + 4 * GRACE);
             match sent {
                 Ok(Ok(_)) => return Ok(()),
                 Ok(Err(error)) => refusals.push(error),

@@ -85,11 +85,14 @@ impl Context {
             }
             Command::Setup(setup) => self.setup(*setup).await,
             Command::Status { name } => {
-                let agents = match name {
-                    Some(name) => owner.agent_status(&name).await?,
-                    None => owner.agents().await?,
+                let agents = async {
+                    match name {
+                        Some(name) => owner.agent_status(&name).await,
+                        None => owner.agents().await,
+                    }
                 };
-                let (unfinished, guardians) = (owner.open_orders().await?, owner.guardians(None).await?);
+                let (agents, unfinished, guardians) =
+                    tokio::try_join!(agents, owner.open_orders(), owner.guardians(None))?;
                 Ok(Report::new(
                     json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians }),
                     text::status(&agents, &unfinished, &guardians),

@@ -41,10 +41,13 @@ fn step_body(step: &StepReview) -> Vec<String> {
     if let Some(device) = &step.device {
         let shown = device.lines.iter().map(|line| format!("{}: {}", line.label, line.value));
         lines.extend(section("On the wallet", shown.chain(device.notes.iter().cloned()).collect()));
-        let elsewhere = step.fund_from_elsewhere.as_ref().filter(|_| device.blind);
-        lines.extend(elsewhere.map(|account| {
-            format!("Or leave this token out, and send it to {account} from another wallet.")
-        }));
+        // No address here: a setup that is declined and given again makes another account.
+        if device.blind && step.fund_from_elsewhere.is_some() {
+            lines.push(
+                "Or leave this token out, and send it from another wallet once `aegis-owner status` shows the account."
+                    .into(),
+            );
+        }
     }
     lines
 }

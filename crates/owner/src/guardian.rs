@@ -66,7 +66,7 @@ impl Guardian {
             nonce: transaction.nonce,
             max_fee: transaction.max_fee_per_gas,
             tip: transaction.max_priority_fee_per_gas,
- after_a_gap: self.has_gap_before(transaction.nonce),
+            after_a_gap: self.has_gap_before(transaction.nonce),
         };
         Ok(private_file::write(&self.last_signed_file, &serde_json::to_vec(&last)?, Replace::Yes)?)
     }
@@ -90,8 +90,7 @@ impl Guardian {
         }
         let address = self.address();
         let (has_code, nonce) = tokio::try_join!(link.rpc.has_code(address), link.rpc.next_nonce(address))?;
-        let sign = match (has_code, self.has_gap_before(nonce))
-        {
+        let sign = match (has_code, self.has_gap_before(nonce)) {
             (true, _) => "has code",
             (_, true) => "has sent transactions that this computer didn't sign",
             _ => return Ok(None),

@@ -112,6 +112,6 @@ impl Owner {
             );
         }
         journal.remove_agent(agent.id).await?;
-        self.write_roster().await
+        self.write_roster_without(Some(&agent)).await
     }
 }

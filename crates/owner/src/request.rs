@@ -78,6 +78,11 @@ impl Order {
     pub(crate) const WITHDRAW: &str = "withdraw";
     pub(crate) const EXPORT: &str = "export";
 
+    /// It only takes power from agents, so giving it twice does no harm.
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self, Self::Revoke { .. } | Self::Withdraw { .. })
+    }
+
     pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Setup(_) => Self::SETUP,

@@ -210,10 +210,12 @@ impl Owner {
             let same_place = |other: &&Enrolled| {
                 other.model.kind() == owner.model.kind() && other.account.path == owner.account.path
             };
-            if let Some(expected) = known.iter().find(same_place) {
+            let others: Vec<_> =
+                known.iter().filter(same_place).map(|it| it.account.address.to_string()).collect();
+            if !others.is_empty() {
                 let message = format!(
-                    "This is a new owner, not {}. If you meant that one, reject the address, and check the device and its passphrase.",
-                    expected.account.address
+                    "This is a new owner, not {}. If that surprises you, reject the address, and check the device and its passphrase.",
+                    others.join(" or ")
                 );
                 session.report(None, Stage::Preparing, message);
             }

@@ -69,6 +69,8 @@ CREATE TABLE steps (
     -- A signed transaction or a signature, written before it leaves the computer.
     signed   BLOB,
     done_at  TEXT,
+    -- Where its transaction was mined, which tells a reorg from a node that lags.
+    block    INTEGER,
     PRIMARY KEY (order_id, position)
 ) STRICT;
 

@@ -90,27 +90,32 @@ pub async fn connect_emulator(emulator: Emulator, options: Options) -> Result<Bo
     }
 }
 
-fn ledger_emulator(value: &str) -> Result<Option<Emulator>, WalletError> {
-    let value = value.trim();
-    if value.is_empty() {
-        return Ok(None);
-    }
-    // No name is ever resolved: a resolver could send it anywhere.
-    let address = match value.strip_prefix("localhost:") {
+/// No name is ever resolved: a resolver could send it anywhere.
+fn socket_address(value: &str) -> Option<SocketAddr> {
+    match value.strip_prefix("localhost:") {
         Some(port) => port.parse().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into()),
         None => value.parse().ok(),
-    };
-    address.map(|address| Some(Emulator::Ledger(address))).ok_or(WalletError::InvalidEmulator {
-        variable: LEDGER_VARIABLE,
-        expected: "a loopback address and a port, such as 127.0.0.1:9999",
-    })
+    }
+}
+
+fn ledger_emulator(value: &str) -> Result<Option<Emulator>, WalletError> {
+    match value.trim() {
+        "" => Ok(None),
+        value => socket_address(value).map(Emulator::Ledger).map(Some).ok_or(WalletError::InvalidEmulator {
+            variable: LEDGER_VARIABLE,
+            expected: "a loopback address and a port, such as 127.0.0.1:9999",
+        }),
+    }
 }
 
 fn trezor_emulator(value: &str) -> Result<Option<Emulator>, WalletError> {
     match value.trim() {
         "" | "0" => Ok(None),
         "1" => Ok(Some(Emulator::Trezor((Ipv4Addr::LOCALHOST, TREZOR_EMULATOR_PORT).into()))),
-        _ => Err(WalletError::InvalidEmulator { variable: TREZOR_VARIABLE, expected: "1" }),
+        value => socket_address(value).map(Emulator::Trezor).map(Some).ok_or(WalletError::InvalidEmulator {
+            variable: TREZOR_VARIABLE,
+            expected: "1, or a loopback address and a port",
+        }),
     }
 }
 
@@ -131,6 +136,7 @@ mod tests {
         assert_eq!(ledger_emulator("127.0.0.1:9999\n"), speculos);
         assert_eq!(ledger_emulator("localhost:9999"), speculos);
         assert_eq!(trezor_emulator("1"), Ok(Some(Emulator::Trezor(([127, 0, 0, 1], 21324).into()))));
+        assert_eq!(trezor_emulator("127.0.0.1:7"), Ok(Some(Emulator::Trezor(([127, 0, 0, 1], 7).into()))));
     }
 
     #[test]

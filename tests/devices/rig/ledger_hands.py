@@ -164,11 +164,13 @@ class Finger(Hands):
         self.tap((button.x, button.y))
         value = ""
         while True:
-            page = lines(self.next_screen())
-            prompt.screens.append(page)
-            value += "".join(page[1:])
-            self.tap(self.NEXT)
-            self.tick()
+            page = self.next_screen()
+            prompt.screens.append(lines(page))
+            value += "".join(text.words for text in page[1:] if text.y < self.FOOTER_TOP)
+            # A single page has Close for its whole footer.
+            if page[-1].y < self.FOOTER_TOP:
+                self.tap(self.NEXT)
+                self.tick()
             if self.screens.empty():
                 self.after(self.LEAVE)
                 return value

@@ -14,7 +14,7 @@ from trezorlib import messages as m
 from trezorlib.protobuf import MessageType
 
 from . import keys
-from .control import Owner, announce
+from .control import LOOPBACK, Owner, announce
 from .trezor_wire import EMULATOR_PORT, Wire, take_turn
 
 Reply = TypeVar("Reply", bound=MessageType)
@@ -230,5 +230,6 @@ def run(seed: str, model: str, pin: str, passphrase: str | None, any_port: bool)
         wire, owner = Wire(0 if any_port else EMULATOR_PORT), Owner()
         simulator = Simulator(wire, owner, seed, model, pin, passphrase)
         address = keys.address(keys.root(seed, passphrase or ""), keys.DEFAULT_PATH)
-        announce(owner, {} if any_port else {"AEGIS_OWNER_TREZOR_EMULATOR": "1"}, address, wire.port)
+        env = {"AEGIS_OWNER_TREZOR_EMULATOR": f"{LOOPBACK}:{wire.port}" if any_port else "1"}
+        announce(owner, env, address, wire.port)
         simulator.serve()

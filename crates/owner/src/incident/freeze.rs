@@ -11,7 +11,7 @@ use alloy::primitives::{B256, Bytes, U256, keccak256};
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
-use super::race::{Bid, Race, until_mined};
+use super::race::{Bid, Race, firm, say, until_mined};
 use super::roster::{Group, Member};
 use crate::error::{Error, Result, refuse};
 use crate::guardian::stop_gas;
@@ -20,6 +20,9 @@ use crate::{Owner, Session, Stage, Stop, StoppedAgent};
 
 const READ_BACK_TRIES: usize = 10;
 const READ_BACK_PAUSE: Duration = Duration::from_millis(500);
+const READ_BACK_PATIENCE: Duration = Duration::from_secs(60);
+/// Each takes a confirmation.
+const WALLET_BIDS: usize = 3;
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Owner {
@@ -63,17 +66,17 @@ impl Owner {
         let group =
             group.ok_or_else(|| Error::new("unknown_owner", "That owner has no agents on that network."))?;
         let link = self.unchecked_link(&group.network)?;
-        let hash = Box::pin(self.send_with_wallet(&group, &link, session)).await?;
-        let mined = timeout(session.patience, until_mined(&link.rpc, hash));
+        let (signed, confirmations) = Box::pin(self.send_with_wallet(&group, &link, session)).await?;
+        let mined = timeout(session.patience, until_mined(&link.rpc, &signed));
         let outcome = session
             .cancel
             .run_until_cancelled(mined)
             .await
             .and_then(Result::ok)
             .map(|receipt| Ok(Some(receipt)));
-        let stop = conclude(&group, Ok(&link), vec![hash], outcome).await;
+        let stop = conclude(&group, true, Ok(&link), vec![keccak256(&signed)], outcome).await;
         self.journal_if_possible(std::slice::from_ref(&stop)).await;
-        Ok(Stop { confirmations: 1, needs_wallet: false, ..stop })
+        Ok(Stop { confirmations, needs_wallet: false, ..stop })
     }
 
     async fn freeze_group(&self, group: &Group, all: bool, session: &Session) -> Stop {
@@ -90,10 +93,16 @@ impl Owner {
         };
         let outcome =
             session.cancel.run_until_cancelled(timeout(session.patience, race)).await.and_then(Result::ok);
-        conclude(group, link.as_ref(), sent, outcome).await
+        conclude(group, all, link.as_ref(), sent, outcome).await
     }
 
-    async fn send_with_wallet(&self, group: &Group, link: &Link, session: &Session) -> Result<B256> {
+    /// The signed stop, and how many confirmations it took.
+    async fn send_with_wallet(
+        &self,
+        group: &Group,
+        link: &Link,
+        session: &Session,
+    ) -> Result<(Bytes, usize)> {
         let Link { network, rpc, contracts, .. } = link;
         let hub = contracts.hub.address;
         let owner = group.wallet.as_ref().ok_or_else(|| {
@@ -106,31 +115,44 @@ impl Owner {
         let wallet = self.wallet(owner.model.kind(), !network.real_money, session).await?;
         let situation = contracts.situation(rpc, group.owner, group.owner, |_| false).await?;
         let gas = stop_gas(situation.accounts.max(group.agents.len() as u64));
-        let bid = Bid::opening(&situation).within(&situation, gas).ok_or_else(|| {
+        let call = Call { to: hub, value: U256::ZERO, data: Bytes::new() };
+        let too_little = || {
             Error::new(
                 "insufficient_funds",
                 format!("Your wallet, {}, has too little for the fee on {}.", group.owner, network.label),
             )
-        })?;
-        let transaction = bid.transaction(
-            rpc,
-            situation.nonce,
-            gas,
-            &Call { to: hub, value: U256::ZERO, data: Bytes::new() },
-        );
+        };
         let ask = format!(
             "Confirm on the {}: a transfer of 0 to {hub}. It freezes all your agents on {}.",
             owner.model.kind().label(),
             network.label
         );
-        session.report(None, Stage::Signing, ask);
-        let signature = wallet.sign_transaction(&owner.account, &transaction).await?;
-        let signed = Bytes::from(TxEnvelope::from(transaction.into_signed(signature)).encoded_2718());
-        let refusals = rpc.broadcast_everywhere(&signed).await.err().unwrap_or_default();
-        // Any other failure may be a lost reply.
-        match refusals.into_iter().find(|error| matches!(error, aegis_chain::Error::Refused { .. })) {
-            Some(refusal) if !rpc.knows(keccak256(&signed)).await.unwrap_or(true) => Err(refusal.into()),
-            _ => Ok(keccak256(&signed)),
+        let (mut bid, mut confirmations) = (Bid::opening(&situation), 0);
+        loop {
+            let transaction = bid.within(&situation, gas).ok_or_else(too_little)?.transaction(
+                rpc,
+                situation.nonce,
+                gas,
+                &call,
+            );
+            session.report(None, Stage::Signing, &ask);
+            let signature = wallet.sign_transaction(&owner.account, &transaction).await?;
+            confirmations += 1;
+            let signed = Bytes::from(TxEnvelope::from(transaction.into_signed(signature)).encoded_2718());
+            let refusals = rpc.broadcast_everywhere(&signed).await.err().unwrap_or_default();
+            if say(&refusals, "underpriced") && confirmations < WALLET_BIDS {
+                session.report(
+                    None,
+                    Stage::Signing,
+                    "A transaction of yours is waiting. The stop needs a higher fee.",
+                );
+                bid = bid.raised().raised().raised();
+                continue;
+            }
+            return match firm(refusals) {
+                Some(refusal) if !rpc.knows(keccak256(&signed)).await.unwrap_or(true) => Err(refusal.into()),
+                _ => Ok((signed, confirmations)),
+            };
         }
     }
 
@@ -148,16 +170,32 @@ impl Owner {
 /// `outcome` is `None` if the wait ended first. Whatever it says, only the chain's word makes an agent stopped.
 async fn conclude(
     group: &Group,
+    all: bool,
     link: Result<&Link, &Error>,
     sent: Vec<B256>,
     outcome: Option<Result<Option<Receipt>>>,
 ) -> Stop {
     let receipt = outcome.as_ref().and_then(|outcome| outcome.as_ref().ok()?.as_ref());
-    let stopped = match link {
-        Ok(link) => read_stopped(link, &group.agents, receipt.filter(|receipt| receipt.succeeded())).await,
-        Err(_) => None,
+    let receipt = receipt.filter(|receipt| receipt.succeeded());
+    let read = async {
+        let (link, mut members) = (link.ok()?, group.agents.clone());
+        // With no stop mined, "all" is true only if it holds for agents made on another computer too.
+        if all && receipt.is_none() {
+            let accounts = link.contracts.accounts_of(&link.rpc, group.owner).await.ok()?.into_iter();
+            let unlisted =
+                accounts.filter(|account| group.agents.iter().all(|agent| agent.account != *account));
+            members.extend(unlisted.map(|account| Member {
+                name: account.to_string(),
+                account,
+                created: true,
+            }));
+        }
+        Some((read_stopped(link, &members, receipt).await?, members))
     };
-    let stopped = stopped.unwrap_or_else(|| vec![Some(false); group.agents.len()]);
+    let (stopped, members) = timeout(READ_BACK_PATIENCE, read)
+        .await
+        .unwrap_or_default()
+        .unwrap_or_else(|| (vec![Some(false); group.agents.len()], group.agents.clone()));
     let all_stopped = !stopped.contains(&Some(false));
     let problem = match outcome {
         _ if all_stopped => None,
@@ -169,7 +207,7 @@ async fn conclude(
         }
         Some(Ok(_)) => Some(Error::new("unconfirmed", "The chain doesn't show every agent as stopped yet.")),
     };
-    let agents = group.agents.iter().zip(stopped).filter_map(|(agent, stopped)| Some((agent, stopped?)));
+    let agents = members.iter().zip(stopped).filter_map(|(agent, stopped)| Some((agent, stopped?)));
     Stop {
         network: group.network.clone(),
         network_label: link.map_or(&group.network, |link| &link.network.label).clone(),
@@ -195,7 +233,7 @@ async fn conclude(
 /// the stop's own block, which a node that lags can't answer for, or else from the newest node.
 async fn read_stopped(link: &Link, agents: &[Member], stop: Option<&Receipt>) -> Option<Vec<Option<bool>>> {
     let accounts: &Vec<_> = &agents.iter().map(|agent| agent.account).collect();
-    let block = stop.map_or(BlockId::latest(), Receipt::block);
+    let block = stop.map_or(BlockId::latest(), |receipt| receipt.block().into());
     let read = |node: Rpc| async move { link.contracts.states(&node, accounts, &[], block).await };
     for _ in 0..if stop.is_some() { READ_BACK_TRIES } else { 1 } {
         let answers = link.rpc.gather(read, |_| stop.is_some()).await.unwrap_or_default();

@@ -13,10 +13,13 @@ use crate::guardian::{Guardian, stop_gas};
 const POLL: Duration = Duration::from_millis(200);
 /// The fee also rises whenever a block goes by without the stop.
 const RAISE_EVERY: Duration = Duration::from_secs(12);
+const RESEND_EVERY: Duration = Duration::from_secs(2);
 const OUTBID_PAUSE: Duration = Duration::from_millis(20);
 const SOONEST_RAISE: Duration = Duration::from_secs(1);
 const PATIENCE_WHEN_THROTTLED: Duration = Duration::from_secs(60);
 const PATIENCE_WHEN_UNANSWERED: Duration = Duration::from_secs(3);
+/// One request that hangs outlasts any patience by itself.
+const LEAST_TRIES: usize = 3;
 /// A key whose nonces keep being taken is in someone else's hands too.
 const NONCES_TO_TRY: usize = 4;
 /// Where nodes suggest no tip at all, a raise needs something to multiply.
@@ -36,7 +39,7 @@ impl Bid {
         Self { max_fee: fees.base.saturating_mul(3).saturating_add(tip), tip }
     }
 
-    fn raised(self) -> Self {
+    pub(super) fn raised(self) -> Self {
         Self { max_fee: self.max_fee.saturating_mul(3) / 2, tip: self.tip.saturating_mul(3) / 2 }
     }
 
@@ -81,7 +84,7 @@ impl Race<'_> {
     /// Runs until the stop is mined, or the guardian can't do it. `sent` collects each attempt's hash.
     /// `None` if the owner has no account here.
     pub(super) async fn run(&self, sent: &mut Vec<B256>, report: impl Fn(String)) -> Result<Option<Receipt>> {
-        let (address, mut nonces) = (self.guardian.address(), Vec::new());
+        let (address, mut nonces, mut refused) = (self.guardian.address(), Vec::new(), 0);
         let mut situation = self.first_look().await?;
         if situation.accounts == 0 {
             return Ok(None);
@@ -119,14 +122,9 @@ impl Race<'_> {
             // After the broadcast, and whether or not it works: a slow or full disk must not hold up a stop.
             let _ = self.guardian.record(&transaction);
 
-            let refusals = broadcast
-                .err()
-                .unwrap_or_default()
-                .iter()
-                .map(|error| error.to_string().to_lowercase())
-                .collect::<String>();
-            let outbid = refusals.contains("underpriced");
-            if refusals.contains("insufficient funds") || (outbid && affordable.max_fee < bid.max_fee) {
+            let refusals = broadcast.err().unwrap_or_default();
+            let outbid = say(&refusals, "underpriced");
+            if say(&refusals, "insufficient funds") || (outbid && affordable.max_fee < bid.max_fee) {
                 return Err(out_of_gas());
             }
             if outbid {
@@ -137,9 +135,24 @@ impl Race<'_> {
                     sent.push(hash);
                     report(format!("Sent {hash}."));
                 }
+                let nonce = situation.nonce;
                 match self.wait(sent, &situation).await {
                     Ok(receipt) => return Ok(Some(receipt)),
                     Err(changed) => situation = changed,
+                }
+                // A bid that no node took wasn't too low. Raising it would only give the gas away.
+                if !refusals.is_empty() && !self.rpc.knows(hash).await.unwrap_or(false) {
+                    if let (Some(refusal), true) = (firm(refusals), nonce == situation.nonce) {
+                        refused += 1;
+                        if refused >= LEAST_TRIES {
+                            return refuse(
+                                "guardian_unable",
+                                format!("The guardian's stop is refused. {refusal}"),
+                            );
+                        }
+                    }
+                    bid = bid.at_least(Bid::opening(&situation));
+                    continue;
                 }
             }
             bid = bid.raised().at_least(Bid::opening(&situation));
@@ -148,7 +161,7 @@ impl Race<'_> {
 
     /// A stop doesn't give up at a dropped reply, and outlasts a rate limit.
     async fn first_look(&self) -> Result<Situation> {
-        let (address, start) = (self.guardian.address(), Instant::now());
+        let (address, start, mut tries) = (self.guardian.address(), Instant::now(), 0);
         let can_stop =
             |it: &Situation| it.accounts > 0 && it.guardians.contains(&address) && !it.balance.is_zero();
         loop {
@@ -157,7 +170,9 @@ impl Race<'_> {
                 Err(error) => error,
             };
             let throttled = matches!(error, aegis_chain::Error::Throttled { .. });
-            if start.elapsed() > if throttled { PATIENCE_WHEN_THROTTLED } else { PATIENCE_WHEN_UNANSWERED } {
+            let patience = if throttled { PATIENCE_WHEN_THROTTLED } else { PATIENCE_WHEN_UNANSWERED };
+            tries += 1;
+            if tries >= LEAST_TRIES && start.elapsed() > patience {
                 return Err(error.into());
             }
             sleep(POLL).await;
@@ -199,11 +214,29 @@ pub(super) async fn mined(rpc: &Rpc, sent: &[B256]) -> Result<Option<Receipt>> {
     Ok(rpc.gather(search, Option::is_some).await?.into_iter().flatten().next())
 }
 
-pub(super) async fn until_mined(rpc: &Rpc, hash: B256) -> Receipt {
+/// Sends it again now and then, as no node may have got it.
+pub(super) async fn until_mined(rpc: &Rpc, signed: &Bytes) -> Receipt {
+    let mut sent_at = Instant::now();
     loop {
-        if let Ok(Some(receipt)) = mined(rpc, &[hash]).await {
+        if let Ok(Some(receipt)) = mined(rpc, &[keccak256(signed)]).await {
             return receipt;
+        }
+        if sent_at.elapsed() > RESEND_EVERY {
+            // "Already known" is the usual answer.
+            let _ = rpc.broadcast_everywhere(signed).await;
+            sent_at = Instant::now();
         }
         sleep(POLL).await;
     }
+}
+
+pub(super) fn say(refusals: &[aegis_chain::Error], words: &str) -> bool {
+    refusals.iter().any(|error| error.to_string().to_lowercase().contains(words))
+}
+
+/// A node's own refusal. Any other failure may be a lost reply, or pass by itself.
+pub(super) fn firm(refusals: Vec<aegis_chain::Error>) -> Option<aegis_chain::Error> {
+    refusals.into_iter().find(
+        |error| matches!(error, aegis_chain::Error::Refused { message, .. } if !message.starts_with("HTTP status")),
+    )
 }

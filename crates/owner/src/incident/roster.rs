@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use aegis_store::private_file::{self, FileError, Replace};
+use aegis_store::journal::AgentRecord;
+use aegis_store::private_file::{self, Replace};
 use alloy::primitives::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::Owner;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::wallets::Enrolled;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -33,22 +34,43 @@ pub(super) struct Member {
 impl Owner {
     /// Call it after any change to the agents or the owners.
     pub(crate) async fn write_roster(&self) -> Result<()> {
+        self.write_roster_without(None).await
+    }
+
+    /// Only `removed` ever leaves the file: a journal that was begun afresh must not shrink Stop all.
+    pub(crate) async fn write_roster_without(&self, removed: Option<&AgentRecord>) -> Result<()> {
         // Held from the read to the write, so that an older list can't replace a newer one.
         let _writing = crate::session::wait_for_lock(&self.dir, "the roster").await?;
-        let groups = serde_json::to_vec_pretty(&self.roster_from_journal().await?)?;
-        Ok(private_file::write(&self.roster_file(), &groups, Replace::Yes)?)
+        let mut groups = self.roster_from_journal().await?;
+        for mut old in self.roster_from_file().unwrap_or_default() {
+            let removed = removed.filter(|agent| agent.network == old.network);
+            old.agents.retain(|member| removed.is_none_or(|agent| agent.account != member.account));
+            match groups.iter_mut().find(|group| group.network == old.network && group.owner == old.owner) {
+                Some(group) => {
+                    old.agents.retain(|member| group.agents.iter().all(|it| it.account != member.account));
+                    group.agents.extend(old.agents);
+                    group.wallet = group.wallet.take().or(old.wallet);
+                }
+                None if old.agents.is_empty() => {}
+                None => groups.push(old),
+            }
+        }
+        Ok(private_file::write(&self.roster_file(), &serde_json::to_vec_pretty(&groups)?, Replace::Yes)?)
     }
 
     /// From the file. Only if that is lost or damaged, from the database.
     pub(super) async fn roster(&self) -> Result<Vec<Group>> {
-        let file = private_file::read(&self.roster_file(), MAX_FILE_BYTES);
-        let missing = matches!(file, Err(FileError::NotFound(_)));
-        match file.map_err(Error::from).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
+        match self.roster_from_file() {
             Ok(groups) => Ok(groups),
             Err(error) => {
+                let missing = error.code == "file_not_found";
                 self.roster_from_journal().await.map_err(|other| if missing { other } else { error })
             }
         }
+    }
+
+    fn roster_from_file(&self) -> Result<Vec<Group>> {
+        Ok(serde_json::from_slice(&private_file::read(&self.roster_file(), MAX_FILE_BYTES)?)?)
     }
 
     async fn roster_from_journal(&self) -> Result<Vec<Group>> {

@@ -29,6 +29,8 @@ struct Post {
     link: Option<Link>,
     wires: HashMap<Uuid, (Burst, Stray)>,
     trouble: Option<String>,
+    /// Alarms whose freeze has failed so far: which tripwire, and what was seen.
+    owed: HashMap<Uuid, (&'static str, String)>,
 }
 
 impl Owner {
@@ -65,7 +67,7 @@ impl Owner {
                         (agents.iter().filter(|agent| agent.network == *network).collect(), webhook.as_ref());
                     async move {
                         for alarm in self.look_patiently(post, &here, session).await {
-                            let alert = self.respond(alarm, session).await;
+                            let Some(alert) = self.respond(post, alarm, session).await else { continue };
                             on_alert(&alert);
                             if let Some(webhook) = webhook
                                 && let Err(error) = webhook.post(&alert).await
@@ -109,6 +111,11 @@ impl Owner {
             session.report(None, Stage::Preparing, format!("Can't watch for now: {trouble}"));
         }
         post.trouble = trouble;
+        for &agent in agents {
+            if let Some((tripwire, what)) = post.owed.get(&agent.id) {
+                alarms.push((agent, tripwire, Response::Freeze, what.clone()));
+            }
+        }
         alarms
     }
 
@@ -123,6 +130,7 @@ impl Owner {
             Some(link) => link,
             None => self.link(&first.network).await?,
         };
+        link.rpc.choose_node().await;
         let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
         let (states, block, now) =
             (link.states(&accounts, &[]).await?, link.rpc.block_number().await?, link.now().await?);
@@ -148,18 +156,35 @@ impl Owner {
         Ok(())
     }
 
-    /// The freeze comes first: nothing about telling the owner may delay it.
-    async fn respond(&self, (agent, tripwire, response, what): Alarm<'_>, session: &Session) -> Alert {
+    /// The freeze comes first: nothing about telling the owner may delay it. One that fails is tried again
+    /// at every look, and is news only the first time.
+    async fn respond(&self, post: &mut Post, alarm: Alarm<'_>, session: &Session) -> Option<Alert> {
+        let (agent, tripwire, response, what) = alarm;
         let (mut message, mut frozen) = (format!("{} {what}.", agent.name), false);
         if response == Response::Freeze {
             let stops = self.freeze(std::slice::from_ref(&agent.name), session).await;
             match stops.map_or_else(Some, |stops| stops.into_iter().find_map(|stop| stop.problem)) {
-                None => (message, frozen) = (format!("{message} It is now frozen."), true),
-                Some(problem) => message = format!("{message} It is NOT frozen: {problem}"),
+                None => {
+                    post.owed.remove(&agent.id);
+                    (message, frozen) = (format!("{message} It is now frozen."), true);
+                }
+                Some(problem) => {
+                    if post.owed.insert(agent.id, (tripwire, what)).is_some() {
+                        return None;
+                    }
+                    message = format!("{message} It is NOT frozen yet: {problem}");
+                }
             }
         }
         let (network, account) = (agent.network.clone(), agent.account.to_string());
-        Alert { agent: agent.name.clone(), network, account, tripwire: tripwire.into(), frozen, message }
+        Some(Alert {
+            agent: agent.name.clone(),
+            network,
+            account,
+            tripwire: tripwire.into(),
+            frozen,
+            message,
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use aegis_store::journal::{OrderRecord, OrderState};
 use aegis_store::lock::Lock;
 use alloy::primitives::Address;
 
+use super::confirm::SignedTransaction;
 use super::plan::{Intent, in_flight};
 use super::run::sender_lock;
 use crate::error::{Error, Result, refuse};
@@ -19,16 +20,18 @@ impl Owner {
                 Error::new("busy", "An order from this wallet is being carried out. Let it end first.")
             })?;
         let order = self.open_order(order_id).await?;
-        if let Some(sent) = in_flight(&order)?.map(|in_flight| in_flight.transaction)
-            && sent.is_waiting(&self.network(&order.network)?.rpc()?).await?
-        {
-            let hash = sent.hash;
-            return refuse(
-                "in_flight",
-                format!(
-                    "The transaction {hash} is sent and may yet be mined. Finish the order, or cancel the transaction."
-                ),
-            );
+        let step = in_flight(&order)?.and_then(|in_flight| order.steps.get(in_flight.position));
+        // A replacement that no node took leaves the original waiting.
+        for sent in step.map(SignedTransaction::all_of).transpose()?.unwrap_or_default() {
+            if sent.is_waiting(&self.network(&order.network)?.rpc()?).await? {
+                let hash = sent.hash;
+                return refuse(
+                    "in_flight",
+                    format!(
+                        "The transaction {hash} is sent and may yet be mined. Finish the order, or cancel the transaction."
+                    ),
+                );
+            }
         }
         self.check_nothing_stranded(&order).await?;
         self.close(&order, OrderState::Discarded).await
@@ -75,7 +78,7 @@ impl Owner {
                     self.erase_secret(SecretId::AgentKey(agent.signer))?;
                 }
                 self.erase_secret(SecretId::Bundler(agent.id))?;
-                self.write_roster().await?;
+                self.write_roster_without(Some(&agent)).await?;
             }
         }
         Ok(())

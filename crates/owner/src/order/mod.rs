@@ -10,6 +10,7 @@ mod read_back;
 mod readable;
 mod refill;
 mod relay;
+mod reorg;
 mod review;
 mod rotate;
 mod run;
@@ -40,8 +41,14 @@ impl Owner {
     /// Unless `signing` says otherwise, a hardware wallet signs readably.
     pub async fn plan(&self, order: Order, signing: Option<Signing>, session: &Session) -> Result<Review> {
         let planning = async {
-            let fingerprint = keccak256(serde_json::to_vec(&(&order, signing))?).to_string();
+            // Signed another way it is still the same order, and must not pay twice. Only a stop may be doubled.
+            let identity = (&order, signing.filter(|_| order.is_stop()));
+            let fingerprint = keccak256(serde_json::to_vec(&identity)?).to_string();
             let plan = match self.journal().await?.latest_order_like(&fingerprint).await? {
+                Some(earlier) if !order.is_stop() && may_switch(&earlier, signing)? => {
+                    self.discard(&earlier.id.to_string()).await?;
+                    self.new_plan(&order, signing, fingerprint, session).await?
+                }
                 Some(earlier) if earlier.state == OrderState::Open || self.still_stands(&earlier).await? => {
                     self.reopen(earlier).await?
                 }
@@ -107,17 +114,22 @@ impl Owner {
         let Proposal { title, link, owner, agents, acts, then, secrets } =
             Box::pin(self.propose(order, session)).await?;
         // A stop waits for nothing. Anything else could take a signed transaction's nonce, or repeat it.
-        let is_stop = matches!(order, Order::Revoke { .. } | Order::Withdraw { .. });
+        let is_stop = order.is_stop();
         if !acts.is_empty() && !is_stop {
             self.check_nothing_in_flight(link.network.name(), owner).await?;
         }
         let has_screen = self.enrolled(owner).await?.model != Model::Practice;
-        let mut intents = if signing.map_or(has_screen, |signing| signing == Signing::Readable) {
+        // What one transaction can't hold still takes one confirmation as a statement.
+        let readable = has_screen || acts.iter().any(|act| readable::pages(act).len() > 1);
+        let mut intents = if signing.map_or(readable, |signing| signing == Signing::Readable) {
             let mut intents = readable::steps(&link, owner, &agents, acts).await?;
             self.add_refill(&link, &mut intents, is_stop).await?;
             intents
         } else {
-            acts.iter().map(|act| Intent::Call(link.contracts.encode(act))).collect()
+            let parts = acts
+                .iter()
+                .flat_map(|act| readable::pages(act).into_iter().filter_map(|page| act.page(page.as_ref())));
+            parts.map(|act| Intent::Call(link.contracts.encode(&act))).collect()
         };
         intents.extend(then);
         let order = OrderRecord {
@@ -181,7 +193,7 @@ impl Owner {
                 && let Some(Act::Deploy(contract)) = intent.act(&plan.link)?
                 && !plan.link.missing.contains(&contract)
             {
-                self.journal().await?.note_done(plan.order.id, position).await?;
+                self.journal().await?.note_done(plan.order.id, position, None).await?;
                 step.done = true;
             }
         }
@@ -216,4 +228,14 @@ impl Owner {
         }
         Ok(())
     }
+}
+
+/// Whether an open order is asked for with the other way of signing, and has signed no transaction yet.
+fn may_switch(order: &OrderRecord, signing: Option<Signing>) -> Result<bool> {
+    let intents = Intent::all_of(order)?;
+    let readable = intents.iter().any(|intent| intent.statement().is_some());
+    let mut steps = order.steps.iter().zip(&intents);
+    Ok(order.state == OrderState::Open
+        && signing.is_some_and(|signing| (signing == Signing::Readable) != readable)
+        && steps.all(|(step, intent)| step.signed.is_none() || matches!(intent, Intent::Statement { .. })))
 }

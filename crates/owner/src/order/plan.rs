@@ -64,16 +64,9 @@ impl Intent {
     pub(super) fn act(&self, link: &Link) -> Result<Option<Act>> {
         let act = match self {
             Self::Call(call) | Self::Errand(call) => link.contracts.decode(call),
-            Self::Statement { statement, .. } | Self::Relay { statement, page: None } => {
-                link.contracts.stated_act(statement)
-            }
-            Self::Relay { statement, page: Some(page) } => {
-                link.contracts.stated_act(statement).and_then(|mut act| {
-                    if let Act::Revoke { accounts, .. } | Act::Withdraw { accounts, .. } = &mut act {
-                        *accounts = accounts.get(page.clone())?.to_vec();
-                    }
-                    Some(act)
-                })
+            Self::Statement { statement, .. } => link.contracts.stated_act(statement),
+            Self::Relay { statement, page } => {
+                link.contracts.stated_act(statement).and_then(|act| act.page(page.as_ref()))
             }
             Self::Handoff(_) => return Ok(None),
         };

@@ -12,7 +12,10 @@ use crate::vault::SecretId;
 
 #[derive(Debug)]
 pub(super) enum Finding {
-    Done,
+    /// In this block, if by a transaction of ours.
+    Done(Option<u64>),
+    /// Done but for these leftovers, which must not hold up the order's later steps.
+    Incomplete(Option<u64>, Vec<String>),
     /// The owner's cancellation was mined in the step's place.
     Cancelled,
     Failed(Error),
@@ -29,14 +32,12 @@ impl Owner {
     ) -> Result<Finding> {
         let problems = plan.problems(act, receipt).await?;
         self.take_note(plan, act).await?;
-        if problems.is_empty() {
-            return Ok(Finding::Done);
-        }
-        let message = format!(
-            "The order is on the chain, but {}. All else that it was for is done.",
-            problems.join("; ")
-        );
-        Ok(Finding::Failed(Error::new("incomplete", message)))
+        let block = receipt.map(Receipt::block);
+        Ok(match act {
+            _ if problems.is_empty() => Finding::Done(block),
+            Act::Revoke { .. } | Act::Withdraw { .. } => Finding::Incomplete(block, problems),
+            _ => Finding::Failed(incomplete(&problems).and("The rest of it is dropped.")),
+        })
     }
 
     async fn take_note(&self, plan: &Plan, act: &Act) -> Result<()> {
@@ -187,6 +188,10 @@ impl Plan {
         }
         Ok(problems)
     }
+}
+
+pub(super) fn incomplete(problems: &[String]) -> Error {
+    Error::new("incomplete", format!("The order is on the chain, but {}.", problems.join("; ")))
 }
 
 fn unless(holds: bool, problem: String) -> Vec<String> {

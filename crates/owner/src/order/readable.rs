@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use aegis_chain::{Act, Funds, Statement};
 use aegis_store::journal::AgentRecord;
-
 use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
@@ -76,7 +75,7 @@ pub(super) async fn steps(
 }
 
 /// One transaction each.
-fn pages(act: &Act) -> Vec<Option<Range<usize>>> {
+pub(super) fn pages(act: &Act) -> Vec<Option<Range<usize>>> {
     let (accounts, assets) = match act {
         Act::Revoke { accounts, sweep: None } => (accounts.len(), 0),
         Act::Revoke { accounts, sweep: Some(tokens) } | Act::Withdraw { accounts, tokens } => {

@@ -1,8 +1,8 @@
 //! The guardian's steps. None can take effect twice, so one that was lost or beaten is simply made again.
 
-use aegis_chain::{Act, Assumptions, Call, Statement};
+use aegis_chain::{Act, Assumptions, Call, Fees, Priced, Statement};
 use alloy::eips::BlockId;
-use alloy::primitives::{Address, Signature};
+use alloy::primitives::{Address, Signature, U256};
 
 use super::confirm::Settled;
 use super::plan::{Intent, Plan};
@@ -39,7 +39,7 @@ impl Owner {
                     }
                     _ => plan.link.contracts.encode(act),
                 };
-                let transaction = match priced_for(plan, guardian.address(), &call, act).await {
+                let transaction = match priced_for(plan, position, guardian.address(), &call, act).await {
                     Ok(transaction) => transaction,
                     Err(_) if rival_did_it(&plan.link, intent, Some(act)).await? => {
                         return self.read_back(plan, act, None).await.map(Some);
@@ -99,6 +99,7 @@ pub(super) async fn rival_did_it(link: &Link, intent: &Intent, act: Option<&Act>
 
 async fn priced_for(
     plan: &Plan,
+    position: usize,
     guardian: Address,
     call: &Call,
     act: &Act,
@@ -119,13 +120,32 @@ async fn priced_for(
             &Assumptions { extra_gas: gas_reserve(act), ..Assumptions::default() },
         )
         .await?;
+    let priced = within_review(priced, fees, plan.guardian_fees.get(&position).copied().unwrap_or_default())
+        .ok_or_else(|| Error::stale("The guardian's fee has risen"))?;
     if balance < priced.max_fee.saturating_add(call.value) {
         let message = format!(
-            "The guardian holds {}, and this step may cost {}. Refill it (aegis-owner guardian fund), or give the order with direct signing.",
+            "The guardian holds {}, and this step may cost {}. Refill it (aegis-owner guardian fund). An order that has sent nothing can also be given again with direct signing.",
             link.coin(balance),
             link.fee(priced.max_fee)
         );
         return refuse("guardian_low", message);
     }
     Ok(priced.transaction)
+}
+
+/// Nobody is asked before the guardian signs, so its bid is cut to the fee that was reviewed.
+/// `None` if that wouldn't get into the next block.
+fn within_review(mut priced: Priced, fees: Fees, reviewed: U256) -> Option<Priced> {
+    if priced.max_fee > reviewed {
+        let transaction = &mut priced.transaction;
+        let bid: u128 = (U256::from(transaction.max_fee_per_gas).saturating_mul(reviewed) / priced.max_fee)
+            .saturating_to();
+        if bid <= fees.base.saturating_add(fees.base / 8).saturating_add(fees.tip / 2) {
+            return None;
+        }
+        transaction.max_fee_per_gas = bid;
+        transaction.max_priority_fee_per_gas = transaction.max_priority_fee_per_gas.min(bid);
+        priced.max_fee = reviewed;
+    }
+    Some(priced)
 }

@@ -58,7 +58,11 @@ impl Owner {
                 _ => plan.messages.get(&position).map(|message| Request::Message(message)),
             };
             let unsigned = state == StepState::Unsigned;
-            refills |= unsigned && words.refills_guardian;
+            if unsigned && words.refills_guardian {
+                // An order may be resumed long after it was planned.
+                self.guardian(&plan.link.network)?.check_may_refill(&plan.link).await?;
+                refills = true;
+            }
             for warning in words.warnings {
                 if unsigned && !warnings.contains(&warning) {
                     warnings.push(warning);

@@ -11,7 +11,7 @@ use alloy::primitives::{Address, Signature};
 
 use super::confirm::Settled;
 use super::plan::{Intent, Plan};
-use super::read_back::Finding;
+use super::read_back::{Finding, incomplete};
 use crate::error::{Error, Result, refuse};
 use crate::handoff::HandoffIntent;
 use crate::{Order, Outcome, Owner, SavedHandoff, Session, Stage};
@@ -62,7 +62,15 @@ impl Owner {
     async fn check_journal_unchanged(&self, plan: &Plan) -> Result<()> {
         let journal = self.journal().await?;
         let unchanged = if plan.journaled {
-            journal.order(plan.order.id).await?.as_ref() == Some(&plan.order)
+            let current = journal.order(plan.order.id).await?;
+            // Not stale: planned afresh, it would be done a second time.
+            if current.as_ref().is_some_and(|order| order.state != OrderState::Open) {
+                return refuse(
+                    "ended_elsewhere",
+                    "Another Aegis Owner has ended this order since the review. Nothing was repeated: check the agent.",
+                );
+            }
+            current.as_ref() == Some(&plan.order)
         } else {
             let twin = journal.latest_order_like(&plan.order.fingerprint).await?;
             twin.is_none_or(|twin| twin.state != OrderState::Open)
@@ -85,6 +93,7 @@ impl Owner {
     }
 
     async fn run_steps(&self, plan: &Plan, outcome: &mut Outcome, session: &Session) -> Result<()> {
+        let mut leftovers = Vec::new();
         for (position, _, intent) in plan.steps().filter(|(_, step, _)| !step.done) {
             let finding = match intent.act(&plan.link)? {
                 Some(act) if intent.is_guardians() => {
@@ -93,7 +102,13 @@ impl Owner {
                 act => Box::pin(self.owner_step(plan, position, intent, act, outcome, session)).await?,
             };
             match finding {
-                Some(Finding::Done) => self.journal().await?.note_done(plan.order.id, position).await?,
+                Some(Finding::Done(block)) => {
+                    self.journal().await?.note_done(plan.order.id, position, block).await?
+                }
+                Some(Finding::Incomplete(block, problems)) => {
+                    leftovers.extend(problems);
+                    self.journal().await?.note_done(plan.order.id, position, block).await?
+                }
                 Some(Finding::Cancelled) => {
                     outcome.cancelled = true;
                     return self.close(&plan.order, OrderState::Discarded).await;
@@ -113,6 +128,9 @@ impl Owner {
             }
         }
         self.close(&plan.order, OrderState::Done).await?;
+        if !leftovers.is_empty() {
+            return Err(incomplete(&leftovers).and("All else that it was for is done."));
+        }
         self.retire_outdated(&plan.order).await
     }
 
@@ -146,7 +164,7 @@ impl Owner {
             }
             _ => {}
         }
-        Ok(Some(Finding::Done))
+        Ok(Some(Finding::Done(None)))
     }
 
     async fn sign(
@@ -223,7 +241,7 @@ async fn finding(plan: &Plan, hash: &str, act: &Act, settled: Settled) -> Result
     if let Act::Deploy(contract) = act
         && contract.is_deployed(&plan.link.rpc, BlockId::latest()).await?
     {
-        return Ok(Some(Finding::Done));
+        return Ok(Some(Finding::Done(None)));
     }
     Ok(Some(Finding::Failed(Error::new(code, message))))
 }

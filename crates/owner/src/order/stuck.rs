@@ -1,20 +1,13 @@
-//! Transactions that didn't go as sent: stuck ones to speed up or cancel, and mined ones that a reorg undid.
+//! Speeding up or cancelling a transaction that is stuck.
 
-use aegis_chain::{Act, Priced};
-use aegis_store::journal::{OrderRecord, StepRecord};
+use aegis_chain::Priced;
 use alloy::consensus::{SignableTransaction, TxEnvelope};
 use alloy::eips::Encodable2718;
 use alloy::primitives::{Bytes, TxKind, U256};
-use jiff::{SignedDuration, Timestamp};
 
-use super::confirm::SignedTransaction;
-use super::plan::{Intent, Plan, in_flight};
+use super::plan::{Plan, in_flight};
 use crate::error::{Error, Result, refuse};
-use crate::link::Link;
 use crate::{Outcome, Owner, Remedy, Review, Session, Stage};
-
-/// Longer than Ethereum takes to finalise a block.
-const MAY_REORG: SignedDuration = SignedDuration::from_mins(20);
 
 /// A transaction with the nonce of a stuck one, and a higher fee.
 #[derive(Clone, Debug)]
@@ -89,43 +82,4 @@ impl Owner {
         }
         Ok(())
     }
-
-    /// Reopens each recent order that has a step which the chain no longer shows. Resuming it sends the
-    /// same bytes again, so a node that merely lags causes no harm.
-    pub(super) async fn reopen_reorged(&self) -> Result<()> {
-        let journal = self.journal().await?;
-        let since = Timestamp::now().saturating_sub(MAY_REORG).unwrap_or(Timestamp::UNIX_EPOCH);
-        for order in journal.orders_advanced_since(since).await? {
-            // A network that can't be read shows as unknown wherever its agents do.
-            if let Ok(undone) = self.undone_steps(&order).await
-                && !undone.is_empty()
-            {
-                journal.reopen_order(order.id, &undone).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn undone_steps(&self, order: &OrderRecord) -> Result<Vec<usize>> {
-        let (link, mut undone) = (self.unchecked_link(&order.network)?, Vec::new());
-        for (position, (step, intent)) in order.steps.iter().zip(Intent::all_of(order)?).enumerate() {
-            if step.done && !still_on_chain(&link, step, &intent).await? {
-                undone.push(position);
-            }
-        }
-        Ok(undone)
-    }
-}
-
-async fn still_on_chain(link: &Link, step: &StepRecord, intent: &Intent) -> Result<bool> {
-    if matches!(intent, Intent::Handoff(_) | Intent::Statement { .. }) {
-        return Ok(true);
-    }
-    for transaction in SignedTransaction::all_of(step)? {
-        if link.rpc.receipt(transaction.hash).await?.is_some_and(|receipt| receipt.succeeded()) {
-            return Ok(true);
-        }
-    }
-    let act: Option<Act> = intent.act(link)?;
-    super::relay::rival_did_it(link, intent, act.as_ref()).await
 }

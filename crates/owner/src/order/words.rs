@@ -15,6 +15,7 @@ use crate::{Line, Owner, StepState};
 const LEAKED_KEY: &str = "Unfreezing keeps the agent's key. If that key has leaked, whoever has it can spend again: rotate it instead.";
 const GUARDIAN_UNFUNDED: &str =
     "The guardian has too little gas here, so Stop all will need your wallet until you refill it.";
+const UNEXPLAINED: &str = "An address that this order doesn't explain";
 const UNAUDITED: &str = "This is real money, and these contracts have not been audited. \
     A flaw in them could lose everything in the account.";
 
@@ -267,7 +268,7 @@ impl Plan {
             None if self.is_agent_key(to) => {
                 ("The agent key, for gas", "the agent's key, for its network fees".into())
             }
-            None => ("An address that this order doesn't explain", to.to_string()),
+            None => (UNEXPLAINED, to.to_string()),
         };
         let mut words = Words::new(
             format!("Send {amount}"),
@@ -276,6 +277,12 @@ impl Plan {
         words.moves(payer.label(), '−', amount.clone());
         words.moves(holder, '+', amount);
         words.details.push(line("To", to));
+        if holder == UNEXPLAINED {
+            let message = format!(
+                "{to} is no longer an agent's key or this computer's guardian. If in doubt, discard the order."
+            );
+            words.warnings.push(warning("unexplained_recipient", message, true));
+        }
         words.details.extend((!asset.is_zero()).then(|| line("Token", asset)));
         Ok(Words {
             token_recipient: (!asset.is_zero()).then_some(to),
@@ -286,7 +293,10 @@ impl Plan {
 
     /// Now, or once this order has rotated it.
     fn is_agent_key(&self, address: Address) -> bool {
-        let rotates_to = |intent: &Intent| matches!(intent.act(&self.link), Ok(Some(Act::Rotate(rotations))) if rotations.iter().any(|it| it.signer == address));
+        let rotates_to = |intent: &Intent| match intent.act(&self.link) {
+            Ok(Some(Act::Rotate(rotations))) => rotations.iter().any(|it| it.signer == address),
+            _ => false,
+        };
         self.agents.iter().any(|agent| agent.signer == address) || self.intents.iter().any(rotates_to)
     }
 

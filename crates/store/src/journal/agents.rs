@@ -37,16 +37,15 @@ pub struct AgentRecord {
 
 impl Journal {
     pub async fn enroll(&self, owner: &OwnerRecord) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO owners (address, model, path, enrolled_at) VALUES (?, ?, ?, ?)
-             ON CONFLICT (address) DO UPDATE SET model = excluded.model, path = excluded.path",
-        )
-        .bind(owner.address.to_string())
-        .bind(&owner.model)
-        .bind(&owner.path)
-        .bind(now())
-        .execute(&self.pool)
-        .await?;
+        let query = "INSERT INTO owners (address, model, path, enrolled_at) VALUES (?, ?, ?, ?) ON CONFLICT
+            (address) DO UPDATE SET model = excluded.model, path = excluded.path";
+        sqlx::query(query)
+            .bind(owner.address.to_string())
+            .bind(&owner.model)
+            .bind(&owner.path)
+            .bind(now())
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 
@@ -88,7 +87,13 @@ impl Journal {
     /// After a rotation.
     pub async fn note_signer(&self, agent: Uuid, signer: Address, own_key: bool) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        sqlx::query("REPLACE INTO old_keys (agent_id, address) SELECT id, signer FROM agents WHERE id = ? AND signer != ?").bind(agent.to_string()).bind(signer.to_string()).execute(&mut *transaction).await?;
+        let query = "REPLACE INTO old_keys (agent_id, address) SELECT id, signer FROM agents WHERE id = ? AND
+            signer != ?";
+        sqlx::query(query)
+            .bind(agent.to_string())
+            .bind(signer.to_string())
+            .execute(&mut *transaction)
+            .await?;
         sqlx::query("UPDATE agents SET signer = ?, own_key = ? WHERE id = ?")
             .bind(signer.to_string())
             .bind(own_key)
@@ -116,7 +121,9 @@ impl Journal {
 
     /// An agent that gets its first tripwires has gone unwatched since now.
     pub async fn set_tripwires(&self, agent: Uuid, tripwires: Option<&str>) -> Result<()> {
-        sqlx::query("UPDATE agents SET watched_at = iif(tripwires IS NULL, ?, watched_at), tripwires = ? WHERE id = ?").bind(now()).bind(tripwires).bind(agent.to_string()).execute(&self.pool).await?;
+        let query = "UPDATE agents SET watched_at = iif(tripwires IS NULL, ?, watched_at), tripwires = ?
+            WHERE id = ?";
+        sqlx::query(query).bind(now()).bind(tripwires).bind(agent.to_string()).execute(&self.pool).await?;
         Ok(())
     }
 
@@ -149,15 +156,16 @@ impl Journal {
         runtime_key_sha256: B256,
         path: &str,
     ) -> Result<()> {
-        sqlx::query(
-            "REPLACE INTO handoffs (runtime_key_sha256, agent_id, signer, path, saved_at) VALUES (?, ?, ?, ?, ?)",
-        )
-        .bind(runtime_key_sha256.to_string())
-        .bind(agent.to_string())
-        .bind(signer.to_string()).bind(path)
-        .bind(now())
-        .execute(&self.pool)
-        .await?;
+        let query = "REPLACE INTO handoffs (runtime_key_sha256, agent_id, signer, path, saved_at) VALUES (?,
+            ?, ?, ?, ?)";
+        sqlx::query(query)
+            .bind(runtime_key_sha256.to_string())
+            .bind(agent.to_string())
+            .bind(signer.to_string())
+            .bind(path)
+            .bind(now())
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 }

@@ -27,17 +27,17 @@ pub struct HoldRecord {
 
 impl Journal {
     pub async fn add_hold(&self, hold: &HoldRecord) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO holds (id, agent_id, asset, amount, party, state, filed_at) VALUES (?, ?, ?, ?, ?, 'waiting', ?)",
-        )
-        .bind(&hold.id)
-        .bind(hold.agent.to_string())
-        .bind(hold.asset.to_string())
-        .bind(hold.amount.to_string())
-        .bind(hold.party.to_string())
-        .bind(hold.filed_at.to_string())
-        .execute(&self.pool)
-        .await?;
+        let query = "INSERT INTO holds (id, agent_id, asset, amount, party, state, filed_at) VALUES (?, ?, ?,
+            ?, ?, 'waiting', ?)";
+        sqlx::query(query)
+            .bind(&hold.id)
+            .bind(hold.agent.to_string())
+            .bind(hold.asset.to_string())
+            .bind(hold.amount.to_string())
+            .bind(hold.party.to_string())
+            .bind(hold.filed_at.to_string())
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 

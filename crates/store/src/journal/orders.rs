@@ -37,6 +37,8 @@ pub struct StepRecord {
     #[sqlx(skip)]
     pub replaced: Vec<Vec<u8>>,
     pub done: bool,
+    /// Where its transaction was mined.
+    pub block: Option<u64>,
 }
 
 impl Journal {
@@ -47,19 +49,18 @@ impl Journal {
         if let Some(agent) = new_agent {
             agents::put(&mut transaction, agent).await?;
         }
-        sqlx::query(
-            "INSERT INTO orders (id, kind, fingerprint, title, network, owner, state, created_at)
-             VALUES (?, ?, ?, ?, ?, ?, 'open', ?)",
-        )
-        .bind(&id)
-        .bind(&order.kind)
-        .bind(&order.fingerprint)
-        .bind(&order.title)
-        .bind(&order.network)
-        .bind(order.owner.to_string())
-        .bind(order.created_at.to_string())
-        .execute(&mut *transaction)
-        .await?;
+        let query = "INSERT INTO orders (id, kind, fingerprint, title, network, owner, state, created_at)
+            VALUES (?, ?, ?, ?, ?, ?, 'open', ?)";
+        sqlx::query(query)
+            .bind(&id)
+            .bind(&order.kind)
+            .bind(&order.fingerprint)
+            .bind(&order.title)
+            .bind(&order.network)
+            .bind(order.owner.to_string())
+            .bind(order.created_at.to_string())
+            .execute(&mut *transaction)
+            .await?;
         for agent in &order.agents {
             sqlx::query("INSERT INTO order_agents (order_id, agent_id) VALUES (?, ?)")
                 .bind(&id)
@@ -101,8 +102,14 @@ impl Journal {
                 .bind(*position as i64)
                 .execute(&mut *transaction)
                 .await?;
-            sqlx::query("UPDATE steps SET intent = ?, signed = NULL, done_at = NULL WHERE order_id = ? AND position = ?")
-.bind(intent).bind(order.to_string()).bind(*position as i64).execute(&mut *transaction).await?;
+            let query = "UPDATE steps SET intent = ?, signed = NULL, done_at = NULL WHERE order_id = ? AND
+                position = ?";
+            sqlx::query(query)
+                .bind(intent)
+                .bind(order.to_string())
+                .bind(*position as i64)
+                .execute(&mut *transaction)
+                .await?;
         }
         sqlx::query("UPDATE orders SET restarts = restarts + 1 WHERE id = ?")
             .bind(order.to_string())
@@ -114,7 +121,13 @@ impl Journal {
     /// Puts another transaction with the same nonce in a step's place, and keeps the earlier one.
     pub async fn note_replacement(&self, order: Uuid, position: usize, signed: &[u8]) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        let kept = sqlx::query("INSERT INTO replaced SELECT order_id, position, signed FROM steps WHERE order_id = ? AND position = ? AND done_at IS NULL").bind(order.to_string()).bind(position as i64).execute(&mut *transaction).await?;
+        let query = "INSERT INTO replaced SELECT order_id, position, signed FROM steps WHERE order_id = ? AND
+            position = ? AND done_at IS NULL";
+        let kept = sqlx::query(query)
+            .bind(order.to_string())
+            .bind(position as i64)
+            .execute(&mut *transaction)
+            .await?;
         exactly_one(&kept)?;
         sqlx::query("UPDATE steps SET signed = ? WHERE order_id = ? AND position = ?")
             .bind(signed)
@@ -162,7 +175,8 @@ impl Journal {
         hash: B256,
         error: Option<&str>,
     ) -> Result<()> {
-        sqlx::query("INSERT INTO attempts (order_id, position, hash, sent_at, error) VALUES (?, ?, ?, ?, ?)")
+        let query = "INSERT INTO attempts (order_id, position, hash, sent_at, error) VALUES (?, ?, ?, ?, ?)";
+        sqlx::query(query)
             .bind(order.to_string())
             .bind(position as i64)
             .bind(hash.to_string())
@@ -173,9 +187,10 @@ impl Journal {
         Ok(())
     }
 
-    pub async fn note_done(&self, order: Uuid, position: usize) -> Result<()> {
-        sqlx::query("UPDATE steps SET done_at = ? WHERE order_id = ? AND position = ?")
+    pub async fn note_done(&self, order: Uuid, position: usize, block: Option<u64>) -> Result<()> {
+        sqlx::query("UPDATE steps SET done_at = ?, block = ? WHERE order_id = ? AND position = ?")
             .bind(now())
+            .bind(block.and_then(|block| i64::try_from(block).ok()))
             .bind(order.to_string())
             .bind(position as i64)
             .execute(&self.pool)
@@ -221,12 +236,10 @@ impl Journal {
                 .try_map(|row| parsed(&row, "agent_id"))
                 .fetch_all(&mut *snapshot)
                 .await?;
-            order.steps = sqlx::query_as(
-                "SELECT intent, signed, done_at IS NOT NULL AS done FROM steps WHERE order_id = ? ORDER BY position",
-            )
-            .bind(order.id.to_string())
-            .fetch_all(&mut *snapshot)
-            .await?;
+            let query =
+                "SELECT intent, signed, done_at IS NOT NULL AS done, block FROM steps WHERE order_id = ?
+                ORDER BY position";
+            order.steps = sqlx::query_as(query).bind(order.id.to_string()).fetch_all(&mut *snapshot).await?;
             let replaced: Vec<(u32, Vec<u8>)> =
                 sqlx::query_as("SELECT position, signed FROM replaced WHERE order_id = ? ORDER BY rowid")
                     .bind(order.id.to_string())
