@@ -46,6 +46,11 @@ contract Hub is Orders, Relay, States {
     }
 
     /// @inheritdoc IHub
+    function setRecipients(address[] calldata accounts, uint256 versionSum, address[] calldata recipients) external {
+        _setRecipients(_giver(), accounts, versionSum, recipients);
+    }
+
+    /// @inheritdoc IHub
     function renewGasBudget(AccountAt[] calldata accounts) external {
         _renewGasBudget(_giver(), accounts);
     }

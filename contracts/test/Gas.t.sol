@@ -83,6 +83,24 @@ contract GasBenchmark is Fixture {
         vm.assertLe(one + each * MAX_ACCOUNTS, 1 << 24);
     }
 
+    function test_SetRecipientsOfFiftyAgents() public {
+        for (uint256 i = 1; i < 50; ++i) {
+            _create();
+        }
+        (address[] memory all,) = hub.accountsOf(OWNER, 0, 50);
+        uint256 versionSum = _version();
+        uint256[3] memory sizes = [5, 20, MAX_RECIPIENTS];
+        for (uint256 i; i < sizes.length; ++i) {
+            address[] memory recipients = new address[](sizes[i]);
+            for (uint256 j; j < recipients.length; ++j) {
+                recipients[j] = address(uint160(PAYEE) + uint160(j));
+            }
+            uint256 gas = _gas(OWNER, address(hub), abi.encodeCall(hub.setRecipients, (all, versionSum, recipients)));
+            versionSum += all.length;
+            _log(string.concat("Give 50 agents ", vm.toString(sizes[i]), " recipients: ", vm.toString(gas)));
+        }
+    }
+
     function _operationGas(address sender) private returns (uint256) {
         UserOperation memory operation = _operation(_calls(_pay(usdc, PAYEE, 1e6)));
         if (sender == simple) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {Approval, MAX_GUARDIANS, Permission} from "../Types.sol";
+import {Approval, MAX_GUARDIANS, Permission, Status} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
 import {Registry} from "./Registry.sol";
@@ -31,6 +31,27 @@ abstract contract Orders is Registry {
             LimitChange calldata change = changes[i];
             _accountOf(owner, change.account)
                 .setLimits(change.version, _store(change.permission), change.renewGasBudget);
+        }
+    }
+
+    /// @dev Every version is read before any is advanced, so an account that is listed twice refuses its second turn.
+    function _setRecipients(address owner, address[] calldata accounts, uint256 versionSum, address[] memory recipients)
+        internal
+    {
+        if (accounts.length == 0) revert NoAccounts(owner);
+        Status[] memory seen = new Status[](accounts.length);
+        uint256 sum;
+        for (uint256 i; i < accounts.length; ++i) {
+            seen[i] = _accountOf(owner, accounts[i]).status();
+            sum += seen[i].version;
+        }
+        if (sum != versionSum) revert StaleVersionSum(versionSum, sum);
+
+        for (uint256 i; i < accounts.length; ++i) {
+            Permission memory permission = PermissionData.unpack(PermissionData.read(seen[i].permissionData));
+            permission.anyRecipient = false;
+            permission.recipients = recipients;
+            IAgentAccount(accounts[i]).setLimits(seen[i].version, _store(permission), false);
         }
     }
 

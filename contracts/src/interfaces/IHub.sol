@@ -98,6 +98,7 @@ interface IHub {
     error NotGuardian(address owner, address caller);
     error NotOwnersAccount(address owner, address account);
     error NotSignedByOwner();
+    error StaleVersionSum(uint256 given, uint256 current);
     error StatementExpired();
     error StatementUsed();
     error TooManyAccounts();
@@ -121,6 +122,11 @@ interface IHub {
 
     /// @notice Replaces permissions, all or none.
     function setLimits(LimitChange[] calldata changes) external;
+
+    /// @notice Lets each account pay only `recipients`, all or none. The rest of its permission, its usage and the gas
+    /// spent are kept. It refuses an empty list of accounts, and one that is repeated, revoked or expired.
+    /// @param versionSum Of the versions that the owner saw. Versions only grow, so a change to any of them changes it.
+    function setRecipients(address[] calldata accounts, uint256 versionSum, address[] calldata recipients) external;
 
     /// @notice Makes each account's whole gas budget available again.
     function renewGasBudget(AccountAt[] calldata accounts) external;

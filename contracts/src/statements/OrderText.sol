@@ -34,6 +34,7 @@ library OrderText {
         if (selector == IHub.create.selector) return _create(IHub(hub), owner, args);
         if (selector == IHub.fund.selector) return _fund(args);
         if (selector == IHub.setLimits.selector) return _setLimits(args);
+        if (selector == IHub.setRecipients.selector) return _setRecipients(IHub(hub), owner, args);
         if (selector == IHub.renewGasBudget.selector) return _each("Renew the gas budget of ", args);
         if (selector == IHub.unfreeze.selector) return _each("Unfreeze, with the same key, ", args);
         if (selector == IHub.approve.selector) return _approve(args);
@@ -73,6 +74,13 @@ library OrderText {
             text.p(bytes(change.renewGasBudget ? " Its gas budget starts afresh. " : " "));
         }
         return text.s();
+    }
+
+    function _setRecipients(IHub hub, address owner, bytes memory args) private view returns (string memory text) {
+        (address[] memory accounts, uint256 versionSum, address[] memory recipients) =
+            abi.decode(args, (address[], uint256, address[]));
+        text = string.concat("Let ", _accounts(hub, owner, accounts), " (versions adding up to ", versionSum.digits());
+        return string.concat(text, ") pay only: ", Text.listOrNobody(recipients), ". ");
     }
 
     function _each(string memory verb, bytes memory args) private pure returns (string memory) {

@@ -88,7 +88,7 @@ contract Promises is Campaign {
         _requireSeen("bundled ", actions);
         _requireSeen("", "spent a cap exactly,used an approval,called back,several in a bundle,ran out of gas budget");
         _requireSeen("", "changed limits,lowered a cap below usage,rotated,froze,unfroze,withheld an order");
-        _requireSeen("", "stopped all,revoked,withdrew,outsider tried,new day");
+        _requireSeen("", "changed recipients,stopped all,revoked,withdrew,outsider tried,new day");
         _requireSeen("", "relayed,relayed several parts,relayed too late");
         _requireSeen("", "replayed before the deadline,tampered with a statement");
     }

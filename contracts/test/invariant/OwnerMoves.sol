@@ -18,12 +18,15 @@ abstract contract OwnerMoves is Signing {
     uint256 internal guardian;
     bytes32 internal permissionId;
     uint256 private _hires;
+    // An idle account that shares the agent's recipients, once there is one.
+    IAgentAccount private _spare;
 
     function ownerActs(uint256 seed) external rolls(seed) {
         uint256 roll = _below(100);
         if (_tab().revoked && _chance(70)) _hire();
         else if (_tab().frozen && _chance(85)) _unfreeze();
-        else if (roll < 35 || block.timestamp > permission.validUntil) _changeLimits(_chance(50));
+        else if (roll < 6) _changeRecipients();
+        else if (roll < 37 || block.timestamp > permission.validUntil) _changeLimits(_chance(50));
         else if (roll < 70) _approve();
         else if (roll < 80) _renewGas();
         else if (roll < 85) _rotate();
@@ -98,10 +101,11 @@ abstract contract OwnerMoves is Signing {
 
     /// @dev Any order that widens, valid as things stand.
     function _wideningOrder() internal returns (bytes memory) {
-        uint256 roll = _below(4);
+        uint256 roll = _below(5);
         if (roll == 0) return _setLimitsOrder(true);
         if (roll == 1) return abi.encodeCall(IHub.unfreeze, (_current()));
         if (roll == 2) return abi.encodeCall(IHub.renewGasBudget, (_current()));
+        if (roll == 3) return _setRecipientsOrder(_only(thief));
         return abi.encodeCall(IHub.approve, (address(account), _version(), Approval(usd, thief, 1e30, NEVER)));
     }
 
@@ -118,6 +122,27 @@ abstract contract OwnerMoves is Signing {
     function _only(address entry) internal pure returns (address[] memory list) {
         list = new address[](1);
         list[0] = entry;
+    }
+
+    function _changeRecipients() private {
+        if (_tab().revoked || block.timestamp > permission.validUntil) {
+            _keep(!_deliver(_prepare(_setRecipientsOrder(_only(thief)))), "4: an ended permission was changed");
+            return;
+        }
+        (bytes32 usage, uint256 gasSpent) = (_usage(), account.status().gasSpent);
+        permission.anyRecipient = false;
+        delete permission.recipients;
+        for (uint256 i; i < payees.length; ++i) {
+            if (_chance(80)) permission.recipients.push(payees[i]);
+        }
+        _order(_setRecipientsOrder(permission.recipients));
+        _tab().permissionData = account.status().permissionData;
+        (IHub.AccountState[] memory states,) = hub.statesOf(_only(address(account)), new address[](0));
+        bool asOrdered = keccak256(abi.encode(states[0].permission)) == keccak256(abi.encode(permission));
+        _keep(asOrdered, "6: new recipients changed something else");
+        _keep(_usage() == usage, "8: new recipients changed the usage");
+        _keep(account.status().gasSpent == gasSpent, "5: new recipients renewed the gas budget");
+        _saw("changed recipients");
     }
 
     function _unfreeze() private {
@@ -174,6 +199,7 @@ abstract contract OwnerMoves is Signing {
         _saw("stopped all");
         // So that the next stop has more than one running agent to find.
         _order(abi.encodeCall(IHub.create, (bytes32(++_hires), thief, address(0), _emptyPermission(), 0, 0)));
+        _spare = IAgentAccount(hub.accountAddress(owner, bytes32(_hires)));
     }
 
     /// @dev The hostile token goes first, and may keep itself. It must hold up nothing else.
@@ -281,6 +307,16 @@ abstract contract OwnerMoves is Signing {
         IHub.LimitChange[] memory changes = new IHub.LimitChange[](1);
         changes[0] = IHub.LimitChange(address(account), _version(), permission, renewGas);
         return abi.encodeCall(IHub.setLimits, (changes));
+    }
+
+    function _setRecipientsOrder(address[] memory recipients) private returns (bytes memory) {
+        (address[] memory accounts, uint256 versionSum) = (_only(address(account)), _version());
+        if (address(_spare) != address(0) && _chance(50)) {
+            accounts = new address[](2);
+            (accounts[0], accounts[1]) = (address(_spare), address(account));
+            versionSum += _spare.status().version;
+        }
+        return abi.encodeCall(IHub.setRecipients, (accounts, versionSum, recipients));
     }
 
     function _current() private view returns (IHub.AccountAt[] memory accounts) {

@@ -173,6 +173,7 @@ sol! {
         error AccountExists(address account);
         error InvalidPermission(Flaw flaw);
         error NotOwnersAccount(address owner, address account);
+        error StaleVersionSum(uint256 given, uint256 current);
         error TooManyAccounts();
         error TooManyGuardians();
         error DeadlineTooFar();
@@ -185,6 +186,7 @@ sol! {
         ) external payable;
         function fund(address account, uint256 agentGas, uint256 deposit) external payable;
         function setLimits(LimitChange[] changes) external;
+        function setRecipients(address[] accounts, uint256 versionSum, address[] recipients) external;
         function approve(address account, uint40 version, Approval approval) external;
         function revoke(address[] accounts, bool sweep, address[] tokens) external;
         function withdraw(address[] accounts, address[] tokens) external;
@@ -275,6 +277,9 @@ pub(crate) fn revert_reason(data: &[u8]) -> String {
         (Ok(HubErrors::InvalidPermission(error)), ..) => format!("the limits are invalid ({:?})", error.flaw),
         (Ok(HubErrors::NotOwnersAccount(error)), ..) => {
             format!("{} isn't this owner's account", error.account)
+        }
+        (Ok(HubErrors::StaleVersionSum(_)), ..) => {
+            "one of the accounts was changed or frozen since this was planned".into()
         }
         (Ok(HubErrors::TooManyAccounts(_)), ..) => "this owner has as many accounts as a hub allows".into(),
         (Ok(HubErrors::TooManyGuardians(_)), ..) => "an owner can have eight guardians at most".into(),

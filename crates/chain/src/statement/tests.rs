@@ -12,8 +12,8 @@ use crate::abi::{AccountAt, Approval, AssetLimit, LimitChange, Permission, Rotat
 use crate::{Endpoint, Fate};
 
 const OWNER: Address = Address::repeat_byte(0x11);
-const ORDERS: u64 = 66;
-const KINDS: u64 = 11;
+const ORDERS: u64 = 72;
+const KINDS: u64 = 12;
 const CHANGES_PER_ORDER: usize = 12;
 
 /// Deterministic, and fond of the values at which the wording changes.
@@ -162,6 +162,15 @@ impl Dice {
                 ids: self.some(0, 3, |dice| dice.number(256)),
             }
             .abi_encode(),
+            10 => {
+                let most_recipients = [0, 3, 40][self.below(3)];
+                Hub::setRecipientsCall {
+                    accounts: self.accounts(),
+                    versionSum: self.number(256),
+                    recipients: self.some(0, most_recipients, Self::address),
+                }
+                .abi_encode()
+            }
             _ => Hub::setGuardiansCall { guardians: self.some(0, 3, Self::address) }.abi_encode(),
         }
     }
@@ -298,6 +307,9 @@ async fn rust_and_the_contract_word_every_order_alike() {
     for reached in [
         "Part 2 of",
         "my agents number",
+        "Let my agents number",
+        "pay only: 0x",
+        "pay only: nobody",
         "base units of",
         "the token at",
         "ELEVENCHARS at",

@@ -36,6 +36,7 @@ pub(super) fn needs(order: &HubCalls) -> (Vec<Address>, usize) {
         HubCalls::setLimits(order) => {
             (order.changes.iter().flat_map(|change| assets(&change.permission)).collect(), 0)
         }
+        HubCalls::setRecipients(order) => (Vec::new(), order.accounts.len()),
         HubCalls::approve(order) => (vec![order.approval.asset], 0),
         HubCalls::revoke(order) => (Vec::new(), order.accounts.len()),
         HubCalls::withdraw(order) => (Vec::new(), order.accounts.len()),
@@ -97,6 +98,14 @@ impl Wording<'_> {
                     Some(format!("Replace the limits of {account}.{permission}{renewal} "))
                 });
                 changes.collect::<Option<_>>()?
+            }
+            HubCalls::setRecipients(order) => {
+                format!(
+                    "Let {} (versions adding up to {}) pay only: {}. ",
+                    self.accounts(&order.accounts),
+                    order.versionSum,
+                    addresses_or_nobody(&order.recipients)
+                )
             }
             HubCalls::renewGasBudget(order) => each("Renew the gas budget of ", &order.accounts),
             HubCalls::unfreeze(order) => each("Unfreeze, with the same key, ", &order.accounts),
