@@ -142,7 +142,7 @@ refusals("policy files", [
     /allowUnlistedAssets/,
   ],
   ["half a file", { policy: JSON.stringify(payerPolicy()).slice(0, 60) }, "file_not_json"],
-  ["deep nesting", { policy: "[".repeat(100_000) }, "file_too_deep"],
+  ["deep nesting", { policy: "[".repeat(100_000) + "]".repeat(100_000) }, "file_too_deep"],
   ["over 1 MB", { policy: JSON.stringify(payerPolicy()).padEnd(1_100_000) }, "file_too_large"],
   ["17 assets", { policy: payerPolicy({ constraints: { assetLimits } }) }, "too_many_assets", /16/],
   ["201 recipients", { policy: paying(...many(201)) }, "too_many_recipients", /200/],

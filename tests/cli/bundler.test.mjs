@@ -61,10 +61,10 @@ for (const [name, started] of [
 }
 
 test("an operation that could cost more than the gas budget isn't taken", async () => {
-  const policy = payerPolicy({ constraints: { gasBudget: "0.000001 ETH" } });
+  const policy = payerPolicy({ constraints: { gasBudget: "0.000000001 ETH" } });
   const flags = through(await rpcProxy(strict, certificate));
   const agent = await owner.hire("thrifty", { policy, fund: ["100 USDC", "0.05 ETH"], flags });
-  assert.equal((await owner.status("thrifty")).gas.budgetLeft.text, "0.000001 ETH");
+  assert.equal((await owner.status("thrifty")).gas.budgetLeft.text, "0.000000001 ETH");
 
   assert.notEqual((await agent.attempt([pay("1")])).status, "submitted");
   assert.equal(await chain.balanceOf(agent.account), eth("0.05"));

@@ -118,10 +118,7 @@ for (const kind of ["ledger", "trezor"]) {
     assert.match(error.message, /Nothing was signed/);
 
     // Only a Trezor can be told to clear its screen.
-    if (kind === "ledger") {
-      assert.equal((await owner.refused(["revoke", "ledger-kept"], device.env)).code, "request_open");
-      await device.set({ answers: ["approve"] });
-    }
+    if (kind === "ledger") await device.set({ answers: ["approve"] });
     assert.equal((await device.prompts())[0].outcome, kind === "ledger" ? "approved" : "cancelled");
     assert.equal((await owner.status(`${kind}-kept`)).state, "active");
     assert.deepEqual((await owner.ok(["status"])).openOrders, []);

@@ -7,6 +7,7 @@ import { connect, ENTRY_POINT, eth } from "./chain.mjs";
 import { newHome } from "./home.mjs";
 import { packages } from "./paths.mjs";
 import { freePort, start } from "./process.mjs";
+import { rpcProxy } from "./proxy.mjs";
 
 async function serve(home, script, args, url) {
   const loopback = join(import.meta.dirname, "loopback.cjs");
@@ -27,8 +28,14 @@ export async function strictBundler(chain) {
   const mnemonic = generateMnemonic(english);
   const { address } = mnemonicToAccount(mnemonic);
   await chain.setBalance({ address, value: eth("100") });
+  // It asks for logs from the block after the newest, which anvil alone takes for an error.
+  const node = await rpcProxy(chain.rpcUrl);
+  node.on.eth_getLogs = async (_, forward) => {
+    const reply = await forward();
+    return /BlockOutOfRange/.test(reply.error?.message) ? { result: [] } : reply;
+  };
   const config = home.write("config.json", {
-    network: chain.rpcUrl,
+    network: node.url,
     port: String(port),
     entryPoint: ENTRY_POINT,
     mnemonic: home.write("mnemonic", mnemonic),

@@ -6,7 +6,7 @@ import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 // Only ever reached by a hang: generous enough for a busy two-core machine.
-const PATIENCE_MS = 240_000;
+export const PATIENCE_MS = Number(process.env.AEGIS_TEST_PATIENCE_MS ?? 240_000);
 
 const cleanups = [];
 const children = new Set();

@@ -60,9 +60,14 @@ impl Worker {
         tokio::select! {
             // Cancel wins even over a signature that has just arrived.
             biased;
-            () = self.options.cancel.cancelled() => Err(WalletError::Cancelled),
-            result = self.run_in_turn(work) => result,
+            () = self.options.cancel.cancelled() => {}
+            result = self.run_in_turn(work) => return result,
         }
+        // A program that exits now would leave the request on the screen.
+        if self.kind == WalletKind::Trezor {
+            let _ = timeout(RELEASE_TIMEOUT, self.claim.lock()).await;
+        }
+        Err(WalletError::Cancelled)
     }
 
     async fn run_in_turn<T: Send + 'static>(

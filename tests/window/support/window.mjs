@@ -1,7 +1,8 @@
 // The window as its owner meets it: everything is found by the words on the screen.
 import { By, error, Key } from "selenium-webdriver";
 
-const PATIENCE_MS = Number(process.env.WINDOW_PATIENCE_MS ?? 120_000);
+import { PATIENCE_MS } from "../../support/process.mjs";
+
 // What a page that is still changing answers with.
 const PASSING = [
   error.ElementClickInterceptedError,
