@@ -25,10 +25,10 @@ test("the bundler route needs a bundler that passes its check", async () => {
   await app.click("Continue");
   await app.click("Through a bundler");
   await app.click("Review");
-  assert.equal((await app.noteOn("Bundler URL", "Give a bundler’s URL")).invalid, true);
+  await app.errorOn("Bundler URL", "Give a bundler’s URL");
   await app.fill("Bundler URL", chain.rpcUrl);
   await app.click("Review");
-  assert.equal((await app.noteOn("Bundler URL", /must.*https|EntryPoint\b(?! v0.6\. It)/is)).invalid, true);
+  await app.errorOn("Bundler URL", "https:// only");
 });
 
 test("its URL never comes back to the window, and stays out of the draft", async () => {

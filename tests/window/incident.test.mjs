@@ -6,7 +6,7 @@ import { createWalletClient, http } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 
 import { installAgent } from "../support/agent.mjs";
-import { newAddress, transfer, usdc } from "../support/chain.mjs";
+import { eth, newAddress, transfer, usdc } from "../support/chain.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newDesktop } from "./support/desktop.mjs";
@@ -94,6 +94,7 @@ test("a tripwire freezes the agent, and tells the desktop and the window", async
   // The watcher sees only what follows its first look, so the key strays until it is caught.
   const account = privateKeyToAccount(rotated.settings.AEGIS_SIGNER_PRIVATE_KEY);
   const key = createWalletClient({ account, transport: http(chain.rpcUrl) });
+  await chain.setBalance({ address: account.address, value: eth("1") });
   await until("the tripwire", async () => {
     await chain.receiptOf(await key.sendTransaction({ chain: null, to: PAYEE, gas: 21_000n }));
     return (await states())[0] === "frozen";

@@ -54,8 +54,18 @@ test("readable signing is the default, and the review counts the confirmations e
   await app.see(/You confirm\s+3 times/);
 });
 
+test("a token that the Ledger can't show stops the order before its first signature", async () => {
+  await ledger.set({ forget: true });
+  await sign(app, "Ledger");
+  await app.see("This didn’t finish", /blind signing/i, "Nothing was signed");
+  assert.deepEqual(await ledger.prompts(), []);
+  await app.click("Back");
+  await app.fill("USDC to send", "");
+  await app.click("Review");
+});
+
 test("with blind signing off, the Ledger shows the limits in the window's words", async () => {
-  await ledger.set({ answers: ["wait"], forget: true });
+  await ledger.set({ answers: ["wait"] });
   await sign(app, "Ledger");
   const statement = squeezed((await compareScreens()).Message);
   for (const words of ["10 USDC", "30 USDC", PAYEE]) assert.ok(statement.includes(squeezed(words)), statement);
@@ -65,16 +75,17 @@ test("a rejection on the device loses nothing", async () => {
   await ledger.set({ answers: ["reject"] });
   await app.at("Rejected on the device");
   await app.click("Back");
-  assert.equal(await app.valueOf("USDC to send"), "100");
+  await app.fill("USDC to send", "100");
   await app.click("Review");
+  await app.see("10 USDC at a time");
 });
 
-test("a token that the Ledger can't show stops the order, and trying again repeats nothing", async () => {
+test("trying again after a rejection halfway repeats nothing", async () => {
   const sentBefore = await chain.nonceOf(ledger.address);
-  await ledger.set({ answers: ["approve"], forget: true });
+  await ledger.set({ answers: ["approve", "approve", "reject"], blindSigning: true, forget: true });
   await sign(app, "Ledger");
-  await app.see("This didn’t finish", /blind signing/i);
-  await ledger.set({ blindSigning: true });
+  await app.at("Rejected on the device");
+  await ledger.set({ answers: ["approve"] });
   await app.click("Try again");
   await app.see(/You confirm\s+Once/);
   assert.doesNotMatch(await app.text(), /Sign directly/);

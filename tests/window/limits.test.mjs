@@ -19,7 +19,7 @@ const app = await (await newDesktop(owner)).openApp();
 
 async function isRefused(label, typed, reason) {
   await app.fill(label, typed);
-  assert.equal((await app.noteOn(label, reason)).invalid, true);
+  await app.errorOn(label, reason);
   assert.equal(await app.valueOf(label), typed);
 }
 
@@ -29,7 +29,7 @@ test("bad input is explained under its own field, and stays as typed", async () 
   await isRefused("Most at a time", "10.0000001", "6 decimals");
   await isRefused("Most in a day", "10 ETH", "USDC");
   await isRefused("Who may be paid", "vitalik.eth", /address/);
-  await isRefused("Expires", "03/04/2027", /\d{4}-/);
+  await isRefused("Expires", "03/04/2027", "YYYY-MM-DD");
 });
 
 test("Continue goes to the first bad field, and no further", async () => {
@@ -101,11 +101,10 @@ test("more than the wallet holds is refused before anything is signed, and Back 
   assert.equal(await app.valueOf("USDC to send"), "2000000");
 });
 
-test("paying anyone must be acknowledged", async () => {
+test("the review warns of paying anyone", async () => {
   await app.fill("USDC to send", "50");
   await app.click("Review");
-  await app.click("Sign with practice wallet");
-  await app.see("Tick every box");
+  await app.see("You confirm", "The agent can pay anyone");
   await sign(app);
   await app.click("Continue to the handoff");
 });

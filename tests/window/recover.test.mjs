@@ -53,7 +53,7 @@ test("names, notes and the address book are exported", async () => {
 
 test("with only the wallet, Recover finds the agent, its limits and its balance", async () => {
   await app.close();
-  for (const lost of ["journal.sqlite", "journal.sqlite-wal", "journal.sqlite-shm", "roster.json", "guardian", "secrets"]) {
+  for (const lost of ["journal.sqlite", "journal.sqlite-wal", "journal.sqlite-shm", "roster.json", "guardian", "practice-secrets"]) {
     rmSync(owner.home.path(`data/${lost}`), { recursive: true, force: true });
   }
   app = await desktop.openApp();

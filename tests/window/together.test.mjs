@@ -67,11 +67,11 @@ test("a command that resumes the window's running order waits for it, and repeat
   await command.ended;
   assert.equal(await balance(), usdc("110"));
   assert.equal(await chain.nonceOf(ownerAddress), sentBefore + 1);
-  assert.deepEqual((await owner.ok(["status"])).orders, []);
+  assert.deepEqual((await owner.ok(["status"])).openOrders, []);
 });
 
 test("a command's freeze waits for no order of the window's, which then shows it", async () => {
-  await owner.ok(["guardian", "fund", "--network", "practice", "--wallet", "practice"]);
+  await owner.ok(["guardian", "fund", "0.01 ETH", "--network", "practice", "--wallet", "practice"]);
   await reviewFunding("4");
   await chain.setAutomine(false);
   await sign(app);

@@ -49,7 +49,10 @@ test("a mistyped passphrase signs nothing", async () => {
   await sign(app, "Trezor");
   await answerPassphrase("hidden walet");
   await app.see(`but the owner is ${trezor.address}`);
-  assert.deepEqual(await trezor.prompts(), []);
+  assert.deepEqual(
+    (await trezor.prompts()).map(({ fields }) => fields),
+    [{ Passphrase: "hidden walet" }],
+  );
   await app.click("Try again");
 });
 

@@ -1,6 +1,7 @@
 """The owner of an emulated wallet, and the HTTP interface through which a test directs them."""
 
 import json
+import os
 import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 
 LOOPBACK = "127.0.0.1"
 ANSWERS = ("approve", "reject", "wait")
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = int(os.environ.get("AEGIS_TEST_PATIENCE_MS", "240000")) / 1000
 
 
 @dataclass

@@ -90,8 +90,10 @@ export async function newDesktop(owner) {
     const capabilities = { browserName: "wry", "tauri:options": options };
     const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
 
+    // Now and then WebKit's driver ends its session and leaves the app running.
+    const killApp = () => run("pkill", ["-KILL", "--full", "--exact", [desktopProgram, ...options.args].join(" ")]);
     let closing;
-    const close = () => (closing ??= driver.quit().finally(() => server.stop()));
+    const close = () => (closing ??= driver.quit().finally(() => killApp().then(() => server.stop())));
     atEnd(close);
     return Object.assign(new Window(driver), { close, chooseFile });
   }

@@ -129,6 +129,11 @@ export class Window {
     });
   }
 
+  /** Waits for a field to be marked as wrong, with this reason. */
+  errorOn(label, expected) {
+    return this.#until(`see an error under ${label}`, async () => (await this.noteOn(label, expected)).invalid);
+  }
+
   /** Ticks every warning on a review. */
   async acknowledge() {
     for (const box of await this.driver.findElements(By.css("[role=note] input:not(:checked)"))) await this.#click(box);

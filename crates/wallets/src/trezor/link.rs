@@ -26,6 +26,9 @@ const MAX_MESSAGE_SIZE: usize = 16 * 1024;
 const POLL: Duration = Duration::from_millis(100);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 
+const PING: &[u8] = b"PINGPING";
+const PONG: &[u8] = b"PONGPONG";
+
 type Packet = [u8; PACKET_SIZE];
 
 pub(super) struct Reply {
@@ -113,10 +116,11 @@ impl Link {
         let mut packet = [0; PACKET_SIZE];
         let received = match self {
             Self::Usb(device) => device.read_interrupt(ENDPOINT_IN, &mut packet, POLL).map_err(usb_failure),
-            Self::Emulator(socket) => socket.recv(&mut packet).map_err(udp_failure),
+            Self::Emulator(socket) => receive_udp(socket, &mut packet),
         };
         match received {
             Ok(PACKET_SIZE) => Ok(Some(packet)),
+            Ok(length) if packet.get(..length) == Some(PONG) => Ok(None),
             Ok(_) => Err(BAD_REPLY),
             Err(WalletError::TimedOut(_)) => Ok(None),
             Err(error) => Err(error),
@@ -147,6 +151,15 @@ fn open_udp(address: SocketAddr) -> io::Result<UdpSocket> {
     socket.connect(address)?;
     socket.set_read_timeout(Some(POLL))?;
     Ok(socket)
+}
+
+/// UDP reports a peer that is gone only after something was sent to it, so silence is met with a ping.
+fn receive_udp(socket: &UdpSocket, packet: &mut Packet) -> Result<usize, WalletError> {
+    let received = socket.recv(packet).map_err(udp_failure);
+    if received == Err(WalletError::TimedOut(KIND)) {
+        socket.send(PING).map_err(udp_failure)?;
+    }
+    received
 }
 
 fn usb_failure(error: rusb::Error) -> WalletError {
