@@ -68,7 +68,7 @@ test("with blind signing off, the Ledger shows the limits in the window's words"
   await ledger.set({ answers: ["wait"] });
   await sign(app, "Ledger");
   const statement = squeezed((await compareScreens()).Message);
-  for (const words of ["10 USDC", "30 USDC", PAYEE]) assert.ok(statement.includes(squeezed(words)), statement);
+  for (const words of ["Limits for USDC", "10 at a time, 30 a day", PAYEE]) assert.ok(statement.includes(squeezed(words)), statement);
 });
 
 test("a rejection on the device loses nothing", async () => {
@@ -154,15 +154,14 @@ test("first use of a network deploys the contracts, and a new passphrase is aske
   await app.click("Continue");
   await app.fill("ETH to send", "0.1");
   await app.click("Review");
-  await app.see("First use", "The guardian is short of gas");
-  await sign(app, "Ledger");
-
   await app.fill("Passphrase", "a long passphrase for agent keys");
   await app.fill("The same again", "a long passphrase for agent key");
   await app.dialog.click("Continue");
   await app.noteOn("The same again", "differ");
   await app.fill("The same again", "a long passphrase for agent keys");
   await app.dialog.click("Continue");
+  await app.see("First use", "The guardian is short of gas");
+  await sign(app, "Ledger");
   await app.click("Continue to the handoff");
   await app.click("Later");
   await app.part("Pioneer").see("Active", "my-node", "0.1 ETH");

@@ -100,7 +100,7 @@ export class Window {
       const input = await this.#input(label);
       await this.#click(input);
       await input.sendKeys(Key.chord(Key.CONTROL, "a"), Key.BACK_SPACE);
-      await input.sendKeys(text);
+      if (text) await input.sendKeys(text);
       return true;
     });
   }

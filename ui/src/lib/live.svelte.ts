@@ -11,11 +11,17 @@ export class Live<Input, Answer> {
   #latest = 0;
 
   constructor(input: () => Input, ask: (input: Input) => Promise<Answer>) {
-    this.#ask = () => ask(input());
     const fingerprint = $derived(JSON.stringify(input()));
+    let asked: string | undefined;
+    this.#ask = () => {
+      asked = fingerprint;
+      return ask(input());
+    };
     $effect(() => {
       const pause = fingerprint && this.#latest > 0 ? TYPING_PAUSE_MS : 0;
-      const timer = setTimeout(() => void this.refresh(), pause);
+      const timer = setTimeout(() => {
+        if (asked !== fingerprint) void this.refresh();
+      }, pause);
       return () => {
         clearTimeout(timer);
       };

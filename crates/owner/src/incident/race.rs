@@ -189,10 +189,13 @@ impl Race<'_> {
             let receipt = mined(self.rpc, sent).await;
             match (receipt, now) {
                 (Ok(Some(receipt)), _) => return Ok(receipt),
-                (Ok(None), Ok(now)) if start.elapsed() > SOONEST_RAISE => {
-                    if now.nonce > before.nonce || now.block > before.block || start.elapsed() > RAISE_EVERY {
-                        return Err(now);
-                    }
+                (Ok(None), Ok(now))
+                    if start.elapsed() > SOONEST_RAISE
+                        && (now.nonce > before.nonce
+                            || now.block > before.block
+                            || start.elapsed() > RAISE_EVERY) =>
+                {
+                    return Err(now);
                 }
                 _ => {}
             }

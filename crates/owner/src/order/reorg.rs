@@ -42,7 +42,7 @@ impl Owner {
             Ok(())
         };
         // A network that can't be read shows as unknown wherever its agents do.
-        join_all(networks.into_iter().map(|network| on_network(network))).await;
+        join_all(networks.into_iter().map(on_network)).await;
         Ok(())
     }
 }
