@@ -32,7 +32,7 @@ test("a Ledger with blind signing off is told so before it is asked anything", a
 
 test("the review has a call's whole hash, and says that a token without a description can't be checked", async () => {
   await ledger.set({ forget: true });
-  const { agent } = await owner.ok(owner.setupArgs("compared", { wallet: "ledger" }));
+  await owner.ok(owner.setupArgs("compared", { wallet: "ledger" }));
   const [review, shown] = [owner.transcript.at(-1), (await ledger.prompts()).map(({ fields }) => fields)];
   assert.deepEqual(previewsIn(review), shown);
   assert.match(shown[0]["Tx hash"], /^0x[0-9a-f]{64}$/);

@@ -45,7 +45,7 @@ function ordersFor(owner, { chain, tokens, owner: holder }, { account, permissio
     limits: async () => changesOnce(["limits", "kept", "--policy", askFirst]),
     async rotate() {
       const zip = newZip();
-      return { ...changesOnce(["rotate", "kept", "--out", zip]), zip, name: "kept" };
+      return { ...changesOnce(["rotate", "kept", "--out", zip, "--stay-frozen"]), zip, name: "kept" };
     },
     async export() {
       const zip = newZip();
@@ -125,7 +125,7 @@ export async function crashBench() {
 
     const moved = (await measure()).map((value, index) => value - before[index]);
     const done = openOrders.length > 0 || moved.some((value) => value !== 0n);
-    if (done) assert.deepEqual(moved, once);
+    if (done) assert.deepEqual({ order, moved }, { order, moved: once });
     const after = await trueStatus(name);
     assert.deepEqual(after.openOrders, []);
     if (done && zip) {
