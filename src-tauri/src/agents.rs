@@ -11,6 +11,16 @@ pub(crate) async fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentView>, Er
 }
 
 #[tauri::command]
+pub(crate) async fn agent_status(shell: State<'_, Shell>, agent: String) -> Result<Vec<AgentView>, Error> {
+    shell.owner().await?.agent_status(&agent).await
+}
+
+#[tauri::command]
+pub(crate) async fn agent_names(shell: State<'_, Shell>) -> Result<Vec<String>, Error> {
+    shell.owner().await?.agent_names().await
+}
+
+#[tauri::command]
 pub(crate) async fn recover(
     shell: State<'_, Shell>,
     network: String,
@@ -44,7 +54,7 @@ pub(crate) async fn set_contact(
     shell: State<'_, Shell>,
     address: String,
     label: Option<String>,
-) -> Result<(), Error> {
+) -> Result<Option<String>, Error> {
     shell.owner().await?.set_contact(&address, label.as_deref()).await
 }
 

@@ -29,6 +29,9 @@ impl Destinations {
             | Order::ReturnGuardianGas { .. }
             | Order::ChangeGuardians { .. }
             | Order::Approve { .. }
+            | Order::Renew { .. }
+            | Order::SetRecipients { .. }
+            | Order::TopUp { .. }
             | Order::Revoke { .. }
             | Order::Withdraw { .. } => None,
         };

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use aegis_owner_core::{Error, HoldView, PolicyForm, Restored, Route};
+use aegis_owner_core::{
+    ActivityFilter, Connection, Error, ExportFormat, HoldView, PolicyForm, Restored, Route,
+};
 use tauri::{State, Window, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 use tokio::sync::oneshot;
@@ -42,6 +44,30 @@ pub(crate) async fn add_hold(shell: State<'_, Shell>, window: Window) -> Result<
     let dialog = dialog(&window, "Open an agent's request").add_filter("Request", &["json"]);
     let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
     shell.owner().await?.add_hold(&path).await.map(Some)
+}
+
+#[tauri::command]
+pub(crate) async fn import_readiness(
+    shell: State<'_, Shell>,
+    window: Window,
+    agent: String,
+) -> Result<Option<Connection>, Error> {
+    let dialog = dialog(&window, "Open a readiness report").add_filter("Report", &["json"]);
+    let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
+    shell.owner().await?.import_readiness(&agent, &path).await.map(Some)
+}
+
+#[tauri::command]
+pub(crate) async fn export_activity(
+    shell: State<'_, Shell>,
+    window: Window,
+    filter: ActivityFilter,
+    format: ExportFormat,
+) -> Result<Option<PathBuf>, Error> {
+    let name = if format == ExportFormat::Csv { "activity.csv" } else { "activity.json" };
+    let Some(path) = save_as(&window, "Export the activity", name).await else { return Ok(None) };
+    shell.owner().await?.export_activity(&filter, format, &path, true).await?;
+    Ok(Some(path))
 }
 
 #[tauri::command]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{
-    Alert, Answer, Dialogue, Error, GuardianView, Progress, Question, Session, Stop, Tripwires, Watch,
+    AgentNotice, Alert, Answer, Dialogue, Error, GuardianView, NoticeKind, Progress, Question, Session, Stop,
+    Tripwires, Watch,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
@@ -108,7 +109,30 @@ pub(crate) async fn watch(app: AppHandle) {
         }
     };
     // The first look erases the gap, but only after it has asked the network. A slow one mustn't delay it.
-    tokio::join!(tell_of_gaps(&shell), watching);
+    tokio::join!(tell_of_gaps(&shell), watching, attend(&app, &session));
+}
+
+/// Serves agents if the gateway is switched on, and passes on what wants the owner's attention.
+async fn attend(app: &AppHandle, session: &Session) {
+    let shell = app.state::<Shell>();
+    let on_notice = |notice: &AgentNotice| {
+        let title = match notice.kind {
+            NoticeKind::Hold => "An action waits for you",
+            NoticeKind::Denial => "An action was denied",
+            NoticeKind::Gas => "An agent is low on gas",
+            NoticeKind::Expiry => "A permission runs out",
+        };
+        notify(app, title, &notice.message);
+        shell.news.publish(News::Notice(notice.clone()));
+    };
+    loop {
+        if let Ok(owner) = shell.owner().await {
+            // Settings shows why, if it doesn't start.
+            let _ = owner.switch_gateway(None).await;
+            let _ = owner.follow(Watch { every: LOOK_EVERY, webhook: None }, &on_notice, session).await;
+        }
+        tokio::time::sleep(RETRY_WATCH_AFTER).await;
+    }
 }
 
 async fn tell_of_gaps(shell: &Shell) {

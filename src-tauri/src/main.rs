@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod agents;
+mod care;
 mod commands;
 mod destinations;
 mod files;
@@ -104,6 +105,8 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             commands::discard,
             commands::unstick,
             agents::agents,
+            agents::agent_status,
+            agents::agent_names,
             agents::recover,
             agents::remove_agent,
             agents::rename_agent,
@@ -112,6 +115,18 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             agents::set_contact,
             agents::holds,
             agents::reject_hold,
+            care::index_activity,
+            care::activity,
+            care::spending,
+            care::open_explorer,
+            care::doctor,
+            care::connection,
+            care::delete_handoffs,
+            care::top_up_orders,
+            care::lists,
+            care::save_list,
+            care::remove_list,
+            care::switch_gateway,
             incident::freeze,
             incident::freeze_with_wallet,
             incident::guardians,
@@ -123,6 +138,8 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             files::load_policy,
             files::save_policy,
             files::add_hold,
+            files::import_readiness,
+            files::export_activity,
             files::save_stop_card,
             files::save_report,
             files::export_labels,

@@ -1,8 +1,8 @@
-//! What happens without the web view having asked: tripwires, and a stop from the tray.
+//! What happens without the web view having asked: tripwires, notices, and a stop from the tray.
 
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentView, Alert, Error, Stop};
+use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Stop};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State};
@@ -15,6 +15,7 @@ use crate::sessions::lock;
 #[serde(tag = "kind", content = "what", rename_all = "camelCase")]
 pub(crate) enum News {
     Alert(Alert),
+    Notice(AgentNotice),
     /// Agents whose tripwires nothing watched while the app was closed.
     WentUnwatched(Vec<AgentView>),
     Stopping,

@@ -9,11 +9,14 @@ import { crashBench } from "../support/crashes.mjs";
 const [kills = 200, seed = 1] = process.argv.slice(2).map(Number);
 const { orders, crash } = await crashBench();
 const fraction = (...what) => createHash("sha256").update([seed, ...what].join()).digest().readUInt32BE() / 2 ** 32;
+// Up to its review, an order has stored and sent nothing.
+const reviewed = (command) => command.said((text) => text.includes("Confirmations on the wallet"));
 
 test(`${kills} kills at random moments, seed ${seed}`, async (t) => {
   const durations = {};
   for (const order of orders) {
-    await crash(order, (command) => {
+    await crash(order, async (command) => {
+      await reviewed(command);
       const began = performance.now();
       return command.ended.then(() => (durations[order] = performance.now() - began));
     });
@@ -22,7 +25,9 @@ test(`${kills} kills at random moments, seed ${seed}`, async (t) => {
   const tally = { "before anything was signed": 0, "finished exactly once": 0 };
   for (let run = 0, killed = 0; killed < kills; run += 1) {
     const order = orders[Math.floor(fraction(run, "order") * orders.length)];
-    const { finishedFirst, done } = await crash(order, () => sleep(fraction(run, "moment") * durations[order]));
+    const { finishedFirst, done } = await crash(order, (command) =>
+      reviewed(command).then(() => sleep(fraction(run, "moment") * durations[order])),
+    );
     if (finishedFirst) continue;
     killed += 1;
     tally[done ? "finished exactly once" : "before anything was signed"] += 1;

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 
@@ -12,38 +11,21 @@ import { newOwner } from "../support/owner.mjs";
 import { foundryBin } from "../support/paths.mjs";
 import { run } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
+import { median, timed } from "./timing.mjs";
 
-const LATENCY_MS = 100;
 const RUNS = 5;
-
-/** Runs `work`, and returns when its last broadcast was answered, and how many round trips in a row led to that. */
-async function timed(proxy, work) {
-  let [answered, broadcast] = [0, undefined];
-  const began = performance.now();
-  proxy.on.any = async ({ method }, forward) => {
-    const trips = answered + 1;
-    await sleep(LATENCY_MS / 2);
-    const reply = await forward();
-    await sleep(LATENCY_MS / 2);
-    answered = Math.max(answered, trips);
-    if (method === "eth_sendRawTransaction") broadcast = { trips, ms: Math.round(performance.now() - began) };
-    return reply;
-  };
-  const result = await work();
-  proxy.on = {};
-  return { ...broadcast, result };
-}
+const BROADCAST = "eth_sendRawTransaction";
 
 async function ours(count) {
   const [owner, chain] = [await newOwner(), await bareChain(31001)];
   const proxy = await rpcProxy(chain.rpcUrl);
   const { hub } = await guardedFleet(owner, chain, { network: "slow", count, rpcUrl: proxy.url });
   const runs = [];
-  while (runs.length < RUNS) runs.push(await timed(proxy, () => owner.ok(["freeze", "--all"])));
+  while (runs.length < RUNS) runs.push(await timed(proxy, () => owner.ok(["freeze", "--all"]), BROADCAST));
   const { gasUsed } = await chain.receiptOf(runs[0].result.transactions[0]);
-  const times = runs.map(({ ms }) => ms).sort((a, b) => a - b);
+  const times = runs.map(({ ms }) => ms);
   const trips = Math.max(...runs.map((it) => it.trips));
-  return { chain, proxy, hub, row: { agents: count, trips, ms: times[RUNS >> 1], slowest: times.at(-1), gas: Number(gasUsed) } };
+  return { chain, proxy, hub, row: { agents: count, trips, ms: median(times), slowest: Math.max(...times), gas: Number(gasUsed) } };
 }
 
 async function oneCastEach({ chain, proxy, hub }, count) {
@@ -57,7 +39,7 @@ async function oneCastEach({ chain, proxy, hub }, count) {
       const { status, stderr } = await run(join(foundryBin("cast"), "cast"), args);
       assert.equal(status, 0, stderr);
     }
-  });
+  }, BROADCAST);
   for (const account of accounts) assert.equal((await statusOf(chain, account)).frozen, true);
   return { agents: count, trips, ms };
 }

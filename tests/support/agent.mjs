@@ -1,6 +1,6 @@
 // The agent's side: the released `aegis` command and MCP server, unmodified, in a home folder of their own.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 
@@ -10,6 +10,14 @@ import { packages, tools } from "./paths.mjs";
 import { run } from "./process.mjs";
 
 export const mcpServer = join(packages, "@project-aegis/mcp-server/server.mjs");
+
+const CALL_CLIENT = `
+import json, os, sys
+from aegis_sdk import AegisClient
+client = AegisClient(os.environ["AEGIS_RUNTIME_API_KEY"], os.environ["AEGIS_API_URL"])
+reply = getattr(client, sys.argv[1])(json.loads(sys.argv[2]))
+print(json.dumps(getattr(reply, "data", reply)))
+`;
 
 /** Calls one tool of the MCP server, and returns the JSON that it answers with. */
 export async function callMcpTool(env, name, args) {
@@ -47,22 +55,26 @@ export async function installAgent(zip, extraEnv = {}) {
   const permissionId = settings.AEGIS_PERMISSION_ID;
   let written = 0;
 
-  /** Writes an `aegis.action-request.v1`, and returns its path. */
-  function requestFile(...calls) {
-    return home.write(`request-${++written}.json`, {
-      schemaVersion: "aegis.action-request.v1",
-      chainId,
-      account,
-      permissionId,
-      calls: calls.map((call) => ({ ...call, value: String(call.value) })),
-    });
-  }
+  const request = (...calls) => ({
+    schemaVersion: "aegis.action-request.v1",
+    chainId,
+    account,
+    permissionId,
+    calls: calls.map((call) => ({ ...call, value: String(call.value) })),
+  });
+  /** Writes a request, and returns its path. */
+  const requestFile = (...calls) => home.write(`request-${++written}.json`, request(...calls));
 
   /** `aegis action run --execute`, whatever comes of it. */
-  function attempt(calls, moreEnv) {
+  const attempt = (calls, moreEnv) => runAction(calls, ["--execute"], moreEnv);
+
+  function runAction(calls, flags, moreEnv) {
     const files = ["--env-file", installed.runtimeDescriptor, "--request-file", requestFile(...calls)];
-    return aegis(["action", "run", ...files, "--unsafe-allow-unknown", "--execute"], moreEnv);
+    return aegis(["action", "run", ...files, "--unsafe-allow-unknown", ...flags], moreEnv);
   }
+
+  const api = { AEGIS_API_URL: settings.AEGIS_API_URL, AEGIS_RUNTIME_API_KEY: settings.AEGIS_RUNTIME_API_KEY };
+  const python = (args) => run(join(tools, "agent/bin/python"), args, { env: { ...env, ...api }, cwd: installed.destination });
 
   return {
     zip,
@@ -71,8 +83,34 @@ export async function installAgent(zip, extraEnv = {}) {
     chainId,
     account,
     permissionId,
+    request,
     requestFile,
     attempt,
+
+    /** A dry run of calls that must pass. Returns the path of its readiness report. */
+    async readinessReport(...calls) {
+      const path = home.path(`report-${++written}.json`);
+      const result = await runAction(calls, ["--readiness-report-file", path]);
+      assert.ok(existsSync(path), JSON.stringify(result));
+      return path;
+    },
+
+    /** `aegis doctor`, against the handoff's gateway. */
+    doctor: (...flags) => aegis(["doctor", settings.AEGIS_AGENT_UUID, ...flags], api),
+
+    /** Calls a method of the SDK's client, which checks the reply. */
+    async sdk(method, argument) {
+      const { status, stdout, stderr } = await python(["-c", CALL_CLIENT, method, JSON.stringify(argument)]);
+      assert.equal(status, 0, stderr);
+      return JSON.parse(stdout);
+    },
+
+    /** Runs the `account.py` of its START-HERE.md. */
+    accountScript(...args) {
+      const [, script] = /<<'PYTHON'\n(.*?)^PYTHON$/ms.exec(readFileSync(join(installed.destination, "START-HERE.md"), "utf8"));
+      writeFileSync(join(installed.destination, "account.py"), script);
+      return python(["account.py", ...args]);
+    },
 
     /** `aegis handoff check`, against the chain. */
     check: () => aegis(["handoff", "check", installed.destination, "--json"]),
@@ -98,7 +136,7 @@ export async function installAgent(zip, extraEnv = {}) {
 
     mcp(tool, args) {
       const { AEGIS_RPC_URL, AEGIS_BUNDLER_URL } = settings;
-      return callMcpTool({ ...env, AEGIS_RPC_URL, AEGIS_BUNDLER_URL }, tool, args);
+      return callMcpTool({ ...env, ...api, AEGIS_RPC_URL, AEGIS_BUNDLER_URL }, tool, args);
     },
   };
 }

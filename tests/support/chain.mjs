@@ -37,6 +37,14 @@ export function call(target, signature, args = [], value = 0n) {
 export const transfer = (token, to, amount) => call(token, "transfer(address,uint256)", [to, amount]);
 export const sendEth = (to, value) => ({ target: to, value, data: "0x" });
 
+/** The two calls that buy the practice network's WETH for `account`. */
+export const buyWeth = ({ USDC, WETH }, router, account, amount) => [
+  call(USDC, "approve(address,uint256)", [router, amount]),
+  call(router, "exactInputSingle((address,address,uint24,address,uint256,uint256,uint160))", [
+    [USDC, WETH, 500, account, amount, 0n, 0n],
+  ]),
+];
+
 /** A viem client for an anvil, with its test actions and a few of ours. */
 export function connect(rpcUrl) {
   const transport = http(rpcUrl, { timeout: 120_000, retryCount: 0 });

@@ -20,6 +20,20 @@ export function payerPolicy({ limit = {}, constraints = {}, ...rest } = {}) {
   };
 }
 
+/** A policy file that swaps up to 50 USDC at a time and 200 a day for WETH, but for what is given here. */
+export function traderPolicy(limit = {}) {
+  return {
+    actions: ["swap"],
+    assets: { tokens: ["USDC", "WETH"], protocols: ["uniswap-v3"] },
+    constraints: {
+      assetLimits: [
+        { asset: "USDC", maxPerTx: "50 USDC", maxDaily: "200 USDC", ...limit },
+        { asset: "WETH", maxPerTx: "0.02 WETH", maxDaily: "0.08 WETH" },
+      ],
+    },
+  };
+}
+
 /** `env` is added to every command's environment, and `globalFlags` to its arguments. */
 export async function newOwner(env = {}, globalFlags = []) {
   const home = await newHome();
@@ -89,7 +103,7 @@ export async function newOwner(env = {}, globalFlags = []) {
       const { out = home.path(`${name}.zip`), fund = ["100 USDC"] } = settings;
       return [
         ...["setup", name, "--network", network, "--wallet", wallet, "--policy", owner.file(policy), "--out", out],
-        ...["--gateway", home.env.AEGIS_API_URL, "--allow-simulation"],
+        ...["--gateway", settings.gateway ?? home.env.AEGIS_API_URL, "--allow-simulation"],
         ...fund.flatMap((amount) => ["--fund", amount]),
         ...flags,
       ];
@@ -100,6 +114,15 @@ export async function newOwner(env = {}, globalFlags = []) {
       const setup = await owner.ok(owner.setupArgs(name, settings));
       return { setup, ...(await installAgent(settings?.out ?? home.path(`${name}.zip`), env)) };
     },
+
+    /** Runs `gateway` where this owner's handoffs expect it. */
+    async gatewayUp() {
+      const server = owner.start(["gateway", "--port", new URL(home.env.AEGIS_API_URL).port]);
+      return { ...JSON.parse(await server.printed(/^.*\n/)), server };
+    },
+
+    /** The rows of `activity` with these flags. */
+    activity: async (...flags) => (await owner.ok(["activity", ...flags])).rows,
 
     /** Runs `practice up`, and returns the line that it prints, a client for the chain, and the process. */
     async practiceUp(flags) {

@@ -84,6 +84,12 @@ for (const [theme, GTK_THEME] of Object.entries({ light: "Adwaita", dark: "Adwai
     await app.see("Your agents");
     await tabTo("Details", Key.ENTER);
     await audit("Permission");
+    await tabTo("Spending and health", Key.ENTER);
+    await audit("It can work");
+    await tabTo("All its activity", Key.ENTER);
+    await audit("Created its account");
+    await tabTo("Back", Key.ENTER);
+    await app.see("Your agents");
     await tabTo("More…", Key.ENTER);
     await audit("Tripwires");
     await tabTo("Edit…", Key.ENTER);
@@ -100,5 +106,7 @@ for (const [theme, GTK_THEME] of Object.entries({ light: "Adwaita", dark: "Adwai
     await app.see("Your agents");
     await tabTo("Settings", Key.ENTER);
     await audit("Address book");
+    await tabTo("New list…", Key.ENTER);
+    await audit("Agents that follow it");
   });
 }

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { generatePrivateKey } from "viem/accounts";
 
 import { installAgent } from "../support/agent.mjs";
-import { call, eth, transfer, usdc } from "../support/chain.mjs";
+import { buyWeth, eth, transfer, usdc } from "../support/chain.mjs";
 import { filesUnder } from "../support/home.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { newDesktop } from "./support/desktop.mjs";
@@ -150,11 +150,7 @@ test("a Trader swaps on its venue, and can pay nobody", async () => {
 
   const agent = await installAgent(zip);
   const router = await owner.venue("uniswap-v3");
-  const swap = [tokens.USDC, tokens.WETH, 500, agent.account, usdc("50"), 0n, 0n];
-  await agent.does(
-    call(tokens.USDC, "approve(address,uint256)", [router, usdc("50")]),
-    call(router, "exactInputSingle((address,address,uint24,address,uint256,uint256,uint160))", [swap]),
-  );
+  await agent.does(...buyWeth(tokens, router, agent.account, usdc("50")));
   assert.ok((await chain.balanceOf(agent.account, tokens.WETH)) > eth("0.0199"));
   await agent.isDenied(transfer(tokens.USDC, PAYEE, usdc("1")));
   await app.part("Trader one").refreshUntil("50 USDC of 100 USDC", /0\.0199\d* WETH/);

@@ -5,8 +5,11 @@
   import { followNews } from "./lib/news.svelte";
   import { startPractice } from "./lib/practice";
   import { stopping } from "./lib/stopping.svelte";
+  import Activity from "./screens/activity/Activity.svelte";
+  import AgentPage from "./screens/agent/AgentPage.svelte";
   import ChangeLimits from "./screens/agent/ChangeLimits.svelte";
   import More from "./screens/agent/More.svelte";
+  import Renew from "./screens/agent/Renew.svelte";
   import Home from "./screens/home/Home.svelte";
   import Alerts from "./screens/incident/Alerts.svelte";
   import Decide from "./screens/incident/Decide.svelte";
@@ -16,6 +19,7 @@
   import Fund from "./screens/order/Fund.svelte";
   import OrderFlow from "./screens/order/OrderFlow.svelte";
   import Revoke from "./screens/order/Revoke.svelte";
+  import TopUp from "./screens/order/TopUp.svelte";
   import type { Screen } from "./screens/screen";
   import Recover from "./screens/settings/Recover.svelte";
   import Settings from "./screens/settings/Settings.svelte";
@@ -58,6 +62,14 @@
       <Decide {onpractice} {onclose} />
     {:else if screen.name === "decide"}
       <Decide only={screen.agent.name} {onpractice} {onclose} />
+    {:else if screen.name === "activity"}
+      <Activity agent={screen.agent} {onclose} />
+    {:else if screen.name === "agent"}
+      <AgentPage agent={screen.agent} network={screen.network} {open} {onclose} />
+    {:else if screen.name === "renew"}
+      <Renew agent={screen.agent} {onclose} />
+    {:else if screen.name === "topUp"}
+      <TopUp agents={screen.agents} {onclose} />
     {:else if screen.name === "fund"}
       <Fund agent={screen.agent} network={screen.network} {onclose} />
     {:else if screen.name === "limits"}

@@ -216,6 +216,8 @@ sol! {
         function simulate(address[] targets, uint256[] values, bytes[] datas)
             external returns (Verdict verdict, bytes reply);
 
+        function executeBatchAsAgent(address[] targets, uint256[] values, bytes[] datas) external;
+
         event WithdrawalFailed(address indexed asset);
     }
 

@@ -66,6 +66,14 @@ pub enum Act {
         version: u64,
         terms: Terms,
     },
+    /// The versions' sum pins every account as the owner saw it.
+    SetRecipients {
+        accounts: Vec<Address>,
+        version_sum: u64,
+        recipients: Vec<Address>,
+    },
+    /// Each account, with the version at which the owner saw it.
+    RenewGasBudget(Vec<(Address, u64)>),
     Approve {
         account: Address,
         version: u64,
@@ -165,14 +173,15 @@ impl Contracts {
                 )
             }
             Act::Unfreeze(accounts) => {
-                let encode = |(account, version): (_, u64)| abi::AccountAt {
-                    account,
-                    version: U40::saturating_from(version),
-                };
-                to_hub(
-                    U256::ZERO,
-                    Hub::unfreezeCall { accounts: accounts.into_iter().map(encode).collect() }.abi_encode(),
-                )
+                to_hub(U256::ZERO, Hub::unfreezeCall { accounts: pinned(accounts) }.abi_encode())
+            }
+            Act::RenewGasBudget(accounts) => {
+                to_hub(U256::ZERO, Hub::renewGasBudgetCall { accounts: pinned(accounts) }.abi_encode())
+            }
+            Act::SetRecipients { accounts, version_sum, recipients } => {
+                let call =
+                    Hub::setRecipientsCall { accounts, versionSum: U256::from(version_sum), recipients };
+                to_hub(U256::ZERO, call.abi_encode())
             }
             Act::SetGuardians(guardians) => {
                 to_hub(U256::ZERO, Hub::setGuardiansCall { guardians }.abi_encode())
@@ -205,6 +214,16 @@ impl Contracts {
         };
         (self.encode(&act) == *call).then_some(act)
     }
+}
+
+fn pinned(accounts: Vec<(Address, u64)>) -> Vec<abi::AccountAt> {
+    let pin =
+        |(account, version): (_, u64)| abi::AccountAt { account, version: U40::saturating_from(version) };
+    accounts.into_iter().map(pin).collect()
+}
+
+fn unpinned(accounts: &[abi::AccountAt]) -> Vec<(Address, u64)> {
+    accounts.iter().map(|it| (it.account, it.version.to())).collect()
 }
 
 fn decode_order(call: &Call) -> Option<Act> {
@@ -252,9 +271,13 @@ fn decode_order(call: &Call) -> Option<Act> {
             };
             Act::Rotate(order.rotations.into_iter().map(decode).collect())
         }
-        HubCalls::unfreeze(order) => {
-            Act::Unfreeze(order.accounts.iter().map(|it| (it.account, it.version.to())).collect())
-        }
+        HubCalls::unfreeze(order) => Act::Unfreeze(unpinned(&order.accounts)),
+        HubCalls::renewGasBudget(order) => Act::RenewGasBudget(unpinned(&order.accounts)),
+        HubCalls::setRecipients(order) => Act::SetRecipients {
+            accounts: order.accounts,
+            version_sum: order.versionSum.try_into().ok()?,
+            recipients: order.recipients,
+        },
         HubCalls::setGuardians(order) => Act::SetGuardians(order.guardians),
         _ => return None,
     })

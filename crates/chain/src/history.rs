@@ -1,74 +1,36 @@
-//! What has happened: an account's events, and what a key has sent.
+//! What has happened: accounts' logs, a page at a time, and what a key has sent.
 
 use std::collections::BTreeMap;
 
 use alloy::eips::{BlockId, BlockNumberOrTag};
 use alloy::primitives::{Address, B256, U64, U256};
 use alloy::rpc::types::{Filter, Log};
-use alloy::sol_types::SolEventInterface;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use self::abi::Account::AccountEvents;
-pub use self::abi::Operation;
 use crate::terms::timestamp;
 use crate::transaction::Head;
-use crate::{Error, Rpc};
+use crate::{Error, Event, Rpc};
 
 /// What public RPCs commonly allow. A node that allows less is asked for less.
 const WIDEST_LOG_RANGE: u64 = 10_000;
 const NARROWEST_LOG_RANGE: u64 = 5;
 
-#[allow(unreachable_pub, missing_debug_implementations, reason = "sol! makes every item public")]
-mod abi {
-    alloy::sol! {
-        /// What an agent's call did.
-        #[derive(Debug, PartialEq, Eq)]
-        enum Operation { Pay, Approve, Deposit, Wrap, Unwrap, Swap, AddLiquidity, ManagePosition, Supply, Redeem }
-
-        interface Account {
-            event Acted(
-                Operation operation,
-                address indexed counterparty,
-                address indexed asset0,
-                uint256 amount0,
-                address asset1,
-                uint256 amount1
-            );
-            event LimitsSet(uint40 version, address permissionData);
-            event SignerSet(uint40 version, address indexed signer);
-            event Frozen(uint40 version);
-            event Unfrozen(uint40 version);
-            event Revoked(uint40 version);
-            event Withdrawn(address indexed asset, uint256 amount);
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// `spent` has each asset that left, with its amount.
-    Acted {
-        operation: Operation,
-        party: Address,
-        spent: Vec<(Address, U256)>,
-    },
-    LimitsSet,
-    KeySet(Address),
-    Frozen,
-    Unfrozen,
-    Revoked,
-    /// The EntryPoint stands for the deposit.
-    Withdrawn {
-        asset: Address,
-        amount: U256,
-    },
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Block {
+    pub number: u64,
+    pub hash: B256,
+    pub at: Timestamp,
 }
 
 #[derive(Clone, Debug)]
 pub struct Happening {
+    pub account: Address,
     pub at: Timestamp,
+    pub block: u64,
     pub transaction: B256,
+    /// Its place among its block's logs.
+    pub index: u64,
     pub event: Event,
 }
 
@@ -99,52 +61,20 @@ impl Rpc {
         Ok(block.transactions.into_iter().filter(|sent| sent.from == sender).collect())
     }
 
-    /// Oldest first.
-    pub async fn history(&self, account: Address, since: Timestamp) -> Result<Vec<Happening>, Error> {
-        let last = self.block_number().await?;
-        let (mut next, mut range, mut logs) =
-            (self.first_block_since(since, last).await?, WIDEST_LOG_RANGE, Vec::new());
-        while next <= last {
-            let end = next.saturating_add(range - 1).min(last);
-            let filter = Filter::new().address(account).from_block(next).to_block(end);
-            match self.request::<_, Vec<Log>>("eth_getLogs", (filter,)).await {
-                Ok(page) => {
-                    logs.extend(page);
-                    let Some(after) = end.checked_add(1) else { break };
-                    next = after;
-                }
-                // Some nodes use their rate limit's code for a range that is too wide.
-                Err(Error::Refused { .. } | Error::Throttled { .. }) if end - next >= NARROWEST_LOG_RANGE => {
-                    range = ((end - next) / 4).max(NARROWEST_LOG_RANGE);
-                }
-                Err(error) => return Err(error),
-            }
-        }
-
-        let (mut times, mut happenings) = (BTreeMap::new(), Vec::new());
-        for log in logs.into_iter().filter(|log| log.address() == account && !log.removed) {
-            let (Some(block), Some(transaction)) = (log.block_number, log.transaction_hash) else {
-                return Err(Error::Nonsense("eth_getLogs"));
-            };
-            let Ok(event) = AccountEvents::decode_raw_log(log.topics(), &log.data().data) else { continue };
-            let at = match log
-                .block_timestamp
-                .map(|at| timestamp(U256::from(at)))
-                .or(times.get(&block).copied())
-            {
-                Some(at) => at,
-                None => *times.entry(block).or_insert(self.time_of(block).await?),
-            };
-            happenings.push(Happening { at, transaction, event: event.into() });
-        }
-        Ok(happenings)
+    pub async fn latest_block(&self) -> Result<Block, Error> {
+        Ok(self.head().await?.into())
     }
 
-    async fn first_block_since(&self, since: Timestamp, last: u64) -> Result<u64, Error> {
+    pub async fn block(&self, number: u64) -> Result<Block, Error> {
+        Ok(self.request::<_, Head>("eth_getBlockByNumber", (U64::from(number), false)).await?.into())
+    }
+
+    /// At most `last`.
+    pub async fn first_block_since(&self, since: Timestamp, last: u64) -> Result<u64, Error> {
         let (mut low, mut high) = (0, last);
         while low < high {
             let middle = low.midpoint(high);
-            if self.time_of(middle).await? < since {
+            if self.block(middle).await?.at < since {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -153,45 +83,79 @@ impl Rpc {
         Ok(low)
     }
 
-    async fn time_of(&self, block: u64) -> Result<Timestamp, Error> {
-        let head: Head = self.request("eth_getBlockByNumber", (U64::from(block), false)).await?;
-        Ok(timestamp(head.timestamp))
+    pub fn read_logs(&self, accounts: Vec<Address>, first: u64, last: Block) -> LogReader {
+        LogReader { rpc: self.clone(), accounts, next: Some(first), last, range: WIDEST_LOG_RANGE }
     }
 }
 
-impl From<AccountEvents> for Event {
-    fn from(event: AccountEvents) -> Self {
-        match event {
-            AccountEvents::Acted(acted) => {
-                let spent = [(acted.asset0, acted.amount0), (acted.asset1, acted.amount1)].into_iter();
-                let spent = spent.filter(|(_, amount)| !amount.is_zero()).collect();
-                Self::Acted { operation: acted.operation, party: acted.counterparty, spent }
-            }
-            AccountEvents::LimitsSet(_) => Self::LimitsSet,
-            AccountEvents::SignerSet(set) => Self::KeySet(set.signer),
-            AccountEvents::Frozen(_) => Self::Frozen,
-            AccountEvents::Unfrozen(_) => Self::Unfrozen,
-            AccountEvents::Revoked(_) => Self::Revoked,
-            AccountEvents::Withdrawn(withdrawn) => {
-                Self::Withdrawn { asset: withdrawn.asset, amount: withdrawn.amount }
+#[derive(Debug)]
+pub struct LogReader {
+    rpc: Rpc,
+    accounts: Vec<Address>,
+    next: Option<u64>,
+    last: Block,
+    range: u64,
+}
+
+impl LogReader {
+    /// The next range's events, oldest first, and the block that ends it. That block is read first, so after a
+    /// reorg in between it is the one that is stale.
+    pub async fn page(&mut self) -> Result<Option<(Vec<Happening>, Block)>, Error> {
+        let Some(first) = self.next.filter(|&next| next <= self.last.number) else { return Ok(None) };
+        loop {
+            let end = match first.saturating_add(self.range - 1) {
+                end if end < self.last.number => self.rpc.block(end).await?,
+                _ => self.last,
+            };
+            let span = end.number.checked_sub(first).ok_or(Error::Nonsense("eth_getBlockByNumber"))?;
+            let filter = Filter::new().address(self.accounts.clone()).from_block(first).to_block(end.number);
+            match self.rpc.request("eth_getLogs", (filter,)).await {
+                Ok(logs) => {
+                    self.next = end.number.checked_add(1);
+                    return Ok(Some((self.decode(logs).await?, end)));
+                }
+                // Some nodes use their rate limit's code for a range that is too wide.
+                Err(Error::Refused { .. } | Error::Throttled { .. })
+                    if span.min(self.range) > NARROWEST_LOG_RANGE =>
+                {
+                    self.range = (span.min(self.range) / 4).max(NARROWEST_LOG_RANGE);
+                }
+                Err(error) => return Err(error),
             }
         }
     }
+
+    async fn decode(&self, logs: Vec<Log>) -> Result<Vec<Happening>, Error> {
+        let (mut times, mut happenings) = (BTreeMap::new(), Vec::<Happening>::new());
+        for log in logs.into_iter().filter(|log| self.accounts.contains(&log.address()) && !log.removed) {
+            let (Some(block), Some(transaction), Some(index)) =
+                (log.block_number, log.transaction_hash, log.log_index)
+            else {
+                return Err(Error::Nonsense("eth_getLogs"));
+            };
+            let Some(event) = Event::decode(log.data()) else { continue };
+            // New limits come with a new gas budget, and are one piece of news.
+            let follows_limits =
+                |last: &Happening| last.transaction == transaction && matches!(last.event, Event::LimitsSet);
+            if matches!(event, Event::GasBudgetRenewed) && happenings.last().is_some_and(follows_limits) {
+                continue;
+            }
+            let at = match log
+                .block_timestamp
+                .map(|at| timestamp(U256::from(at)))
+                .or(times.get(&block).copied())
+            {
+                Some(at) => at,
+                None => *times.entry(block).or_insert(self.rpc.block(block).await?.at),
+            };
+            happenings.push(Happening { account: log.address(), at, block, transaction, index, event });
+        }
+        Ok(happenings)
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use alloy_json_abi::JsonAbi;
-
-    use super::*;
-
-    #[test]
-    fn the_events_match_the_compiled_account() {
-        let artifact = include_str!("../../../contracts/artifacts/AgentAccount.json");
-        let artifact: serde_json::Value = serde_json::from_str(artifact).unwrap();
-        let abi: JsonAbi = serde_json::from_str(&artifact["abi"].to_string()).unwrap();
-        for ours in AccountEvents::SELECTORS {
-            assert!(abi.events().any(|event| event.selector() == ours));
-        }
+impl From<Head> for Block {
+    fn from(head: Head) -> Self {
+        Self { number: head.number.to(), hash: head.hash, at: timestamp(head.timestamp) }
     }
 }

@@ -1,6 +1,7 @@
 //! A network is known by its name: practice shares Sepolia's chain id, and so may any local chain.
 
 use aegis_policy::Catalog;
+use alloy::primitives::B256;
 use serde::Deserialize;
 
 use crate::{Endpoint, Error, Rpc};
@@ -22,6 +23,7 @@ pub struct Network {
     pub rpc_urls: Vec<Endpoint>,
     pub agent_rpc: Option<Endpoint>,
     pub bundler: Option<Endpoint>,
+    pub explorer: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +32,7 @@ struct Preset {
     label: String,
     testnet: bool,
     rpc_url: Endpoint,
+    explorer_url: String,
     user_operations: bool,
     catalog: Catalog,
 }
@@ -47,6 +50,7 @@ impl Network {
             user_operations: preset.user_operations,
             rpc_urls: vec![preset.rpc_url.clone()],
             agent_rpc: Some(preset.rpc_url),
+            explorer: Some(preset.explorer_url),
             bundler: None,
         };
         Ok(presets.into_iter().map(network).collect())
@@ -69,6 +73,7 @@ impl Network {
             user_operations: known.is_some_and(|preset| preset.user_operations),
             rpc_urls: Vec::new(),
             agent_rpc: None,
+            explorer: None,
             bundler: None,
         })
     }
@@ -84,6 +89,10 @@ impl Network {
     /// A test chain on this computer, where keys that everyone knows do no harm.
     pub fn is_local(&self) -> bool {
         !self.real_money && self.rpc_urls.iter().all(Endpoint::is_loopback)
+    }
+
+    pub fn transaction_url(&self, hash: B256) -> Option<String> {
+        self.explorer.as_ref().map(|explorer| format!("{explorer}/tx/{hash}"))
     }
 
     pub fn rpc(&self) -> Result<Rpc, Error> {

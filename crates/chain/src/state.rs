@@ -25,6 +25,7 @@ pub struct AccountState {
     pub version: u64,
     /// Its place in the owner's list, from zero.
     pub number: u16,
+    pub created_at: Timestamp,
     pub terms: Terms,
     /// For each of the terms' assets.
     pub usage: BTreeMap<Address, Usage>,
@@ -90,6 +91,7 @@ impl AccountState {
         Self {
             owner: state.owner,
             number: state.number,
+            created_at: timestamp(U256::from(state.createdAt)),
             signer: state.signer,
             permission_id: state.permissionId,
             revoked: state.revoked,
@@ -103,6 +105,11 @@ impl AccountState {
             gas_budget_left: state.gasBudgetLeft,
             at,
         }
+    }
+
+    /// The account's own balance of the network's coin.
+    pub fn coin(&self) -> U256 {
+        self.balances.get(&Address::ZERO).copied().flatten().unwrap_or_default()
     }
 
     pub fn expired(&self) -> bool {

@@ -117,6 +117,10 @@ impl Terms {
         timestamp(U256::from(self.0.validUntil))
     }
 
+    pub fn gas_budget(&self) -> U256 {
+        U256::from(self.0.gasBudget)
+    }
+
     pub fn hash(&self) -> B256 {
         keccak256(self.0.abi_encode())
     }

@@ -95,6 +95,7 @@ pub enum Fate {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Head {
     base_fee_per_gas: Option<U128>,
+    pub(crate) hash: B256,
     pub(crate) number: U64,
     pub(crate) timestamp: U256,
 }

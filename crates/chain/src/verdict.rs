@@ -29,15 +29,22 @@ pub struct Verdict {
 
 impl Rpc {
     /// The account runs the calls as its agent and undoes them, so this is what execution would say.
-    pub async fn verdict(&self, request: &ActionRequest) -> Result<Verdict, Error> {
-        let call = AgentAccount::simulateCall {
-            targets: request.calls.iter().map(|call| call.target).collect(),
-            values: request.calls.iter().map(|call| call.value).collect(),
-            datas: request.calls.iter().map(|call| call.enveloped(request.permission_id)).collect(),
-        };
-        let AgentAccount::simulateReturn { verdict, reply } =
-            self.view(request.account, &call, BlockId::latest()).await?;
-        Ok(Verdict {
+    pub async fn verdict(&self, request: &ActionRequest, block: BlockId) -> Result<Verdict, Error> {
+        Ok(self.view(request.account, &simulation(request), block).await?.into())
+    }
+}
+
+pub(crate) fn simulation(request: &ActionRequest) -> AgentAccount::simulateCall {
+    AgentAccount::simulateCall {
+        targets: request.calls.iter().map(|call| call.target).collect(),
+        values: request.calls.iter().map(|call| call.value).collect(),
+        datas: request.calls.iter().map(|call| call.enveloped(request.permission_id)).collect(),
+    }
+}
+
+impl From<AgentAccount::simulateReturn> for Verdict {
+    fn from(AgentAccount::simulateReturn { verdict, reply }: AgentAccount::simulateReturn) -> Self {
+        Self {
             rule: verdict.rule,
             call: verdict.callIndex.saturating_to(),
             asset: verdict.asset,
@@ -46,6 +53,6 @@ impl Rpc {
             allowed: verdict.allowed,
             retry_at: (!verdict.retryAt.is_zero()).then(|| timestamp(verdict.retryAt)),
             target_said: abi::revert_reason(&reply).replace(char::is_control, ""),
-        })
+        }
     }
 }

@@ -115,7 +115,15 @@ impl Context {
                     .await)
             }
             Command::Freeze(agents) => self.freeze(&agents.names).await,
-            Command::Watch { webhook, every } => self.watch(webhook, every).await,
+            Command::Watch { webhook, every, notices } => self.watch(webhook, every, notices).await,
+            Command::Renew { name, until } => Ok(self.give(vec![Order::Renew { agent: name, until }]).await),
+            Command::TopUp(agents) => Ok(self.give(owner.top_up_orders(&agents.names).await?).await),
+            Command::Lists(command) => self.lists(command).await,
+            Command::Doctor { name, report } => self.doctor(&name, report.as_deref()).await,
+            Command::DeleteHandoff { name } => self.delete_handoff(&name).await,
+            Command::Activity(activity) => self.activity(activity).await,
+            Command::Spending { name, days } => self.spending(&name, days).await,
+            Command::Gateway { port } => self.gateway(port).await,
             Command::Tripwires { name, burst, stray } => self.tripwires(&name, burst, stray).await,
             Command::Report { name, days, file } => {
                 owner.save_report(&name, days, &file.out, file.replace).await.map(|()| saved(&file))
@@ -221,6 +229,8 @@ impl Context {
             network,
             owner,
             agent_address: setup.agent_address.unwrap_or_default(),
+            keep_key: setup.keep_key,
+            on_server: setup.on_server,
             limits,
             route: setup.route,
             funding: setup.funding.into(),

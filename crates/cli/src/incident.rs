@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{Alert, Error, Response, SecretString, Stop, Tripwires, Watch};
+use aegis_owner_core::{AgentNotice, Alert, Error, Response, SecretString, Stop, Tripwires, Watch};
 use serde_json::json;
 
 use crate::args::{Labels, OutputFile};
@@ -39,17 +39,32 @@ impl Context {
         Ok(report)
     }
 
-    pub(crate) async fn watch(&self, webhook: Option<SecretString>, every: u64) -> Result<Report> {
+    pub(crate) async fn watch(
+        &self,
+        webhook: Option<SecretString>,
+        every: u64,
+        notices: bool,
+    ) -> Result<Report> {
         let watch = Watch {
             every: Duration::from_secs(every),
             webhook: terminal::optional_url(webhook, "The webhook's URL").await?,
         };
+        let ready = tokio::sync::Notify::new();
         let on_ready = |agents: usize| {
             Report::new(json!({ "watching": agents }), format!("Watching. Agents with tripwires: {agents}."))
                 .print(self.json);
+            ready.notify_one();
         };
         let on_alert = |alert: &Alert| Report::new(alert, &alert.message).print(self.json);
-        self.owner.watch(watch, &on_ready, &on_alert, &self.session).await?;
+        let on_notice = |notice: &AgentNotice| Report::new(notice, &notice.message).print(self.json);
+        // The line that says that it is ready comes first.
+        let following = async {
+            tokio::select! {
+                () = ready.notified(), if notices => self.owner.follow(watch.clone(), &on_notice, &self.session).await,
+                () = self.session.cancelled() => Ok(()),
+            }
+        };
+        tokio::try_join!(self.owner.watch(watch.clone(), &on_ready, &on_alert, &self.session), following)?;
         Ok(Report::silent())
     }
 
@@ -75,12 +90,26 @@ impl Context {
         match command {
             Labels::Rename { name, new_name } => owner.rename_agent(&name, &new_name).await?,
             Labels::Note { name, note } => owner.set_note(&name, &note).await?,
-            Labels::Contact { address, label } => owner.set_contact(&address, label.as_deref()).await?,
+            Labels::Contact { address, label } => {
+                if let Some(warning) = owner.set_contact(&address, label.as_deref()).await? {
+                    return Ok(Report::new(
+                        json!({ "warning": warning }),
+                        format!("Saved. Warning: {warning}"),
+                    ));
+                }
+            }
             Labels::Contacts => {
                 let contacts = owner.address_book().await?;
                 let lines: Vec<_> = contacts
                     .iter()
-                    .map(|contact| format!("{}  {}", contact.address, contact.label))
+                    .map(|it| {
+                        format!(
+                            "{}  {}{}",
+                            it.address,
+                            it.label,
+                            it.warning.as_ref().map(|why| format!("\n  Warning: {why}")).unwrap_or_default()
+                        )
+                    })
                     .collect();
                 return Ok(Report::new(json!({ "contacts": contacts }), lines.join("\n")));
             }

@@ -1,6 +1,7 @@
 //! `aegis-owner`: everything that the window does, for scripts and for an incident over SSH.
 
 mod args;
+mod care;
 mod commands;
 mod incident;
 mod orders;

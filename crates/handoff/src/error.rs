@@ -23,6 +23,8 @@ pub enum HandoffError {
     BadSignature(&'static str),
     #[error("this handoff was changed after it was signed: {path} {change}")]
     Changed { path: String, change: &'static str },
+    #[error("This readiness report can't be used: {0}.")]
+    BadReport(&'static str),
 }
 
 impl HandoffError {
@@ -39,6 +41,7 @@ impl HandoffError {
             Self::Unsigned => "handoff_unsigned",
             Self::BadSignature(_) => "handoff_bad_signature",
             Self::Changed { .. } => "handoff_changed",
+            Self::BadReport(_) => "report_invalid",
         }
     }
 

@@ -1,13 +1,14 @@
 //! Writes and verifies `aegis.handoff.v1` packages: bytes in and bytes out, with no file I/O.
 //!
 //! [`Handoff::package`] gives the message for the owner to sign, [`Unsigned::into_zip`] adds the
-//! signature, and [`verify`] says who signed a ZIP.
+//! signature, and [`verify`] says who signed a ZIP. [`Readiness`] reads the agent's answer.
 
 mod archive;
 mod env_files;
 mod error;
 mod handoff;
 mod manifest;
+mod readiness;
 mod signature;
 mod start_here;
 mod urls;
@@ -16,5 +17,6 @@ mod verify;
 pub use archive::MAX_ZIP_BYTES;
 pub use error::HandoffError;
 pub use handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, Unsigned, new_runtime_key};
-pub use urls::{DEFAULT_GATEWAY_PORT, DEFAULT_GATEWAY_URL, check_urls};
+pub use readiness::{MAX_REPORT_BYTES, Readiness};
+pub use urls::{DEFAULT_GATEWAY_PORT, check_urls};
 pub use verify::{Verified, VerifiedAgent, verify};

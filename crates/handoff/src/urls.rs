@@ -7,8 +7,6 @@ use crate::{AgentRoute, HandoffError};
 
 /// The loopback port that handoffs name for the gateway. It lies below every system's range of temporary ports.
 pub const DEFAULT_GATEWAY_PORT: u16 = 17821;
-/// Always written, because without it the agent's tools send their runtime key to their vendor.
-pub const DEFAULT_GATEWAY_URL: &str = "http://127.0.0.1:17821";
 
 const MAX_URL_BYTES: usize = 2048;
 /// The installer takes a gateway path with one of these in it for a credential.
@@ -24,7 +22,7 @@ pub fn check_urls(rpc_url: &SecretString, route: &AgentRoute, gateway_url: &str)
 pub(crate) struct Urls {
     pub(crate) rpc: SecretString,
     pub(crate) bundler: Option<SecretString>,
-    /// Also safe in JSON and Markdown.
+    /// Always written, or the agent's tools would send their runtime key to their vendor. Also safe in JSON and Markdown.
     pub(crate) gateway: String,
 }
 

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::error::{Error, Result, refuse};
 use crate::view::echo;
 use crate::wallets::check_not_well_known;
-use crate::{FieldCheck, Owner};
+use crate::{AgentState, AgentView, FieldCheck, Order, Owner};
 
 impl Owner {
     pub async fn check_agent(&self, network: &str, name: &str, agent_address: &str) -> Result<FieldCheck> {
@@ -26,16 +26,37 @@ impl Owner {
         Ok(check)
     }
 
+    /// Oldest first. It needs no network.
+    pub async fn agent_names(&self) -> Result<Vec<String>> {
+        Ok(self.journal().await?.agents().await?.into_iter().map(|agent| agent.name).collect())
+    }
+
     /// Sorts agents into groups that one order can cover: those with one network and one owner.
     /// No names is every agent that has an account.
     pub async fn group_agents(&self, names: &[String]) -> Result<Vec<Vec<String>>> {
-        let agents =
-            if names.is_empty() { self.deployed_agents().await? } else { self.agents_named(names).await? };
-        let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for agent in agents {
-            groups.entry((agent.network, agent.owner)).or_default().push(agent.name);
+        if names.is_empty() {
+            Ok(grouped(self.deployed_agents().await?))
+        } else {
+            self.group_named(names).await
         }
-        Ok(groups.into_values().collect())
+    }
+
+    /// The same, but no names is no agent.
+    pub(crate) async fn group_named(&self, names: &[String]) -> Result<Vec<Vec<String>>> {
+        Ok(grouped(self.agents_named(names).await?))
+    }
+
+    /// With no names, for every agent that is low on gas.
+    pub async fn top_up_orders(&self, names: &[String]) -> Result<Vec<Order>> {
+        let mut names = names.to_vec();
+        if names.is_empty() {
+            // One that can't be read is included, so that its order says why.
+            let needy = |agent: &AgentView| {
+                agent.state == AgentState::Unknown || agent.gas.as_ref().is_some_and(|gas| gas.low)
+            };
+            names.extend(self.agents().await?.into_iter().filter(needy).map(|agent| agent.name));
+        }
+        Ok(self.group_named(&names).await?.into_iter().map(|agents| Order::TopUp { agents }).collect())
     }
 
     /// An agent that was never read may have reached the chain just before a crash, so the chain is asked.
@@ -120,4 +141,12 @@ pub(crate) fn name_taken(agent: &AgentRecord) -> Error {
         agent.name, agent.network
     );
     Error::new("name_taken", message)
+}
+
+fn grouped(agents: Vec<AgentRecord>) -> Vec<Vec<String>> {
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for agent in agents {
+        groups.entry((agent.network, agent.owner)).or_default().push(agent.name);
+    }
+    groups.into_values().collect()
 }

@@ -27,7 +27,9 @@ impl Error {
         Self::new("stale_review", format!("{what_changed} since the review. Review the order again."))
     }
 
-    pub(crate) fn and(mut self, more: &str) -> Self {
+    /// Adds a sentence.
+    #[must_use]
+    pub fn and(mut self, more: &str) -> Self {
         self.message = format!("{} {more}", self.message);
         self
     }

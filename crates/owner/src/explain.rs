@@ -6,6 +6,7 @@ use aegis_chain::{AccountState, Rule, Verdict};
 use aegis_policy::{ActionRequest, Amount, MAX_FILE_BYTES, Route};
 use aegis_store::journal::AgentRecord;
 use aegis_store::private_file;
+use alloy::eips::BlockId;
 use alloy::primitives::U256;
 
 use crate::error::{Result, refuse};
@@ -14,42 +15,50 @@ use crate::{Explanation, Owner};
 
 impl Owner {
     pub async fn explain(&self, agent: &str, request_file: &Path) -> Result<Explanation> {
-        let (mut link, verdict, calls) =
-            self.judge(&self.agent(agent).await?, &read_request(request_file)?).await?;
-        Ok(explanation(&mut link, &verdict, calls).await)
-    }
-
-    /// The account's verdict, and how many calls it judged.
-    pub(crate) async fn judge(
-        &self,
-        agent: &AgentRecord,
-        request: &ActionRequest,
-    ) -> Result<(Link, Verdict, usize)> {
-        let link = self.link(&agent.network).await?;
-        if (request.chain_id, request.account) != (link.network.chain_id(), agent.account) {
-            return refuse(
-                "other_account",
-                format!(
-                    "This request is for {} on chain {}, but {}'s account is {} on chain {}.",
-                    request.account,
-                    request.chain_id,
-                    agent.name,
-                    agent.account,
-                    link.network.chain_id()
-                ),
-            );
-        }
-        let state = link.state(agent.account).await?;
-        let mut verdict = link.rpc.verdict(request).await?;
-        if let (Some(rule), Rule::None) = (validation_refusal(request, &state), verdict.rule) {
-            verdict.rule = rule;
-        }
-        Ok((link, verdict, request.calls.len()))
+        let (agent, request) =
+            (self.agent(agent).await?, ActionRequest::parse(&read_request(request_file)?)?);
+        let mut link = self.link(&agent.network).await?;
+        let verdict =
+            judge(&link, &agent, &link.state(agent.account).await?, &request, BlockId::latest()).await?;
+        Ok(explanation(&mut link, &verdict, request.calls.len()).await)
     }
 }
 
-pub(crate) fn read_request(path: &Path) -> Result<ActionRequest> {
-    Ok(ActionRequest::parse(&private_file::read(path, MAX_FILE_BYTES as u64)?)?)
+pub(crate) async fn judge(
+    link: &Link,
+    agent: &AgentRecord,
+    state: &AccountState,
+    request: &ActionRequest,
+    block: BlockId,
+) -> Result<Verdict> {
+    if (request.chain_id, request.account) != (link.network.chain_id(), agent.account) {
+        return refuse(
+            "other_account",
+            format!(
+                "This request is for {} on chain {}, but {}'s account is {} on chain {}.",
+                request.account,
+                request.chain_id,
+                agent.name,
+                agent.account,
+                link.network.chain_id()
+            ),
+        );
+    }
+    let mut verdict = link.rpc.verdict(request, block).await?;
+    if let (Some(rule), Rule::None) = (validation_refusal(request, state), verdict.rule) {
+        verdict.rule = rule;
+    }
+    Ok(verdict)
+}
+
+pub(crate) fn read_request(path: &Path) -> Result<Vec<u8>> {
+    Ok(private_file::read(path, MAX_FILE_BYTES as u64)?)
+}
+
+/// For text that is kept, or shown unasked. The target may be the agent's own contract, so its words are left out.
+pub(crate) async fn own_explanation(link: &mut Link, verdict: &Verdict, calls: usize) -> Explanation {
+    explanation(link, &Verdict { target_said: "its target refuses it".into(), ..verdict.clone() }, calls)
+        .await
 }
 
 /// What stops a UserOperation before its calls are looked at.

@@ -92,13 +92,7 @@ impl Owner {
 
     /// Addresses that a look-alike might imitate.
     async fn known_addresses(&self) -> Result<Vec<Address>> {
-        let journal = self.journal().await?;
-        let owners = journal.owners().await?.into_iter().map(|owner| owner.address);
-        let contacts = journal.contacts().await?.into_iter().map(|(address, _)| address);
-        Ok(owners
-            .chain(contacts)
-            .chain(journal.agents().await?.into_iter().map(|agent| agent.account))
-            .collect())
+        Ok(self.names(None).await?.addresses())
     }
 }
 

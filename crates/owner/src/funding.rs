@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 
 use aegis_chain::{Act, Funds, Network, Rpc};
-use aegis_policy::{Amount, MAX_ASSETS, Warning, parse_address};
+use aegis_policy::{Amount, MAX_ASSETS, Route, Warning, parse_address};
 use alloy::primitives::{Address, U256};
 use futures_util::future::join_all;
 
 use crate::error::{Error, Result, refuse};
+use crate::gas::{TOPPED_UP_OPERATIONS, operation_gas};
 use crate::link::{Link, learn_token, listed_assets};
 use crate::view::{echo, warning};
 use crate::{FieldCheck, Funding, FundingAdvice, Owner, Payment};
 
-/// About fifty payments, with room for the fee to rise.
-const SUGGESTED_AGENT_GAS: u64 = 50 * 100_000;
 const WHOLE_BLOCK_GAS: u64 = 60_000_000;
 
 #[derive(Debug, Default)]
@@ -57,7 +56,7 @@ impl Owner {
 }
 
 pub(crate) async fn suggested_agent_gas(link: &Link) -> Result<Amount> {
-    let usual = link.cost_of(SUGGESTED_AGENT_GAS).await?;
+    let usual = link.cost_of(TOPPED_UP_OPERATIONS * operation_gas(Route::Direct)).await?;
     Ok(link.coin(if agent_can_dry_run(link, usual).await {
         usual
     } else {

@@ -3,6 +3,7 @@
 //! A stop must work with no keychain and no database, so the key is an owner-only file with no
 //! passphrase. It is treated as something that may get stolen.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use aegis_chain::Network;
@@ -12,7 +13,7 @@ use alloy::eips::Encodable2718;
 use alloy::primitives::{Address, U256, hex};
 use alloy::signers::SignerSync;
 use alloy::signers::local::PrivateKeySigner;
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
@@ -206,26 +207,22 @@ impl Owner {
         let read: Result<()> = async {
             let link = self.link(name).await?;
             let guardian = self.guardian_on(&link).await?;
-            let balance = link.rpc.holding(guardian.address(), Address::ZERO).await?;
-            let reserve = self.guardian_reserve(&link).await?;
-            view.suspicion = guardian.suspicion(&link).await?;
+            let agents = self.journal().await?.agents().await?;
+            let deployed =
+                agents.iter().filter(|agent| agent.network == view.network && agent.last_read.is_some());
+            let owners: BTreeSet<_> = deployed.map(|agent| agent.owner).collect();
+            let (balance, reserve, suspicion, named) = tokio::join!(
+                link.rpc.holding(guardian.address(), Address::ZERO),
+                self.guardian_reserve(&link),
+                guardian.suspicion(&link),
+                try_join_all(owners.into_iter().map(|owner| link.contracts.guardians(&link.rpc, owner)))
+            );
+            let (balance, reserve) = (balance?, reserve?);
+            view.suspicion = suspicion?;
             (view.balance, view.reserve) = (Some(link.coin(balance).into()), Some(link.coin(reserve).into()));
             view.low = balance < reserve;
-            let mut owners: Vec<_> = self
-                .journal()
-                .await?
-                .agents()
-                .await?
-                .iter()
-                .filter(|agent| agent.network == view.network && agent.last_read.is_some())
-                .map(|agent| agent.owner)
-                .collect();
-            owners.sort();
-            owners.dedup();
-            for owner in owners {
-                let named = link.contracts.guardians(&link.rpc, owner).await?.contains(&guardian.address());
-                view.can_freeze = Some(named && view.can_freeze != Some(false));
-            }
+            view.can_freeze =
+                named?.iter().map(|named| named.contains(&guardian.address())).reduce(|all, one| all && one);
             Ok(())
         }
         .await;

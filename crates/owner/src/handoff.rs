@@ -199,7 +199,11 @@ impl Owner {
             .note_handoff(handoff.uuid, intent.signer, key_hash, &target.path.to_string_lossy())
             .await?;
         let file_name = target.path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(SavedHandoff { path: target.path.clone(), message_for_agent: handoff.agent_message(&file_name) })
+        Ok(SavedHandoff {
+            agent: handoff.name.to_string(),
+            path: target.path.clone(),
+            message_for_agent: handoff.agent_message(&file_name),
+        })
     }
 }
 

@@ -1,71 +1,84 @@
-//! Actions that wait for the owner. The account decodes each; the agent's own words are never shown.
+//! Actions that wait for the owner. The account decodes each, and we simulate it; the agent's own words are
+//! never shown.
 
 use std::path::Path;
 
-use aegis_chain::Rule;
+use aegis_chain::{AccountState, Act, Event, Rule, Verdict};
+use aegis_policy::{ActionRequest, Amount};
 use aegis_store::journal::{AgentRecord, HoldRecord, HoldState};
-use jiff::Timestamp;
+use alloy::eips::BlockId;
+use alloy::primitives::Address;
+use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use crate::error::{Error, Result, refuse};
-use crate::explain::{explanation, read_request};
-use crate::link::learn_token;
+use crate::explain::{explanation, judge, own_explanation, read_request};
+use crate::labels::Names;
+use crate::link::Link;
 use crate::{HoldView, Owner};
 
 const ID_CHARS: usize = 8;
+const MAX_WAITING: u32 = 20;
+const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
+/// For this long, the agent can't put the same thing to its owner again.
+const REJECTION_LASTS: SignedDuration = SignedDuration::from_hours(24);
+
+/// A request that lacks the owner's approval.
+#[derive(Debug)]
+pub(crate) struct Held<'a> {
+    pub(crate) agent: &'a AgentRecord,
+    pub(crate) state: &'a AccountState,
+    pub(crate) verdict: &'a Verdict,
+    pub(crate) request: &'a [u8],
+}
 
 impl Owner {
     /// Files an agent's request, if the owner's approval is the first thing that it lacks.
     pub async fn add_hold(&self, request_file: &Path) -> Result<HoldView> {
-        let (request, journal) = (read_request(request_file)?, self.journal().await?);
+        let bytes = read_request(request_file)?;
+        let request = ActionRequest::parse(&bytes)?;
         let is_its_agent = |agent: &AgentRecord| {
             agent.account == request.account
                 && self.network(&agent.network).is_ok_and(|network| network.chain_id() == request.chain_id)
         };
-        let agent = journal.agents().await?.into_iter().find(is_its_agent).ok_or_else(|| {
-            Error::new(
-                "unknown_agent",
-                format!("This request is for {}, which is no agent's account.", request.account),
-            )
-        })?;
-        let (mut link, verdict, calls) = self.judge(&agent, &request).await?;
+        let agent =
+            self.journal().await?.agents().await?.into_iter().find(is_its_agent).ok_or_else(|| {
+                Error::new(
+                    "unknown_agent",
+                    format!("This request is for {}, which is no agent's account.", request.account),
+                )
+            })?;
+        let mut link = self.link(&agent.network).await?;
+        let state = link.state(agent.account).await?;
+        let verdict = judge(&link, &agent, &state, &request, BlockId::latest()).await?;
         if verdict.rule != Rule::NeedsApproval {
-            let why = explanation(&mut link, &verdict, calls).await.message;
+            let why = explanation(&mut link, &verdict, request.calls.len()).await.message;
             return refuse("not_a_hold", format!("This request doesn't wait for approval. {why}"));
         }
-        let asked = (agent.id, verdict.asset, verdict.attempted, verdict.party);
-        let waiting = journal.waiting_holds().await?;
-        if let Some(hold) =
-            waiting.iter().find(|hold| (hold.agent, hold.asset, hold.amount, hold.party) == asked)
-        {
-            return self.hold_view(hold).await;
-        }
-        let hold = HoldRecord {
-            id: Uuid::new_v4().to_string().chars().take(ID_CHARS).collect(),
-            agent: agent.id,
-            asset: verdict.asset,
-            amount: verdict.attempted,
-            party: verdict.party,
-            filed_at: Timestamp::now(),
-        };
-        journal.add_hold(&hold).await?;
-        self.hold_view(&hold).await
+        let hold = self
+            .file_hold(&mut link, &Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes })
+            .await?;
+        Ok(view(hold, &agent, &self.names(Some(&link.network)).await?))
     }
 
-    /// Oldest first.
+    /// Oldest first. It needs no network.
     pub async fn holds(&self) -> Result<Vec<HoldView>> {
-        let mut views = Vec::new();
-        for hold in self.journal().await?.waiting_holds().await? {
-            views.push(self.hold_view(&hold).await?);
+        let (journal, mut views) = (self.journal().await?, Vec::new());
+        let holds = journal.waiting_holds().await?;
+        for agent in self.agents_by_id(&holds.iter().map(|hold| hold.agent).collect::<Vec<_>>()).await? {
+            let names = self.names(self.network(&agent.network).ok().as_ref()).await?;
+            let its_own = holds.iter().filter(|hold| hold.agent == agent.id);
+            views.extend(its_own.map(|hold| (hold.filed_at, view(hold.clone(), &agent, &names))));
         }
-        Ok(views)
+        views.sort_by_key(|(filed_at, _)| *filed_at);
+        Ok(views.into_iter().map(|(_, view)| view).collect())
     }
 
     /// Nothing is signed: without an approval the account goes on denying it.
     pub async fn reject_hold(&self, id: &str) -> Result<HoldView> {
-        let (hold, _) = self.hold(id).await?;
+        let (hold, agent) = self.hold(id).await?;
         self.journal().await?.settle_hold(&hold.id, HoldState::Rejected).await?;
-        self.hold_view(&hold).await
+        Ok(view(hold, &agent, &self.names(None).await?))
     }
 
     pub(crate) async fn hold(&self, id: &str) -> Result<(HoldRecord, AgentRecord)> {
@@ -75,17 +88,108 @@ impl Owner {
         Ok((hold, agent))
     }
 
-    async fn hold_view(&self, hold: &HoldRecord) -> Result<HoldView> {
-        let agent = self.agents_by_id(&[hold.agent]).await?.pop().ok_or_else(unknown_hold)?;
-        let mut network = self.network(&agent.network)?;
-        let rpc = network.rpc()?;
-        Ok(HoldView {
-            id: hold.id.clone(),
-            agent: agent.name,
-            amount: learn_token(&mut network, &rpc, hold.asset).await?.amount(hold.amount).into(),
-            to: hold.party.to_string(),
-            filed_at: hold.filed_at.to_string(),
+    /// The hold that waits for this approval, new or not.
+    pub(crate) async fn file_hold(&self, link: &mut Link, held: &Held<'_>) -> Result<HoldRecord> {
+        let (agent, party) = (held.agent.id, held.verdict.party);
+        let amount = link.amount(held.verdict.asset, held.verdict.attempted).await?;
+        if let Some(hold) = self.waiting_hold(agent, &amount, party).await? {
+            return Ok(hold);
+        }
+        let hold = HoldRecord {
+            id: Uuid::new_v4().to_string().chars().take(ID_CHARS).collect(),
+            agent,
+            effects: effects(link, &ActionRequest::parse(held.request)?, held.state, &amount, party).await?,
+            amount,
+            party,
+            filed_at: Timestamp::now(),
+        };
+        self.journal().await?.add_hold(&hold, held.request, MAX_WAITING).await?;
+        self.waiting_hold(agent, &hold.amount, party).await?.ok_or_else(|| {
+            Error::new(
+                "too_many_holds",
+                format!("{MAX_WAITING} actions of this agent wait already. They have to be answered first."),
+            )
         })
+    }
+
+    pub(crate) async fn was_rejected(&self, held: &Held<'_>) -> Result<bool> {
+        let since = Timestamp::now().saturating_sub(REJECTION_LASTS).unwrap_or(Timestamp::UNIX_EPOCH);
+        let asked = (held.verdict.asset, held.verdict.attempted, held.verdict.party);
+        let rejected = self.journal().await?.rejected_holds(held.agent.id, since).await?;
+        Ok(rejected.iter().any(|hold| (hold.amount.asset.address, hold.amount.units, hold.party) == asked))
+    }
+
+    /// Simulates afresh the request that waits for this approval, if one does.
+    pub(crate) async fn effects_now(
+        &self,
+        link: &mut Link,
+        agent: Uuid,
+        amount: &Amount,
+        party: Address,
+    ) -> Result<Vec<String>> {
+        let Some(hold) = self.waiting_hold(agent, amount, party).await? else { return Ok(Vec::new()) };
+        let request = ActionRequest::parse(&self.journal().await?.held_request(&hold.id).await?)?;
+        let state = link.state(request.account).await?;
+        effects(link, &request, &state, amount, party).await
+    }
+
+    async fn waiting_hold(&self, agent: Uuid, amount: &Amount, party: Address) -> Result<Option<HoldRecord>> {
+        let mut waiting = self.journal().await?.waiting_holds().await?.into_iter();
+        Ok(waiting.find(|hold| (hold.agent, &hold.amount, hold.party) == (agent, amount, party)))
+    }
+}
+
+pub(crate) fn approval(account: Address, state: &AccountState, amount: &Amount, party: Address) -> Act {
+    Act::Approve {
+        account,
+        version: state.version,
+        asset: amount.asset.address,
+        party,
+        amount: amount.units.saturating_to(),
+        until: state.at.max(Timestamp::now()).saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
+    }
+}
+
+async fn effects(
+    link: &mut Link,
+    request: &ActionRequest,
+    state: &AccountState,
+    amount: &Amount,
+    party: Address,
+) -> Result<Vec<String>> {
+    let approval = link.contracts.encode(&approval(request.account, state, amount, party));
+    let Ok(rehearsal) = link.rpc.rehearse(request, state, &approval).await else {
+        return Ok(vec![
+            "The RPC couldn't simulate it, so only the amount and the address are known.".into(),
+        ]);
+    };
+    if rehearsal.verdict.rule != Rule::None {
+        let why = own_explanation(link, &rehearsal.verdict, request.calls.len()).await.message;
+        return Ok(vec![format!("This approval alone wouldn't let it through. {why}")]);
+    }
+    let mut effects = Vec::new();
+    for event in rehearsal.events.iter().filter(|event| matches!(event, Event::Acted { .. })) {
+        effects.push(format!("It {}.", link.deed(event).await?));
+    }
+    // Any contract can claim a transfer, so only tokens that the limits or the network list are believed.
+    for (token, units) in
+        rehearsal.received.into_iter().filter(|(token, _)| state.balances.contains_key(token))
+    {
+        effects.push(format!("It received {}.", link.amount(token, units).await?));
+    }
+    Ok(effects)
+}
+
+fn view(hold: HoldRecord, agent: &AgentRecord, names: &Names) -> HoldView {
+    HoldView {
+        id: hold.id,
+        agent: agent.name.clone(),
+        amount: hold.amount.into(),
+        to: hold.party.to_string(),
+        to_label: names.party(hold.party).label,
+        effects: hold.effects,
+        warning: names.doubt(hold.party),
+        filed_at: hold.filed_at.to_string(),
     }
 }
 

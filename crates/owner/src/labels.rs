@@ -1,15 +1,18 @@
-//! What only this computer knows: agents' names and notes, and the address book.
+//! What only this computer knows: agents' names and notes, the address book, and recipient lists.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use aegis_policy::{AgentName, Catalog, looks_secret, parse_address};
+use aegis_chain::{ENTRY_POINT, Network};
+use aegis_policy::{AgentName, Catalog, MAX_RECIPIENTS, look_alike, looks_secret, parse_address};
+use aegis_store::journal::ListRecord;
 use aegis_store::private_file::{self, Replace};
 use alloy::primitives::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::name_taken;
 use crate::error::{Error, Result, refuse};
-use crate::{Contact, Owner, Restored};
+use crate::{Contact, Owner, Party, Restored};
 
 const FORMAT: &str = "aegis-owner.labels.v1";
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -21,6 +24,16 @@ struct Labels {
     format: String,
     agents: Vec<AgentLabel>,
     address_book: Vec<Contact>,
+    #[serde(default)]
+    recipient_lists: Vec<ListLabel>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+struct ListLabel {
+    name: String,
+    recipients: Vec<String>,
+    /// By the names in this file.
+    agents: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -29,6 +42,34 @@ struct AgentLabel {
     network: String,
     name: String,
     note: String,
+}
+
+/// What this computer knows addresses as.
+#[derive(Debug)]
+pub(crate) struct Names(BTreeMap<Address, String>);
+
+impl Names {
+    pub(crate) fn addresses(&self) -> Vec<Address> {
+        self.0.keys().copied().collect()
+    }
+
+    pub(crate) fn party(&self, address: Address) -> Party {
+        Party { address: address.to_string(), label: self.0.get(&address).cloned() }
+    }
+
+    /// A warning, if `address` merely looks like a known one.
+    pub(crate) fn doubt(&self, address: Address) -> Option<String> {
+        let (other, label) = self.0.iter().find(|(other, _)| look_alike(&address, other))?;
+        Some(format!(
+            "This address starts and ends like {label} ({other}), but is a different one. Compare every character."
+        ))
+    }
+
+    /// Puts an address's label after `label`, if `text` is or ends in a known address.
+    pub(crate) fn annotate(&self, label: &mut String, text: &str) {
+        let known = text.rsplit(' ').next().and_then(|word| self.0.get(&word.parse::<Address>().ok()?));
+        label.extend(known.map(|known| format!(" ({known})")));
+    }
 }
 
 impl Owner {
@@ -54,14 +95,37 @@ impl Owner {
     }
 
     pub async fn address_book(&self) -> Result<Vec<Contact>> {
-        let contacts = self.journal().await?.contacts().await?.into_iter();
-        Ok(contacts.map(|(address, label)| Contact { address: address.to_string(), label }).collect())
+        let (contacts, names) = (self.journal().await?.contacts().await?, self.names(None).await?);
+        let contact = |(address, label): (Address, _)| Contact {
+            address: address.to_string(),
+            label,
+            warning: names.doubt(address),
+        };
+        Ok(contacts.into_iter().map(contact).collect())
     }
 
-    /// Without a label, takes the address out of the book.
-    pub async fn set_contact(&self, address: &str, label: Option<&str>) -> Result<()> {
+    /// The owner's own label counts over any other.
+    pub(crate) async fn names(&self, network: Option<&Network>) -> Result<Names> {
+        let (journal, mut names) = (self.journal().await?, BTreeMap::new());
+        if let Some(Network { catalog, .. }) = network {
+            names.insert(ENTRY_POINT, "the EntryPoint".to_owned());
+            names.extend(catalog.venues.iter().map(|venue| (venue.address, venue.label.clone())));
+        }
+        for agent in journal.agents().await? {
+            if network.is_none_or(|network| network.name() == agent.network) {
+                names.insert(agent.account, format!("the account of {}", agent.name));
+            }
+        }
+        names.extend(journal.owners().await?.into_iter().map(|owner| (owner.address, "your wallet".into())));
+        names.extend(journal.contacts().await?);
+        Ok(Names(names))
+    }
+
+    /// Without a label, takes the address out of the book. Returns a warning if it merely looks like a known one.
+    pub async fn set_contact(&self, address: &str, label: Option<&str>) -> Result<Option<String>> {
         let (address, label) = (any_address(address)?, label.map(AgentName::parse).transpose()?);
-        Ok(self.journal().await?.set_contact(address, label.as_ref().map(AgentName::as_str)).await?)
+        self.journal().await?.set_contact(address, label.as_ref().map(AgentName::as_str)).await?;
+        Ok(self.names(None).await?.doubt(address).filter(|_| label.is_some()))
     }
 
     /// The file holds no secret.
@@ -77,6 +141,16 @@ impl Owner {
             format: FORMAT.into(),
             agents: agents.collect(),
             address_book: self.address_book().await?,
+            recipient_lists: self
+                .lists()
+                .await?
+                .into_iter()
+                .map(|list| ListLabel {
+                    name: list.name,
+                    recipients: list.recipients.into_iter().map(|it| it.address).collect(),
+                    agents: list.agents,
+                })
+                .collect(),
         };
         let replace = if replace { Replace::Yes } else { Replace::No };
         Ok(private_file::write(path, &serde_json::to_vec_pretty(&labels)?, replace)?)
@@ -97,6 +171,17 @@ impl Owner {
         let contact =
             |it: &Contact| Ok((any_address(&it.address)?, AgentName::parse(&it.label)?.to_string()));
         let contacts = labels.address_book.iter().map(contact).collect::<Result<Vec<_>>>()?;
+        let mut lists = Vec::new();
+        for list in &labels.recipient_lists {
+            if list.recipients.len() > MAX_RECIPIENTS {
+                return Err(faulty(format!("a list has more than {MAX_RECIPIENTS} recipients")));
+            }
+            let addresses = list.recipients.iter().map(|it| any_address(it)).collect::<Result<_>>()?;
+            lists.push((
+                ListRecord { name: AgentName::parse(&list.name)?.to_string(), addresses },
+                &list.agents,
+            ));
+        }
 
         let (journal, mut matched, mut not_listed) = (self.journal().await?, Vec::new(), Vec::new());
         let listed = journal.agents().await?;
@@ -116,12 +201,16 @@ impl Owner {
             }
         }
         journal.restore_labels(&matched, &contacts).await?;
+        for (list, followers) in lists {
+            let followers = matched.iter().filter(|(_, name, _)| followers.contains(name));
+            journal.save_list(&list, &followers.map(|(id, ..)| *id).collect::<Vec<_>>()).await?;
+        }
         self.write_roster().await?;
         Ok(Restored { agents: matched.len(), contacts: contacts.len(), not_listed })
     }
 }
 
-fn any_address(text: &str) -> Result<Address> {
+pub(crate) fn any_address(text: &str) -> Result<Address> {
     Ok(parse_address(text, &Catalog::bare("the address book", 0))?)
 }
 

@@ -3,19 +3,26 @@
 //! Everything that needs a signature is an [`Order`]: [`Owner::plan`] gives its [`Review`], and
 //! [`Owner::apply`] signs, journals, sends and reads back exactly what was reviewed.
 
+mod activity;
 mod agents;
+mod connection;
+mod doctor;
 mod error;
 mod explain;
 mod forms;
 mod funding;
+mod gas;
+mod gateway;
 mod guardian;
 mod handoff;
 mod holds;
 mod incident;
 mod labels;
 mod link;
+mod lists;
 mod network_check;
 mod networks;
+mod notices;
 mod order;
 mod practice;
 mod recover;
@@ -28,7 +35,7 @@ mod wallets;
 
 use std::path::PathBuf;
 
-pub use aegis_policy::{FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
+pub use aegis_policy::{Change, FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
 use aegis_practice::Running;
 use aegis_store::data_dir::DataDir;
 use aegis_store::journal::Journal;
@@ -52,6 +59,7 @@ pub struct Owner {
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Plan>>,
     practice_network: Mutex<Option<Running>>,
+    gateway: Mutex<Option<aegis_gateway::Gateway>>,
 }
 
 impl Owner {
@@ -63,6 +71,7 @@ impl Owner {
             vault: OnceCell::new(),
             reviewed: Mutex::default(),
             practice_network: Mutex::default(),
+            gateway: Mutex::default(),
         })
     }
 

@@ -1,9 +1,12 @@
 //! A network, reached: its RPC, our contracts there, and the tokens learned from it so far.
 
+use std::collections::BTreeSet;
+
 use aegis_chain::{AccountState, Contract, Contracts, Network, Rpc, Terms};
 use aegis_policy::{Amount, Asset, Catalog, Policy};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
+use futures_util::future::{join_all, try_join_all};
 use jiff::Timestamp;
 
 use crate::Owner;
@@ -20,12 +23,18 @@ pub(crate) struct Link {
 
 impl Owner {
     pub(crate) async fn link(&self, network: &str) -> Result<Link> {
+        let link = self.reach(network).await?;
+        Ok(Link { missing: link.contracts.missing(&link.rpc).await?, ..link })
+    }
+
+    /// For a caller that checks the contracts' code alongside its own reads, to save a round trip.
+    pub(crate) async fn reach(&self, network: &str) -> Result<Link> {
         let link = self.unchecked_link(network)?;
         if link.network.practice {
             self.equip_practice(&link.contracts).await?;
         }
         link.rpc.choose_node().await;
-        Ok(Link { missing: link.contracts.missing(&link.rpc).await?, ..link })
+        Ok(link)
     }
 
     /// Asks the chain nothing, and so knows nothing of what is deployed.
@@ -71,6 +80,31 @@ impl Link {
         learn_token(&mut self.network, &self.rpc, address).await
     }
 
+    /// Asks about them all at once. One that can't be read fails later, where it is needed.
+    pub(crate) async fn learn_assets(&mut self, addresses: BTreeSet<Address>) {
+        let unknown = addresses.into_iter().filter(|&address| self.catalog().asset(address).is_none());
+        for asset in join_all(unknown.map(|address| self.rpc.token(address))).await.into_iter().flatten() {
+            self.network.catalog = self.network.catalog.clone().with_token(asset);
+        }
+    }
+
+    /// In base units, if the token won't say what it is.
+    pub(crate) async fn amount(&mut self, address: Address, units: U256) -> Result<Amount> {
+        match self.asset(address).await {
+            Err(error) if matches!(error.code.as_str(), "not_a_token" | "unsuitable") => {
+                Ok(Asset { address, symbol: format!("base units of {address}"), decimals: 0 }.amount(units))
+            }
+            asset => Ok(asset?.amount(units)),
+        }
+    }
+
+    /// In base units, if the token can't be asked.
+    pub(crate) async fn amount_words(&mut self, asset: Address, units: U256) -> String {
+        self.amount(asset, units)
+            .await
+            .map_or_else(|_| format!("{units} base units of {asset}"), |it| it.to_string())
+    }
+
     pub(crate) async fn policy(&mut self, terms: &Terms) -> Result<Policy> {
         for asset in terms.assets() {
             self.asset(asset).await?;
@@ -98,6 +132,14 @@ impl Link {
 
     pub(crate) async fn state(&self, account: Address) -> Result<AccountState> {
         self.state_if_any(account).await?.ok_or_else(|| self.no_account(account))
+    }
+
+    /// With the contracts that a link has checked, this is all the code that an account's money depends on.
+    pub(crate) async fn check_accounts(&self, owner: Address, accounts: &[Address]) -> Result<()> {
+        let expected = self.contracts.account_code_hash(owner);
+        let accounts = accounts.iter().map(|&account| self.rpc.check_code("the account", account, expected));
+        tokio::try_join!(Contracts::check_foundations(&self.rpc, false), try_join_all(accounts))?;
+        Ok(())
     }
 
     pub(crate) fn no_account(&self, account: Address) -> Error {

@@ -66,6 +66,7 @@ impl Owner {
             rpc_urls: vec![url.clone()],
             agent_rpc: Some(url),
             bundler: None,
+            explorer: None,
         })
     }
 

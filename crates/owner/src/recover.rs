@@ -1,6 +1,5 @@
 //! The list of agents: rebuilt from the chain after a lost computer, and pruned of finished ones.
 
-use aegis_handoff::DEFAULT_GATEWAY_URL;
 use aegis_policy::{Route, parse_address};
 use aegis_store::journal::AgentRecord;
 use alloy::primitives::U256;
@@ -45,7 +44,7 @@ impl Owner {
                 signer: state.signer,
                 own_key: !self.has_secret(SecretId::AgentKey(state.signer))?,
                 route: if on_bundler { Route::Bundler } else { Route::Direct }.to_string(),
-                gateway_url: DEFAULT_GATEWAY_URL.into(),
+                gateway_url: self.gateway_url().await?,
                 last_read: Some((
                     Timestamp::now(),
                     policy.map(|policy| policy.summary()).unwrap_or_default(),

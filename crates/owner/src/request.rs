@@ -26,6 +26,21 @@ pub enum Order {
         agent: String,
         limits: Limits,
     },
+    /// Moves the expiry, and renews the gas budget. Every other limit stays.
+    Renew {
+        agent: String,
+        /// A date, a time or a span.
+        until: String,
+    },
+    /// Gives agents that share a network and an owner exactly these recipients.
+    SetRecipients {
+        agents: Vec<String>,
+        recipients: Vec<String>,
+    },
+    /// Gives agents that share a network and an owner gas for about fifty payments.
+    TopUp {
+        agents: Vec<String>,
+    },
     Rotate(Box<Rotate>),
     /// Lets frozen agents act again with the keys that they have.
     Unfreeze {
@@ -88,6 +103,9 @@ impl Order {
             Self::Setup(_) => Self::SETUP,
             Self::Fund { .. } => "fund",
             Self::ChangeLimits { .. } => "limits",
+            Self::Renew { .. } => "renew",
+            Self::SetRecipients { .. } => "recipients",
+            Self::TopUp { .. } => "top-up",
             Self::Rotate(_) => Self::ROTATE,
             Self::Unfreeze { .. } => "unfreeze",
             Self::FundGuardian { .. } => "refill",
@@ -110,6 +128,12 @@ pub struct Setup {
     pub owner: String,
     /// The agent's own address. Blank has a key generated.
     pub agent_address: String,
+    /// Whether this computer keeps its copy of a generated key once the agent has shown that it holds it.
+    #[serde(default)]
+    pub keep_key: bool,
+    /// Whether the agent runs on another machine, and so needs a tunnel to the gateway.
+    #[serde(default)]
+    pub on_server: bool,
     pub limits: Limits,
     pub route: Route,
     pub funding: Funding,
@@ -241,6 +265,38 @@ pub struct NetworkSettings {
     pub agent_rpc_url: Option<SecretString>,
     #[ts(type = "string | null")]
     pub bundler_url: Option<SecretString>,
+}
+
+/// Which activity to show. What is blank leaves nothing out.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+pub struct ActivityFilter {
+    pub agent: String,
+    pub kind: Option<ActivityKind>,
+    /// An address, or its label in the address book.
+    pub party: String,
+    /// The first and the last UTC day, as 2027-06-30.
+    pub since: String,
+    pub until: String,
+    /// An earlier page's `next`.
+    pub before: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ActivityKind {
+    /// By the agent.
+    Action,
+    /// By the owner or a guardian, or the agent freezing itself.
+    Order,
+    /// As the agent reported it.
+    Denial,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ExportFormat {
+    Csv,
+    Json,
 }
 
 /// The wizard's answers so far, kept across a restart.

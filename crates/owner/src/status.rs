@@ -2,21 +2,47 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use aegis_chain::{AccountState, Contracts, Usage};
-use aegis_policy::{Asset, AssetLimits, Limit, Route};
-use aegis_store::journal::AgentRecord;
+use aegis_chain::{AccountState, Contracts, Fees, Network, Usage};
+use aegis_policy::{Asset, AssetLimits, Limit, Policy, Route};
+use aegis_store::journal::{AgentRecord, ListRecord};
 use alloy::primitives::{Address, U256};
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::gas::{LOW_OPERATIONS, Runway};
 use crate::link::{Link, listed_assets};
+use crate::lists::follows;
 use crate::vault::SecretId;
-use crate::{AgentState, AgentView, GasMoney, Holding, OldKey, Owner, Quota, Tripwires};
+use crate::{
+    AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Owner, Quota, Tripwires,
+};
 
 const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
-const DAY: i64 = 86_400;
+const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
+pub(crate) const DAY: i64 = 86_400;
+
+/// All that the views of one network's agents need, in two round trips.
+#[derive(Debug)]
+struct Survey {
+    link: Link,
+    /// One for each agent.
+    states: Vec<Option<AccountState>>,
+    fees: Option<Fees>,
+    /// Each agent's earlier keys, with their gas.
+    old_keys: Vec<(Uuid, Address, U256)>,
+    lists: Vec<ListRecord>,
+}
+
+/// An agent whose account was just read.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub(crate) link: Link,
+    pub(crate) state: AccountState,
+    pub(crate) policy: Policy,
+    pub(crate) view: AgentView,
+}
 
 impl Owner {
     /// Oldest first. An agent that can't be read is listed as unknown.
@@ -29,39 +55,42 @@ impl Owner {
     }
 
     pub(crate) async fn read_agents(&self, agents: &[AgentRecord]) -> Result<Vec<AgentView>> {
-        let mut by_network = BTreeMap::<_, Vec<_>>::new();
-        for agent in agents {
-            by_network.entry(&agent.network).or_default().push(agent);
-        }
+        let networks = by_network(agents);
         let mut views = HashMap::new();
         for read in
-            join_all(by_network.iter().map(|(network, agents)| self.read_network(network, agents))).await
+            join_all(networks.iter().map(|(network, agents)| self.read_network(network, agents))).await
         {
             views.extend(read?);
         }
-        let read = views.iter().filter(|(_, view)| view.gas.is_some());
-        let summaries: Vec<_> = read.filter_map(|(&id, view)| Some((id, view.summary.clone()?))).collect();
+        let remembered = |(&id, view): (&Uuid, &AgentView)| {
+            let known = LastKnown { state: view.state, assets: view.assets.clone(), gas: view.gas.clone()? };
+            Some((id, view.summary.clone()?, serde_json::to_string(&known).ok()))
+        };
         // Only a cache: a full disk must not hide what the chain said.
-        let _ = self.journal().await?.note_reads(&summaries).await;
+        let _ =
+            self.journal().await?.note_reads(&views.iter().filter_map(remembered).collect::<Vec<_>>()).await;
         Ok(agents.iter().filter_map(|agent| views.remove(&agent.id)).collect())
     }
 
-    async fn read_network(&self, network: &str, agents: &[&AgentRecord]) -> Result<Vec<(Uuid, AgentView)>> {
-        let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
-        let mut read: Result<_> = async {
-            let link = self.link(network).await?;
-            let states = link.states(&accounts, &[]).await?;
-            Ok((link, states))
-        }
-        .await;
+    /// Fails unless its account can be read.
+    pub(crate) async fn read_agent(&self, agent: &AgentRecord) -> Result<Reading> {
+        let mut survey = self.survey(&agent.network, &[agent]).await?;
+        let state = survey.states.pop().flatten().ok_or_else(|| survey.link.no_account(agent.account))?;
+        let mut view = self.unread(agent, Some(&survey.link.network)).await?;
+        let policy = self.fill(&mut view, agent, &mut survey, &state).await?;
+        Ok(Reading { link: survey.link, state, policy, view })
+    }
+
+    async fn read_network(&self, name: &str, agents: &[&AgentRecord]) -> Result<Vec<(Uuid, AgentView)>> {
+        let (network, mut survey) = (self.network(name).ok(), self.survey(name, agents).await);
         let mut views = Vec::new();
         for (index, agent) in agents.iter().enumerate() {
-            let mut view = self.unread(agent)?;
-            let outcome = match &mut read {
+            let mut view = self.unread(agent, network.as_ref()).await?;
+            let outcome = match &mut survey {
                 Err(error) => Err(error.clone()),
-                Ok((link, states)) => match states.get(index).and_then(Option::as_ref) {
-                    Some(state) => self.fill(&mut view, agent, link, state).await,
-                    None if agent.last_read.is_some() => Err(link.no_account(agent.account)),
+                Ok(survey) => match survey.states.get_mut(index).and_then(Option::take) {
+                    Some(state) => self.fill(&mut view, agent, survey, &state).await.map(drop),
+                    None if agent.last_read.is_some() => Err(survey.link.no_account(agent.account)),
                     None => {
                         view.state = AgentState::Pending;
                         Ok(())
@@ -74,20 +103,39 @@ impl Owner {
         Ok(views)
     }
 
+    async fn survey(&self, network: &str, agents: &[&AgentRecord]) -> Result<Survey> {
+        let (mut link, journal) = (self.reach(network).await?, self.journal().await?);
+        let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
+        let mut old_keys = journal.old_keys().await?;
+        old_keys.retain(|(id, _)| agents.iter().any(|agent| agent.id == *id));
+        let rpc = &link.rpc;
+        let old_keys = old_keys.into_iter().map(|(id, key)| async move {
+            Ok::<_, Error>((id, key, rpc.holding(key, Address::ZERO).await?))
+        });
+        let (missing, states, fees, old_keys) = tokio::join!(
+            link.contracts.missing(rpc),
+            link.states(&accounts, &[]),
+            rpc.fees(),
+            try_join_all(old_keys)
+        );
+        link.missing = missing?;
+        let states = if link.missing.is_empty() { states? } else { vec![None; accounts.len()] };
+        link.learn_assets(states.iter().flatten().flat_map(|state| state.terms.assets()).collect()).await;
+        Ok(Survey { link, states, fees: fees.ok(), old_keys: old_keys?, lists: journal.lists().await? })
+    }
+
     async fn fill(
         &self,
         view: &mut AgentView,
         agent: &AgentRecord,
-        link: &mut Link,
+        survey: &mut Survey,
         state: &AccountState,
-    ) -> Result<()> {
-        let is_held = |key| self.has_secret(SecretId::AgentKey(key));
+    ) -> Result<Policy> {
+        let policy = survey.link.policy(&state.terms).await?;
+        let (link, is_held) = (&survey.link, |key| self.has_secret(SecretId::AgentKey(key)));
         let mut old_keys = Vec::new();
-        for key in
-            self.journal().await?.old_keys(agent.id).await?.into_iter().filter(|key| *key != state.signer)
-        {
-            let gas = link.rpc.holding(key, Address::ZERO).await?;
-            if !gas.is_zero() {
+        for &(id, key, gas) in &survey.old_keys {
+            if id == agent.id && key != state.signer && !gas.is_zero() {
                 old_keys.push(OldKey {
                     address: key.to_string(),
                     gas: link.coin(gas).into(),
@@ -95,27 +143,39 @@ impl Owner {
                 });
             }
         }
+        let operations_left = survey.fees.map(|fees| Runway::new(view.route, state, fees).operations());
         let gas = GasMoney {
+            account: link.coin(state.coin()).into(),
             agent_key: link.coin(state.signer_balance).into(),
             agent_key_held: is_held(state.signer)?,
             old_keys,
             deposit: link.coin(state.deposit).into(),
             budget_left: (view.route == Route::Bundler).then(|| link.coin(state.gas_budget_left).into()),
+            operations_left,
+            low: state_of(state) == AgentState::Active
+                && operations_left.is_some_and(|left| left < LOW_OPERATIONS),
         };
-        fill_limits(view, link, state).await?;
-        view.gas = Some(gas);
-        Ok(())
+        if state.signer != agent.signer {
+            view.connection =
+                self.connection_of(&AgentRecord { signer: state.signer, ..agent.clone() }).await?;
+        }
+        if let Some(membership) = &mut view.list {
+            let list = survey.lists.iter().find(|list| list.name == membership.name);
+            membership.current = list.map(|list| state.revoked || follows(&policy, list));
+        }
+        fill_limits(view, link, state, &policy);
+        (view.gas, view.last_known) = (Some(gas), None);
+        Ok(policy)
     }
 
     /// What is known of an agent without the chain.
-    fn unread(&self, agent: &AgentRecord) -> Result<AgentView> {
-        let network = self.network(&agent.network).ok();
+    async fn unread(&self, agent: &AgentRecord, network: Option<&Network>) -> Result<AgentView> {
         let permission_id =
-            network.as_ref().map(|network| Contracts::permission_id(network.chain_id(), agent.account));
+            network.map(|network| Contracts::permission_id(network.chain_id(), agent.account));
         Ok(AgentView {
             name: agent.name.clone(),
             network: agent.network.clone(),
-            network_label: network.as_ref().map_or(&agent.network, |network| &network.label).clone(),
+            network_label: network.map_or(&agent.network, |network| &network.label).clone(),
             practice: network.is_some_and(|network| network.practice),
             owner: agent.owner.to_string(),
             account: agent.account.to_string(),
@@ -129,7 +189,11 @@ impl Owner {
             assets: Vec::new(),
             gas: None,
             resets_at: None,
+            expires_at: None,
+            expires_soon: false,
             handoff_saved: agent.handoff_saved,
+            connection: self.connection_of(agent).await?,
+            list: agent.list.clone().map(|name| Membership { name, current: None }),
             note: agent.note.clone(),
             tripwires: Tripwires::of(agent)?,
             unwatched_since: agent
@@ -140,13 +204,23 @@ impl Owner {
                 .map(|at| at.to_string()),
             read_at: agent.last_read.as_ref().map(|(at, _)| at.to_string()),
             problem: None,
+            last_known: agent.last_known.as_deref().and_then(|known| serde_json::from_str(known).ok()),
         })
     }
 }
 
-async fn fill_limits(view: &mut AgentView, link: &mut Link, state: &AccountState) -> Result<()> {
-    let policy = link.policy(&state.terms).await?;
-    let holding = |asset: &Asset, quota| Holding {
+pub(crate) fn by_network(agents: &[AgentRecord]) -> BTreeMap<&str, Vec<&AgentRecord>> {
+    let mut networks = BTreeMap::<_, Vec<_>>::new();
+    for agent in agents {
+        networks.entry(agent.network.as_str()).or_default().push(agent);
+    }
+    networks
+}
+
+fn fill_limits(view: &mut AgentView, link: &Link, state: &AccountState, policy: &Policy) {
+    view.state = state_of(state);
+    let active = view.state == AgentState::Active;
+    let holding = |asset: &Asset, limits: Option<&AssetLimits>| Holding {
         symbol: asset.symbol.clone(),
         address: asset.address.to_string(),
         decimals: asset.decimals,
@@ -156,34 +230,30 @@ async fn fill_limits(view: &mut AgentView, link: &mut Link, state: &AccountState
             .copied()
             .flatten()
             .map(|units| asset.amount(units).into()),
-        quota,
+        quota: limits
+            .zip(state.usage.get(&asset.address))
+            .filter(|_| !state.revoked)
+            .map(|(limits, usage)| quota(limits, usage)),
+        spendable: active && limits.is_some_and(AssetLimits::can_leave),
     };
-    let spendable = policy.assets.iter().map(|limits| {
-        holding(
-            &limits.asset,
-            state
-                .usage
-                .get(&limits.asset.address)
-                .filter(|_| !state.revoked)
-                .map(|usage| quota(limits, usage)),
-        )
-    });
+    let listed = policy.assets.iter().map(|limits| holding(&limits.asset, Some(limits)));
     let also_held = listed_assets(link.catalog()).filter(|asset| {
         !state.usage.contains_key(&asset.address)
-            && state.balances.get(&asset.address) != Some(&Some(U256::ZERO))
+            && state.balances.get(&asset.address).is_some_and(|held| *held != Some(U256::ZERO))
     });
-    view.assets = spendable.chain(also_held.map(|asset| holding(asset, None))).collect();
-    view.state = state_of(state);
+    view.assets = listed.chain(also_held.map(|asset| holding(asset, None))).collect();
     view.number = Some(u32::from(state.number) + 1);
     view.signer = state.signer.to_string();
     view.permission_id = state.permission_id.to_string();
     view.summary = Some(policy.summary());
     view.details = policy.details();
     // A chain that makes blocks only on demand may last have made one yesterday.
-    let today = state.at.max(Timestamp::now()).as_second() / DAY;
-    view.resets_at = Timestamp::from_second((today + 1) * DAY).ok().map(|midnight| midnight.to_string());
+    let now = state.at.max(Timestamp::now());
+    view.resets_at =
+        Timestamp::from_second((now.as_second() / DAY + 1) * DAY).ok().map(|midnight| midnight.to_string());
+    view.expires_at = policy.expires().then(|| policy.valid_until.to_string());
+    view.expires_soon = active && policy.valid_until.duration_since(now) < RENEW_WITHIN;
     view.read_at = Some(Timestamp::now().to_string());
-    Ok(())
 }
 
 pub(crate) fn state_of(state: &AccountState) -> AgentState {

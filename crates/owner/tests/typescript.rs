@@ -34,7 +34,15 @@ macro_rules! declarations {
 #[test]
 fn the_windows_types_are_current() {
     let declarations = declarations!(
+        ActivityFilter,
+        ActivityPage,
+        AgentNotice,
         AgentView,
+        Diagnosis,
+        ExportFormat,
+        GatewayView,
+        RecipientList,
+        Spending,
         Alert,
         Contact,
         Remedy,

@@ -109,7 +109,12 @@ impl Amount {
 
     /// `1304.53 USDC`: with nothing between the thousands, so that it always parses back.
     pub fn plain(&self) -> String {
-        format!("{} {}", number::plain(self.units, self.asset.decimals), self.asset.symbol)
+        format!("{} {}", self.number(), self.asset.symbol)
+    }
+
+    /// In whole tokens, for a program to read: `1304.53`.
+    pub fn number(&self) -> String {
+        number::plain(self.units, self.asset.decimals)
     }
 
     /// Reads plain digits as the asset's smallest unit.

@@ -6,6 +6,7 @@
 mod address;
 mod amount;
 mod catalog;
+mod comparison;
 mod error;
 mod file;
 mod form;
@@ -24,6 +25,7 @@ mod worst_case;
 pub use address::{is_well_known, parse_address, parse_recipients};
 pub use amount::{Amount, Asset, Limit};
 pub use catalog::{Catalog, Feed, Token, Venue, VenueKind};
+pub use comparison::Change;
 pub use error::InputError;
 pub use file::PolicyFile;
 pub use form::{AssetForm, CapForm, Echo, FieldError, FormCheck, PolicyForm, Role, VenueForm};
@@ -33,5 +35,5 @@ pub use policy::{Action, AssetLimits, MAX_ASSETS, MAX_RECIPIENTS, MAX_VENUES, Po
 pub use request::{ActionRequest, Call};
 pub use secret::{looks_secret, without_secret};
 pub use time::{ActiveHours, parse_expiry};
-pub use warnings::Warning;
-pub use words::Line;
+pub use warnings::{Warning, look_alike};
+pub use words::{Line, capitalised};

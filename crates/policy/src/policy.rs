@@ -112,7 +112,7 @@ impl AssetLimits {
         by_count.min(self.daily).min(self.total)
     }
 
-    pub(crate) fn can_leave(&self) -> bool {
+    pub fn can_leave(&self) -> bool {
         self.most_in_a_day() != Limit::Capped(U256::ZERO)
     }
 }
@@ -129,7 +129,7 @@ pub enum Recipients {
 impl Recipients {
     pub const NOBODY: Self = Self::Only(Vec::new());
 
-    pub(crate) fn listed(&self) -> &[Address] {
+    pub fn listed(&self) -> &[Address] {
         match self {
             Self::Anyone => &[],
             Self::Only(addresses) => addresses,

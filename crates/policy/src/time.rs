@@ -141,6 +141,15 @@ impl ActiveHours {
         Ok(Self { from: from % DAY, until })
     }
 
+    /// Whether the agent may act at this second of the day.
+    pub fn contains(self, second: u32) -> bool {
+        if self.from < self.until {
+            (self.from..self.until).contains(&second)
+        } else {
+            second >= self.from || second < self.until
+        }
+    }
+
     /// The same hours on a clock in `zone`, as of `now`.
     pub(crate) fn in_local_time(self, now: Timestamp, zone: &TimeZone) -> String {
         let offset = zone.to_offset(now).seconds().rem_euclid(DAY.cast_signed()).cast_unsigned();

@@ -229,7 +229,7 @@ impl Warnings {
 }
 
 /// Whether two addresses share their first and last three characters, the least that a wallet shows.
-fn look_alike(a: &Address, b: &Address) -> bool {
+pub fn look_alike(a: &Address, b: &Address) -> bool {
     let ends = |address: &Address| {
         let [first, second, .., next_to_last, last] = address.into_array();
         (first, second >> 4, next_to_last & 0xf, last)

@@ -91,15 +91,20 @@ impl Policy {
             false => format!("{} in all, until the owner renews it", self.gas_budget),
         };
         lines.push(Line::new("Gas budget", gas_budget));
-        lines.push(Line::new("Active hours", self.active_hours.map_or("All day".into(), |h| h.to_string())));
-        lines.push(Line::new(
-            "Expires",
-            if self.expires() { in_utc(self.valid_until) } else { "Never".into() },
-        ));
+        lines.push(Line::new("Active hours", self.hours()));
+        lines.push(Line::new("Expires", self.expiry()));
         lines
     }
 
-    pub(crate) fn expires(&self) -> bool {
+    pub(crate) fn expiry(&self) -> String {
+        if self.expires() { in_utc(self.valid_until) } else { "Never".into() }
+    }
+
+    pub(crate) fn hours(&self) -> String {
+        self.active_hours.map_or("All day".into(), |hours| hours.to_string())
+    }
+
+    pub fn expires(&self) -> bool {
         self.valid_until.as_second() < Timestamp::MAX.as_second()
     }
 
@@ -141,8 +146,12 @@ fn asset_details(limits: &AssetLimits, lines: &mut Vec<Line>) {
         add("limit", "Nothing: it can be received, but can't leave".into());
     }
     if let Some(feed) = limits.feed {
-        add("price feed", format!("{}, at most {} old", feed.address, duration_in_words(feed.max_age)));
+        add("price feed", price_feed(feed));
     }
+}
+
+pub(crate) fn price_feed(feed: crate::Feed) -> String {
+    format!("{}, at most {} old", feed.address, duration_in_words(feed.max_age))
 }
 
 /// "up to 10 USDC at a time and 30 a day": only the first amount carries the symbol.
@@ -169,7 +178,7 @@ fn caps(limits: &AssetLimits) -> String {
     }
 }
 
-fn verb(action: Action) -> &'static str {
+pub(crate) fn verb(action: Action) -> &'static str {
     match action {
         Action::Transfer => "pay",
         Action::Swap => "swap",
@@ -254,7 +263,7 @@ pub(crate) fn joined(parts: &[String]) -> String {
     }
 }
 
-pub(crate) fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
 }

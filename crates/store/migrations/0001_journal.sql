@@ -8,6 +8,12 @@ CREATE TABLE owners (
     enrolled_at TEXT NOT NULL
 ) STRICT;
 
+-- Addresses that several agents may pay, as a JSON array.
+CREATE TABLE recipient_lists (
+    name      TEXT PRIMARY KEY COLLATE NOCASE,
+    addresses TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE agents (
     id          TEXT PRIMARY KEY,
     name        TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -25,9 +31,20 @@ CREATE TABLE agents (
     -- Both are null until the account has been seen on the chain.
     read_at     TEXT,
     summary     TEXT,
+    -- JSON: its state, balances and gas at read_at.
+    last_known  TEXT,
     -- JSON, or null for none.
     tripwires   TEXT,
     watched_at  TEXT,
+    -- Whether our copy of its key stays once the agent has shown that it holds it.
+    keep_key    INTEGER NOT NULL,
+    on_server   INTEGER NOT NULL,
+    -- The latest key that the agent has shown that it holds.
+    proven_key  TEXT,
+    proven_at   TEXT,
+    list        TEXT REFERENCES recipient_lists (name) ON DELETE SET NULL,
+    -- JSON: the block up to which its events are in activity.
+    indexed_to  TEXT,
     UNIQUE (network, account)
 ) STRICT;
 
@@ -113,11 +130,58 @@ CREATE TABLE holds (
     id       TEXT PRIMARY KEY,
     agent_id TEXT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
     -- As the account itself decoded the agent's request.
-    asset    TEXT NOT NULL,
-    amount   TEXT NOT NULL,
+    amount   TEXT NOT NULL, -- JSON, with its asset
     party    TEXT NOT NULL,
+    -- The request itself, while it waits, and in JSON what simulating it showed.
+    request  BLOB NOT NULL,
+    effects  TEXT NOT NULL,
     state    TEXT NOT NULL CHECK (state IN ('waiting', 'approved', 'rejected')),
-    filed_at TEXT NOT NULL
+    filed_at TEXT NOT NULL,
+    -- In seconds.
+    settled  INTEGER
+) STRICT;
+
+CREATE UNIQUE INDEX holds_waiting ON holds (agent_id, amount, party) WHERE state = 'waiting';
+
+-- Rows from logs have a block, and can be read from the chain again.
+CREATE TABLE activity (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- The log, step or report that it came from, so that nothing is entered twice.
+    source   TEXT NOT NULL,
+    network  TEXT NOT NULL,
+    agent_id TEXT REFERENCES agents (id) ON DELETE CASCADE,
+    -- In seconds.
+    at       INTEGER NOT NULL,
+    block    INTEGER,
+    kind     TEXT NOT NULL CHECK (kind IN ('action', 'order', 'denial')),
+    what     TEXT NOT NULL,
+    -- Words that lead up to the party.
+    text     TEXT NOT NULL,
+    party    TEXT,
+    -- JSON, each with its asset.
+    amounts  TEXT NOT NULL,
+    hash     TEXT,
+    UNIQUE (source, network)
+) STRICT;
+
+CREATE INDEX activity_by_time ON activity (at);
+CREATE INDEX activity_by_kind ON activity (kind, at);
+CREATE INDEX activity_by_party ON activity (party, at);
+CREATE INDEX activity_by_agent ON activity (agent_id, at);
+CREATE INDEX activity_by_agent_and_kind ON activity (agent_id, kind, at);
+
+-- The sums of each agent's actions, by UTC day since 1970.
+CREATE TABLE spending (
+    agent_id TEXT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+    day      INTEGER NOT NULL,
+    asset    TEXT NOT NULL,
+    amount   TEXT NOT NULL, -- JSON, with its asset
+    PRIMARY KEY (agent_id, day, asset)
+) STRICT;
+
+CREATE TABLE settings (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL -- JSON
 ) STRICT;
 
 CREATE TABLE contacts (

@@ -51,20 +51,41 @@ impl FileError {
 
 /// Writes a whole file or nothing, and returns once it is on disk. A link at `path` is never followed.
 pub fn write(path: &Path, bytes: &[u8], replace: Replace) -> Result<(), FileError> {
-    let failed = FileError::io("write", path);
-    let folder = folder_of(path);
-    let mut draft = draft_in(folder).map_err(&failed)?;
-    draft.write_all(bytes).map_err(&failed)?;
-    draft.as_file().sync_all().map_err(&failed)?;
-    let placed = match replace {
-        Replace::Yes => draft.persist(path),
-        Replace::No => draft.persist_noclobber(path),
-    };
-    placed.map_err(|refusal| match refusal.error.kind() {
-        ErrorKind::AlreadyExists => FileError::Exists(path.to_owned()),
-        _ => failed(refusal.error),
-    })?;
-    os::sync_folder(folder).map_err(failed)
+    let mut file = NewFile::begin(path)?;
+    file.append(bytes)?;
+    file.finish(replace)
+}
+
+/// As [`write`], a piece at a time. Nothing is at the path until it is finished.
+#[derive(Debug)]
+pub struct NewFile<'a> {
+    path: &'a Path,
+    draft: NamedTempFile,
+}
+
+impl<'a> NewFile<'a> {
+    pub fn begin(path: &'a Path) -> Result<Self, FileError> {
+        Ok(Self { path, draft: draft_in(folder_of(path)).map_err(FileError::io("write", path))? })
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), FileError> {
+        self.draft.write_all(bytes).map_err(FileError::io("write", self.path))
+    }
+
+    pub fn finish(self, replace: Replace) -> Result<(), FileError> {
+        let Self { path, draft } = self;
+        let failed = FileError::io("write", path);
+        draft.as_file().sync_all().map_err(&failed)?;
+        let placed = match replace {
+            Replace::Yes => draft.persist(path),
+            Replace::No => draft.persist_noclobber(path),
+        };
+        placed.map_err(|refusal| match refusal.error.kind() {
+            ErrorKind::AlreadyExists => FileError::Exists(path.to_owned()),
+            _ => failed(refusal.error),
+        })?;
+        os::sync_folder(folder_of(path)).map_err(failed)
+    }
 }
 
 /// Creates a folder and its missing parents, each owner-only. One that exists keeps its permissions.
@@ -104,7 +125,7 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
 }
 
 /// Removes a file for good. One that is already gone is no error.
-pub(crate) fn remove(path: &Path) -> Result<(), FileError> {
+pub fn remove(path: &Path) -> Result<(), FileError> {
     match fs::remove_file(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.and_then(|()| os::sync_folder(folder_of(path))),

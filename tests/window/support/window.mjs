@@ -105,6 +105,17 @@ export class Window {
     });
   }
 
+  /** Picks an option of whichever list has it. */
+  choose(option) {
+    return this.#until(`choose ${option}`, async () => {
+      const script = `const [option] = arguments; option.selected = true;
+        for (const type of ["input", "change"]) option.parentNode.dispatchEvent(new Event(type, { bubbles: true }));`;
+      // WebKit's driver can't reach into the native menu.
+      await this.driver.executeScript(script, await this.#find(`//option[${named(option)}]`));
+      return true;
+    });
+  }
+
   async valueOf(label) {
     return (await this.#until(`find ${label}`, () => this.#input(label))).getProperty("value");
   }

@@ -28,6 +28,11 @@ export class Live<Input, Answer> {
     });
   }
 
+  /** Asks now, unless an answer is on its way. */
+  poll(): void {
+    if (!this.asking) void this.refresh();
+  }
+
   /** Asks now. A slow answer never overwrites a newer one. */
   async refresh(): Promise<Answer | undefined> {
     const turn = ++this.#latest;
@@ -46,4 +51,14 @@ export class Live<Input, Answer> {
     }
     return answer;
   }
+}
+
+/** Calls `action` every so often, while the component is shown. */
+export function every(milliseconds: number, action: () => void): void {
+  $effect(() => {
+    const timer = setInterval(action, milliseconds);
+    return () => {
+      clearInterval(timer);
+    };
+  });
 }

@@ -43,3 +43,17 @@ export function whom(agents: { name: string }[]): string {
   const [first] = agents;
   return first && agents.length === 1 ? first.name : count(agents.length, "agent");
 }
+
+const briefClock = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+/** "30 Jun 2027, 14:05", for a column. */
+export function briefMoment(time: string): string {
+  return briefClock.format(Date.parse(time));
+}
+
+/** For a bar's length: "42.5%". */
+export function percent(part: Money, whole: Money): string {
+  const total = BigInt(whole.units);
+  const thousandths = total === 0n ? 0n : (BigInt(part.units) * 1000n) / total;
+  return `${String(thousandths / 10n)}.${String(thousandths % 10n)}%`;
+}

@@ -1,6 +1,6 @@
 import type { AgentView, Draft, NetworkView, OpenOrder, Order, Remedy } from "../lib/backend";
 
-export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke";
+export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke" | "agent" | "renew";
 
 export type Screen =
   | { name: "home" }
@@ -8,6 +8,8 @@ export type Screen =
   | { name: "recover" }
   | { name: "settings" }
   | { name: "decideForMany" }
+  | { name: "activity"; agent: string }
+  | { name: "topUp"; agents: string[] }
   | { name: AgentAction; agent: AgentView; network: NetworkView }
   | { name: "guardian"; network: NetworkView; owners: string[] }
   | { name: "order"; order: Order | OpenOrder; remedy?: Remedy; network: NetworkView };

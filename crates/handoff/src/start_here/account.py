@@ -1,4 +1,4 @@
-"""Asks the account itself. It reads the chain, and never signs or sends anything."""
+"""Asks the account itself, or the owner's gateway. It never signs anything."""
 
 import json
 import sys
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from aegis_sdk import AegisClient, AegisError
 from aegis_sdk.execution import permission_calldata
 from aegis_sdk.runtime import ChainReader, load_runtime_config
 from aegis_sdk.userop import RpcTransportError, rpc
@@ -96,6 +97,22 @@ def limits() -> dict[str, Any]:
     return state
 
 
+def tell_owner(route: str, body: dict[str, Any]) -> dict[str, Any]:
+    client = AegisClient(config.runtime_api_key, config.api_url)
+    try:
+        return dict(client.request("POST", f"/api/v1/{route}", body))
+    except AegisError as error:
+        sys.exit(f"The gateway refused: {error}")
+    except OSError:
+        sys.exit("The owner's gateway is off. Give the owner the request file.")
+
+
+def hold(request: dict[str, Any]) -> dict[str, Any]:
+    """Files a hold if the request needs one, and says how it stands."""
+    reply = tell_owner("validate/explain", request)
+    return {"passes": "firstBindingCause" not in reply, **reply["checks"][0]}
+
+
 def confirm(result: dict[str, Any]) -> dict[str, Any]:
     """Waits up to three minutes for what `aegis action run` sent."""
     sent = result.get("submission", {})
@@ -120,9 +137,14 @@ if __name__ == "__main__":
             report = limits()
         case ["explain", path]:
             report = explain(json.loads(Path(path).read_text())["calls"])
+        case ["hold", path]:
+            report = hold(json.loads(Path(path).read_text()))
+        case ["report", path]:
+            action = json.loads(Path(path).read_text())
+            report = tell_owner("audit/denied", {"action": action})
         case ["confirm", path]:
             report = confirm(json.loads(Path(path).read_text()))
         case _:
-            sys.exit("Usage: account.py limits | explain REQUEST | confirm RESULT")
+            sys.exit("Usage: account.py limits | explain|hold|report|confirm FILE")
     print(json.dumps(report, indent=2))
     sys.exit(0 if report.get("passes", True) else 1)

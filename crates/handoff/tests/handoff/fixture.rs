@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
-use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, DEFAULT_GATEWAY_URL, Handoff};
+use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff};
 use aegis_policy::{Action, AssetLimits, Catalog, Limit, Policy, Recipients};
 use alloy::signers::SignerSync;
 use alloy::signers::local::PrivateKeySigner;
 use alloy_primitives::{Address, B256, U256};
 use secrecy::ExposeSecret;
 use zip::ZipArchive;
+
+pub(crate) const GATEWAY_URL: &str = "http://127.0.0.1:17821";
 
 pub(crate) const USDC: Address = Address::repeat_byte(0xc1);
 pub(crate) const PAYEE: Address = Address::repeat_byte(0xd1);
@@ -51,7 +53,7 @@ pub(crate) fn payer() -> Handoff {
         signer: AgentSigner::Generated(key(0x5e)),
         route: AgentRoute::Direct,
         rpc_url: "https://rpc.invalid/v2/RPCCREDENTIAL".into(),
-        gateway_url: DEFAULT_GATEWAY_URL.into(),
+        gateway_url: GATEWAY_URL.into(),
         runtime_key: "aegisrt_RUNTIMECREDENTIAL".into(),
         entry_point: Address::repeat_byte(0xe9),
         enforcer: account,

@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use aegis_handoff::{AgentRoute, AgentSigner, DEFAULT_GATEWAY_PORT, DEFAULT_GATEWAY_URL, Handoff};
+use aegis_handoff::{AgentRoute, AgentSigner, Handoff};
 use aegis_handoff::{check_urls, new_runtime_key, verify};
 use alloy::signers::SignerSync;
 use serde_json::json;
@@ -83,7 +83,7 @@ fn practice_is_marked_in_every_file_and_in_what_is_signed() {
 
 #[test]
 fn a_url_that_the_installer_would_refuse_is_refused_without_being_shown() {
-    let (rpc, gateway) = ("https://rpc.invalid", DEFAULT_GATEWAY_URL);
+    let (rpc, gateway) = ("https://rpc.invalid", crate::fixture::GATEWAY_URL);
     for (rpc, route, gateway) in [
         ("wss://rpc.invalid/HIDDEN", AgentRoute::Direct, gateway),
         ("https://rpc.invalid/HIDDEN\nAEGIS_API_KEY=1", AgentRoute::Direct, gateway),
@@ -96,7 +96,6 @@ fn a_url_that_the_installer_would_refuse_is_refused_without_being_shown() {
         assert_eq!(error.code(), "handoff_bad_url");
         assert!(!format!("{error} {error:?}").contains("HIDDEN"));
     }
-    assert_eq!(DEFAULT_GATEWAY_URL, format!("http://127.0.0.1:{DEFAULT_GATEWAY_PORT}"));
 }
 
 #[test]
@@ -134,7 +133,7 @@ fn the_released_sdk_installs_every_route_and_kind_of_signer() {
         let output = Command::new(&aegis)
             .args(["handoff", "install", "a.zip", "--destination", "installed"])
             .current_dir(home.path())
-            .env("AEGIS_API_URL", DEFAULT_GATEWAY_URL)
+            .env("AEGIS_API_URL", crate::fixture::GATEWAY_URL)
             .output()
             .expect("scripts/test installs the SDK");
         assert!(output.status.success(), "{output:?}");

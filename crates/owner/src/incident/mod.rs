@@ -9,3 +9,4 @@ mod tripwires;
 mod watch;
 
 pub use self::watch::Watch;
+pub(crate) use self::watch::post;

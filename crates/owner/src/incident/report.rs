@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use aegis_chain::{ENTRY_POINT, Event, Operation};
+use aegis_chain::Event;
 use aegis_store::private_file::{self, Replace};
 use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
@@ -29,14 +29,20 @@ impl Owner {
             .unwrap_or(Timestamp::UNIX_EPOCH);
 
         let (mut timeline, mut moved) = (Vec::new(), BTreeMap::<(Address, Address), U256>::new());
-        for happening in link.rpc.history(agent.account, since).await? {
+        let (head, mut happenings) = (link.rpc.latest_block().await?, Vec::new());
+        let first = link.rpc.first_block_since(since, head.number).await?;
+        let mut logs = link.rpc.read_logs(vec![agent.account], first, head);
+        while let Some((page, _)) = logs.page().await? {
+            happenings.extend(page);
+        }
+        for happening in happenings {
             if let Event::Acted { party, spent, .. } = &happening.event {
                 for &(asset, amount) in spent {
                     let sum = moved.entry((*party, asset)).or_default();
                     *sum = sum.saturating_add(amount);
                 }
             }
-            let what = link.event_words(&happening.event).await;
+            let what = event_words(&mut link, &happening.event).await?;
             timeline.push(format!("{}  {what}\n    in {}", utc(happening.at), happening.transaction));
         }
         let mut totals = Vec::new();
@@ -65,49 +71,13 @@ impl Owner {
     }
 }
 
-impl Link {
-    async fn event_words(&mut self, event: &Event) -> String {
-        match event {
-            Event::Acted { operation, party, spent } => {
-                let mut amounts = Vec::new();
-                for &(asset, units) in spent {
-                    amounts.push(self.amount_words(asset, units).await);
-                }
-                let amounts = amounts.join(" and ");
-                let did = match operation {
-                    Operation::Pay => format!("paid {amounts} to"),
-                    Operation::Deposit => format!("deposited {amounts} for gas at"),
-                    Operation::Wrap => format!("wrapped {amounts} at"),
-                    Operation::Unwrap => format!("unwrapped {amounts} at"),
-                    Operation::Swap => format!("swapped {amounts} at"),
-                    Operation::AddLiquidity => format!("added {amounts} to a position at"),
-                    Operation::Supply => format!("lent {amounts} at"),
-                    Operation::Redeem => "took back a loan from".into(),
-                    Operation::Approve | Operation::ManagePosition | Operation::__Invalid => "called".into(),
-                };
-                format!("The agent {did} {party}.")
-            }
-            Event::LimitsSet => "The owner set its limits.".into(),
-            Event::KeySet(key) => format!("The owner set its key to {key}."),
-            Event::Frozen => "STOPPED: frozen.".into(),
-            Event::Unfrozen => "The owner unfroze it.".into(),
-            Event::Revoked => "STOPPED: revoked for good.".into(),
-            &Event::Withdrawn { asset: ENTRY_POINT, amount } => {
-                format!("The owner withdrew the deposit of {}.", self.coin(amount))
-            }
-            &Event::Withdrawn { asset, amount } => {
-                format!("The owner withdrew {}.", self.amount_words(asset, amount).await)
-            }
-        }
-    }
-
-    /// In base units, if the token won't say what it is.
-    pub(crate) async fn amount_words(&mut self, asset: Address, units: U256) -> String {
-        match self.asset(asset).await {
-            Ok(asset) => asset.amount(units).to_string(),
-            Err(_) => format!("{units} base units of {asset}"),
-        }
-    }
+async fn event_words(link: &mut Link, event: &Event) -> Result<String> {
+    let subject = match event {
+        Event::Acted { .. } => "The agent",
+        Event::Frozen | Event::Revoked => "STOPPED:",
+        _ => "The owner",
+    };
+    Ok(format!("{subject} {}.", link.deed(event).await?))
 }
 
 fn utc(time: Timestamp) -> String {

@@ -7,6 +7,7 @@ use aegis_chain::Endpoint;
 use aegis_store::journal::AgentRecord;
 use futures_util::future::join_all;
 use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
 use tokio::time::sleep;
 use uuid::Uuid;
 
@@ -69,15 +70,7 @@ impl Owner {
                         for alarm in self.look_patiently(post, &here, session).await {
                             let Some(alert) = self.respond(post, alarm, session).await else { continue };
                             on_alert(&alert);
-                            if let Some(webhook) = webhook
-                                && let Err(error) = webhook.post(&alert).await
-                            {
-                                session.report(
-                                    None,
-                                    Stage::Preparing,
-                                    format!("The webhook failed: {error}"),
-                                );
-                            }
+                            self::post(webhook, &alert, session).await;
                         }
                     }
                 });
@@ -185,6 +178,14 @@ impl Owner {
             frozen,
             message,
         })
+    }
+}
+
+pub(crate) async fn post(webhook: Option<&Endpoint>, news: &impl Serialize, session: &Session) {
+    if let Some(webhook) = webhook
+        && let Err(error) = webhook.post(news).await
+    {
+        session.report(None, Stage::Preparing, format!("The webhook failed: {error}"));
     }
 }
 

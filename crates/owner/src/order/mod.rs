@@ -17,6 +17,9 @@ mod run;
 mod setup;
 mod stop;
 mod stuck;
+mod trail;
+mod upkeep;
+mod upkeep_words;
 mod words;
 
 use std::collections::BTreeMap;
@@ -31,6 +34,7 @@ use uuid::Uuid;
 
 pub(crate) use self::plan::Plan;
 use self::plan::{Intent, Proposal, in_flight};
+pub(crate) use self::reorg::MAY_REORG;
 use crate::error::{Error, Result, refuse};
 use crate::link::Link;
 use crate::wallets::Enrolled;

@@ -150,6 +150,17 @@ impl Plan {
         self.agents.iter().find(|agent| agent.account == account)
     }
 
+    /// Now, or once this order has rotated it.
+    pub(super) fn agent_with_key(&self, key: Address) -> Option<&AgentRecord> {
+        let rotated = |intent: &Intent| match intent.act(&self.link) {
+            Ok(Some(Act::Rotate(rotations))) => {
+                self.agent_at(rotations.iter().find(|it| it.signer == key)?.account)
+            }
+            _ => None,
+        };
+        self.agents.iter().find(|agent| agent.signer == key).or_else(|| self.intents.iter().find_map(rotated))
+    }
+
     /// An agent's name, where the account is one of this order's.
     pub(super) fn name_of(&self, account: Address) -> String {
         self.agent_at(account).map_or_else(|| account.to_string(), |agent| agent.name.clone())

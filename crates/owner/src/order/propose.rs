@@ -1,20 +1,18 @@
 //! The steps of each order for an agent that exists.
 
-use aegis_chain::{AccountState, Act, Contracts, Funds, Terms};
-use aegis_policy::Route;
+use aegis_chain::{AccountState, Act, Funds, Terms};
+use aegis_policy::{Policy, Route, parse_expiry};
 use aegis_store::journal::AgentRecord;
 use alloy::primitives::Address;
-use jiff::{SignedDuration, Timestamp};
 
 use super::plan::{Intent, Proposal};
 use crate::error::{Result, refuse};
 use crate::funding::Transfers;
 use crate::handoff::HandoffIntent;
+use crate::holds::approval;
 use crate::link::Link;
 use crate::vault::SecretId;
 use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, forms};
-
-const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
 
 fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Proposal {
     Proposal::new(title, link, agent.owner, vec![agent], acts)
@@ -38,6 +36,9 @@ impl Owner {
             Order::ChangeLimits { agent, limits } => {
                 self.propose_limits(self.agent(agent).await?, limits).await
             }
+            Order::Renew { agent, until } => self.propose_renewal(self.agent(agent).await?, until).await,
+            Order::SetRecipients { agents, recipients } => self.propose_recipients(agents, recipients).await,
+            Order::TopUp { agents } => self.propose_top_up(agents).await,
             Order::Rotate(rotate) => self.propose_rotation(rotate, session).await,
             Order::Unfreeze { agents } => self.propose_unfreeze(agents).await,
             Order::FundGuardian { network, owner, amount } => {
@@ -90,17 +91,19 @@ impl Owner {
         Ok(for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
     }
 
+    async fn propose_renewal(&self, agent: AgentRecord, until: &str) -> Result<Proposal> {
+        let (mut link, state) = self.unrevoked(&agent).await?;
+        let (policy, valid_until) =
+            (link.policy(&state.terms).await?, parse_expiry(until, link.now().await?)?);
+        let terms = Terms::of(&Policy { valid_until, ..policy })?;
+        let act = Act::SetLimits { account: agent.account, version: state.version, terms };
+        Ok(for_agent(format!("Renew {}", agent.name), link, agent, vec![act]))
+    }
+
     async fn propose_approval(&self, hold: &str) -> Result<Proposal> {
         let (hold, agent) = self.hold(hold).await?;
         let (link, state) = self.unrevoked(&agent).await?;
-        let act = Act::Approve {
-            account: agent.account,
-            version: state.version,
-            asset: hold.asset,
-            party: hold.party,
-            amount: hold.amount.saturating_to(),
-            until: state.at.max(Timestamp::now()).saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
-        };
+        let act = approval(agent.account, &state, &hold.amount, hold.party);
         Ok(for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
     }
 
@@ -119,6 +122,17 @@ impl Owner {
             !self.has_secret(SecretId::AgentKey(state.signer))?
         };
         let agent = AgentRecord { signer: state.signer, own_key, ..agent };
+        if let Some(since) = agent.connected_at()
+            && !own_key
+            && !self.has_secret(SecretId::AgentKey(agent.signer))?
+        {
+            let message = format!(
+                "{} showed on {} that it holds its key, so this computer erased its own copy. A new handoff needs a new key: rotate it.",
+                agent.name,
+                since.strftime("%-d %B %Y")
+            );
+            return refuse("key_erased", message);
+        }
         let policy = link.policy(&state.terms).await?;
         let mut secrets = self.secrets(&link.network, session).await?;
         let handoff = HandoffIntent::new(&agent, target, (policy, state.version), &link, &mut secrets)?;
@@ -129,10 +143,7 @@ impl Owner {
     /// For an order that puts money in or widens anything, so all the code involved is checked first.
     async fn unrevoked(&self, agent: &AgentRecord) -> Result<(Link, AccountState)> {
         let link = self.link(&agent.network).await?;
-        Contracts::check_foundations(&link.rpc, false).await?;
-        link.rpc
-            .check_code("the account", agent.account, link.contracts.account_code_hash(agent.owner))
-            .await?;
+        link.check_accounts(agent.owner, &[agent.account]).await?;
         let state = link.state(agent.account).await?;
         check_unrevoked(agent, &state)?;
         Ok((link, state))

@@ -47,7 +47,11 @@ impl Owner {
                 let summary = plan.link.clone().policy(terms).await?.summary();
                 journal
                     .note_reads(
-                        &plan.agents.iter().map(|agent| (agent.id, summary.clone())).collect::<Vec<_>>(),
+                        &plan
+                            .agents
+                            .iter()
+                            .map(|agent| (agent.id, summary.clone(), None))
+                            .collect::<Vec<_>>(),
                     )
                     .await?;
                 self.write_roster().await?;
@@ -64,10 +68,9 @@ impl Owner {
                 let approved =
                     (plan.agent_at(account).map(|agent| agent.id), asset, party, U256::from(amount));
                 let holds = journal.waiting_holds().await?;
-                for hold in holds
-                    .iter()
-                    .filter(|hold| (Some(hold.agent), hold.asset, hold.party, hold.amount) == approved)
-                {
+                for hold in holds.iter().filter(|hold| {
+                    (Some(hold.agent), hold.amount.asset.address, hold.party, hold.amount.units) == approved
+                }) {
                     journal.settle_hold(&hold.id, HoldState::Approved).await?;
                 }
             }
@@ -142,6 +145,8 @@ impl Plan {
             // These revert unless they do all that they say.
             Act::Approve { .. }
             | Act::Fund { .. }
+            | Act::RenewGasBudget(_)
+            | Act::SetRecipients { .. }
             | Act::SetGuardians(_)
             | Act::Unfreeze(_)
             | Act::WithdrawPositions { .. } => Vec::new(),

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::link::Link;
 
 /// Longer than Ethereum takes to finalise a block.
-const MAY_REORG: SignedDuration = SignedDuration::from_mins(20);
+pub(crate) const MAY_REORG: SignedDuration = SignedDuration::from_mins(20);
 
 impl Owner {
     /// Reopens each recent order with a step that the chain no longer shows. Resuming sends the same bytes again.

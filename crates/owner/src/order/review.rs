@@ -9,7 +9,7 @@ use super::refill::sum;
 use super::words::{Payer, Words};
 use crate::error::Result;
 use crate::view::warning;
-use crate::{Owner, Remedy, Review, Signing, StepReview, StepState};
+use crate::{Line, Owner, Remedy, Review, Signing, StepReview, StepState};
 
 const CANCELS: &str = "Sends nothing to the sender itself, in the waiting transaction's place and with a higher fee. \
     If that is mined first, the rest of the order is dropped. A statement stays valid until its deadline.";
@@ -19,6 +19,7 @@ const REFILL_AHEAD: &str = "The guardian is short of gas, so this order includes
 impl Owner {
     pub(super) async fn review(&self, plan: &mut Plan) -> Result<Review> {
         let (mut steps, mut warnings, mut refills) = (Vec::new(), Vec::<Warning>::new(), false);
+        let names = self.names(Some(&plan.link.network)).await?;
         let all: Vec<_> =
             plan.steps().map(|(position, step, intent)| (position, step.clone(), intent.clone())).collect();
         for (position, step, intent) in all {
@@ -37,7 +38,7 @@ impl Owner {
                 .priced
                 .get(&position)
                 .map_or(intent, |priced| Intent::Call(Call::of(&priced.transaction)));
-            let words = match replacement.as_ref().map(|replacement| replacement.remedy) {
+            let mut words = match replacement.as_ref().map(|replacement| replacement.remedy) {
                 None => self.step_words(plan, &intent, state).await?,
                 Some(Remedy::SpeedUp) => {
                     let words = self.step_words(plan, &intent, state).await?;
@@ -57,6 +58,16 @@ impl Owner {
                 (_, Some(priced)) => Some(Request::Transaction(&priced.transaction)),
                 _ => plan.messages.get(&position).map(|message| Request::Message(message)),
             };
+            for Line { label, text } in &mut words.details {
+                // An account's line is named already.
+                if label.starts_with("Recipient") || label == "To" {
+                    names.annotate(label, text);
+                }
+            }
+            for change in &mut words.comparison {
+                let about = change.label.clone();
+                names.annotate(&mut change.label, &about);
+            }
             let unsigned = state == StepState::Unsigned;
             if unsigned && words.refills_guardian {
                 // An order may be resumed long after it was planned.
@@ -73,6 +84,7 @@ impl Owner {
                 title: words.title,
                 sentence: words.sentence,
                 worst_case: words.worst_case,
+                comparison: words.comparison,
                 changes: words.changes,
                 details: words.details,
                 max_fee: max_fee.map(|&fee| plan.link.fee(fee).into()),

@@ -101,7 +101,7 @@ impl Owner {
     }
 
     /// Agents of one owner on one network, none of them revoked, with their states.
-    async fn live_agents(
+    pub(super) async fn live_agents(
         &self,
         names: &[String],
     ) -> Result<(Link, Address, Vec<(AgentRecord, AccountState)>)> {

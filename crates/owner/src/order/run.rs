@@ -103,6 +103,7 @@ impl Owner {
             };
             match finding {
                 Some(Finding::Done(block)) => {
+                    self.leave_trail(plan, position, intent, block.and(outcome.transactions.last())).await?;
                     self.journal().await?.note_done(plan.order.id, position, block).await?
                 }
                 Some(Finding::Incomplete(block, problems)) => {

@@ -1,7 +1,7 @@
 //! The steps that make a new agent: first use of the network, the account, its tokens, its handoff.
 
 use aegis_chain::{Act, Contracts, Endpoint, Terms, check_bundler};
-use aegis_handoff::{AgentRoute, DEFAULT_GATEWAY_URL};
+use aegis_handoff::AgentRoute;
 use aegis_policy::{Route, parse_address};
 use aegis_store::journal::{AgentRecord, OrderRecord, OrderState};
 use alloy::primitives::{Address, keccak256};
@@ -42,7 +42,7 @@ impl Owner {
 
         let id = self.agent_id(pending.as_ref(), owner, &link).await?;
         let mut secrets = self.secrets(&link.network, session).await?;
-        let gateway_url = setup.gateway_url.clone().unwrap_or_else(|| DEFAULT_GATEWAY_URL.into());
+        let gateway_url = setup.gateway_url.clone().unwrap_or(self.gateway_url().await?);
         let route = check_route(setup, id, &link, &mut secrets).await?;
         aegis_handoff::check_urls(
             &handoff::secret_url(handoff::agent_rpc(&link.network)?),
@@ -68,6 +68,8 @@ impl Owner {
             own_key: own_key.is_some(),
             route: setup.route.to_string(),
             gateway_url,
+            keep_key: setup.keep_key,
+            on_server: setup.on_server,
             ..AgentRecord::default()
         };
         let create =

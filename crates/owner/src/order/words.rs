@@ -1,10 +1,10 @@
 //! What each act does, in the owner's words.
 
 use aegis_chain::{Act, Funds, Terms};
-use aegis_policy::{Amount, Policy, Route, Warning};
+use aegis_policy::{Amount, Change, Policy, Route, Warning};
 use alloy::primitives::{Address, U256};
 
-use super::plan::{Intent, Plan};
+use super::plan::Plan;
 use crate::error::Result;
 use crate::funding::agent_gas_warning;
 use crate::handoff::HandoffIntent;
@@ -25,6 +25,7 @@ pub(super) struct Words {
     pub(super) title: String,
     pub(super) sentence: String,
     pub(super) worst_case: Vec<String>,
+    pub(super) comparison: Vec<Change>,
     pub(super) changes: Vec<Line>,
     pub(super) details: Vec<Line>,
     pub(super) warnings: Vec<Warning>,
@@ -151,25 +152,21 @@ impl Owner {
                 let details = guardians.iter().map(|guardian| line("Guardian", guardian)).collect();
                 Words { details, ..Words::new("Set the guardians", sentence) }
             }
-            Act::SetLimits { account, terms, .. } => {
-                let mut words = self
-                    .limits_words(&format!("New limits for {}", plan.name_of(account)), plan, &terms)
-                    .await?;
-                words.details.insert(0, line("Account", account));
-                words
-                    .details
-                    .push(line("Usage", "What was spent so far still counts. A gas budget starts afresh."));
-                words
+            Act::SetLimits { account, terms, .. } => self.new_limits_words(plan, account, &terms).await?,
+            Act::SetRecipients { accounts, recipients, .. } => {
+                self.recipients_words(plan, &accounts, recipients).await?
+            }
+            Act::RenewGasBudget(accounts) => {
+                let accounts: Vec<_> = accounts.into_iter().map(|(account, _)| account).collect();
+                let sentence = format!(
+                    "Lets {} spend the whole gas budget on network fees again.",
+                    plan.names_of(&accounts)
+                );
+                Words { details: plan.accounts(&accounts), ..Words::new("Renew the gas budget", sentence) }
             }
             Act::Approve { account, asset, party, amount, until, .. } => {
-                let amount = plan.link.asset(asset).await?.amount(U256::from(amount));
-                let sentence = format!(
-                    "Lets {} spend up to {amount} with {party}, once, until {}. Every other limit still applies.",
-                    plan.name_of(account),
-                    until.strftime("%H:%M UTC on %-d %B %Y")
-                );
-                let details = vec![line("Account", account), line("Asset", asset)];
-                Words { details, ..Words::new("Approve one action", sentence) }
+                let amount = plan.link.amount(asset, U256::from(amount)).await?;
+                self.approval_words(plan, account, (amount, party), until).await?
             }
             Act::Revoke { accounts, sweep } => {
                 let sentence = format!(
@@ -209,7 +206,7 @@ impl Owner {
         Ok(words)
     }
 
-    async fn limits_words(&self, title: &str, plan: &mut Plan, terms: &Terms) -> Result<Words> {
+    pub(super) async fn limits_words(&self, title: &str, plan: &mut Plan, terms: &Terms) -> Result<Words> {
         let policy: Policy = plan.link.policy(terms).await?;
         Ok(Words {
             worst_case: view::worst_case(&policy),
@@ -265,8 +262,8 @@ impl Plan {
                 ("The guardian", "the guardian, which pays for relaying your orders".into())
             }
             None if to == self.order.owner => ("Your wallet", "your wallet".into()),
-            None if self.is_agent_key(to) => {
-                ("The agent key, for gas", "the agent's key, for its network fees".into())
+            None if let Some(agent) = self.agent_with_key(to) => {
+                ("The agent key, for gas", format!("the key of {}, for its network fees", agent.name))
             }
             None => (UNEXPLAINED, to.to_string()),
         };
@@ -289,15 +286,6 @@ impl Plan {
             refills_guardian: to_guardian,
             ..words
         })
-    }
-
-    /// Now, or once this order has rotated it.
-    fn is_agent_key(&self, address: Address) -> bool {
-        let rotates_to = |intent: &Intent| match intent.act(&self.link) {
-            Ok(Some(Act::Rotate(rotations))) => rotations.iter().any(|it| it.signer == address),
-            _ => false,
-        };
-        self.agents.iter().any(|agent| agent.signer == address) || self.intents.iter().any(rotates_to)
     }
 
     fn note_funds(&self, words: &mut Words, funds: Funds, payer: Payer) {
@@ -333,11 +321,11 @@ impl Plan {
         Ok(())
     }
 
-    fn accounts(&self, accounts: &[Address]) -> Vec<Line> {
+    pub(super) fn accounts(&self, accounts: &[Address]) -> Vec<Line> {
         accounts.iter().map(|&account| line(self.name_of(account), account)).collect()
     }
 
-    fn names_of(&self, accounts: &[Address]) -> String {
+    pub(super) fn names_of(&self, accounts: &[Address]) -> String {
         accounts.iter().map(|&account| self.name_of(account)).collect::<Vec<_>>().join(", ")
     }
 }

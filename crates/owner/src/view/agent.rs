@@ -1,5 +1,5 @@
 use aegis_policy::Route;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Line, Money};
@@ -28,7 +28,13 @@ pub struct AgentView {
     pub gas: Option<GasMoney>,
     /// When the daily limits start afresh.
     pub resets_at: Option<String>,
+    /// `None` for never, or unknown.
+    pub expires_at: Option<String>,
+    /// Whether it is time to renew.
+    pub expires_soon: bool,
     pub handoff_saved: bool,
+    pub connection: Connection,
+    pub list: Option<Membership>,
     pub note: String,
     pub tripwires: Tripwires,
     /// Set if it has tripwires that nothing on this computer is watching.
@@ -37,9 +43,40 @@ pub struct AgentView {
     pub read_at: Option<String>,
     /// Why the state is unknown.
     pub problem: Option<String>,
+    /// Only while the state is unknown: how things stood at `read_at`.
+    pub last_known: Option<LastKnown>,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+pub struct LastKnown {
+    pub state: AgentState,
+    pub assets: Vec<Holding>,
+    pub gas: GasMoney,
+}
+
+/// Whether the agent has taken up its handoff.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Connection {
+    /// When it first showed that it holds its present key.
+    pub since: Option<String>,
+    /// Whether this computer holds that key too.
+    pub key_held: bool,
+    /// Once it is connected: its handoffs that are still where they were saved.
+    pub leftover_handoffs: Vec<String>,
+    /// For an agent on a server: the command that lets it reach the gateway.
+    pub tunnel: Option<String>,
+}
+
+/// The recipient list that an agent follows.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Membership {
+    pub name: String,
+    /// Whether the chain has the list's addresses. `None` if it couldn't be read.
+    pub current: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum AgentState {
     /// Its account isn't on the chain yet.
@@ -51,7 +88,7 @@ pub enum AgentState {
     Unknown,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Holding {
     pub symbol: String,
@@ -62,10 +99,12 @@ pub struct Holding {
     pub balance: Option<Money>,
     /// `None` if the agent may not spend this asset.
     pub quota: Option<Quota>,
+    /// Whether the agent is active, and its limits let this asset leave.
+    pub spendable: bool,
 }
 
 /// In each limit and each remainder, `None` is unlimited.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Quota {
     pub max_per_tx: Option<Money>,
@@ -76,9 +115,11 @@ pub struct Quota {
     pub transactions_left_today: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct GasMoney {
+    /// The account's own coin, which pays the fees on the bundler route once the deposit is gone.
+    pub account: Money,
     /// Pays the fees on the direct route.
     pub agent_key: Money,
     /// Whether this computer still holds that key.
@@ -89,9 +130,12 @@ pub struct GasMoney {
     pub deposit: Money,
     /// The most that the bundler route may still cost. `None` on the direct route.
     pub budget_left: Option<Money>,
+    /// Roughly how many payments that is good for, at today's fees. `None` if they couldn't be read.
+    pub operations_left: Option<u32>,
+    pub low: bool,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct OldKey {
     pub address: String,
     pub gas: Money,
@@ -121,6 +165,10 @@ pub struct HoldView {
     pub amount: Money,
     /// The payee or protocol.
     pub to: String,
+    pub to_label: Option<String>,
+    /// What simulating it showed when it was filed.
+    pub effects: Vec<String>,
+    pub warning: Option<String>,
     pub filed_at: String,
 }
 

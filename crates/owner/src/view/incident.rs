@@ -47,6 +47,10 @@ pub struct Alert {
 pub struct Contact {
     pub address: String,
     pub label: String,
+    /// Set if the address merely looks like another that this computer knows.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub warning: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -1,6 +1,8 @@
 //! What the window and the command line show. Amounts are text, and no secret is in any of it.
 
+mod activity;
 mod agent;
+mod care;
 mod incident;
 mod network;
 mod order;
@@ -8,12 +10,12 @@ mod order;
 pub use aegis_policy::Line;
 use aegis_policy::{Amount, Echo, Policy, Warning};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::{agent::*, incident::*, network::*, order::*};
+pub use self::{activity::*, agent::*, care::*, incident::*, network::*, order::*};
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct Money {
     /// In base units: "10500000".
     pub units: String,
@@ -25,6 +27,13 @@ impl From<Amount> for Money {
     fn from(amount: Amount) -> Self {
         Self { units: amount.units.to_string(), text: amount.to_string() }
     }
+}
+
+/// An address, and what this computer knows it as.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Party {
+    pub address: String,
+    pub label: Option<String>,
 }
 
 pub(crate) fn line(label: impl Into<String>, text: impl ToString) -> Line {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use aegis_policy::{Echo, FieldError, Warning};
+use aegis_policy::{Change, Echo, FieldError, Warning};
 use aegis_wallets::Preview;
 use serde::Serialize;
 use ts_rs::TS;
@@ -35,6 +35,8 @@ pub struct StepReview {
     pub sentence: String,
     /// For a step that sets limits: the most that the agent could cost.
     pub worst_case: Vec<String>,
+    /// For a step that changes limits: before and after.
+    pub comparison: Vec<Change>,
     /// Whose balance changes, and by how much: "+100 USDC".
     pub changes: Vec<Line>,
     pub details: Vec<Line>,
@@ -85,6 +87,7 @@ impl Default for Outcome {
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct SavedHandoff {
+    pub agent: String,
     pub path: PathBuf,
     /// For the owner to paste to the agent. It holds no secret.
     pub message_for_agent: String,

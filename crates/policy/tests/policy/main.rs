@@ -3,6 +3,7 @@
 
 mod addresses;
 mod amounts;
+mod comparison;
 mod files;
 mod forms;
 mod presets;

@@ -1,10 +1,10 @@
-use alloy_primitives::{Address, B256};
+use alloy_primitives::Address;
 use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 use uuid::Uuid;
 
-use super::{Journal, Result, now, parsed};
+use super::{Bookmark, Journal, Result, from_json, json, now, parsed, parsed_if_any};
 
 /// An enrolled wallet account.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -33,6 +33,23 @@ pub struct AgentRecord {
     pub handoff_saved: bool,
     pub tripwires: Option<String>,
     pub watched_at: Option<Timestamp>,
+    /// Its state, balances and gas when it was last read, as JSON.
+    pub last_known: Option<String>,
+    /// Whether our copy of its key stays once the agent has shown that it holds it.
+    pub keep_key: bool,
+    pub on_server: bool,
+    /// The latest key that the agent has shown that it holds, and when it first did.
+    pub proven: Option<(Address, Timestamp)>,
+    /// The recipient list that it follows.
+    pub list: Option<String>,
+    pub indexed_to: Option<Bookmark>,
+}
+
+impl AgentRecord {
+    /// When it first showed that it holds the key that it has now.
+    pub fn connected_at(&self) -> Option<Timestamp> {
+        self.proven.filter(|(key, _)| *key == self.signer).map(|(_, at)| at)
+    }
 }
 
 impl Journal {
@@ -70,13 +87,14 @@ impl Journal {
         .await?)
     }
 
-    /// Notes, for each agent, the limits that the chain gave just now.
-    pub async fn note_reads(&self, summaries: &[(Uuid, String)]) -> Result<()> {
+    /// Notes, for each agent, the limits that the chain gave just now, and any more that is known.
+    pub async fn note_reads(&self, reads: &[(Uuid, String, Option<String>)]) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        for (agent, summary) in summaries {
-            sqlx::query("UPDATE agents SET read_at = ?, summary = ? WHERE id = ?")
+        for (agent, summary, last_known) in reads {
+            sqlx::query("UPDATE agents SET read_at = ?, summary = ?, last_known = ? WHERE id = ?")
                 .bind(now())
                 .bind(summary)
+                .bind(last_known)
                 .bind(agent.to_string())
                 .execute(&mut *transaction)
                 .await?;
@@ -103,11 +121,10 @@ impl Journal {
         Ok(transaction.commit().await?)
     }
 
-    /// Oldest first.
-    pub async fn old_keys(&self, agent: Uuid) -> Result<Vec<Address>> {
-        let query = sqlx::query("SELECT address FROM old_keys WHERE agent_id = ? ORDER BY rowid")
-            .bind(agent.to_string());
-        Ok(query.try_map(|row| parsed(&row, "address")).fetch_all(&self.pool).await?)
+    /// Every agent's, oldest first.
+    pub async fn old_keys(&self) -> Result<Vec<(Uuid, Address)>> {
+        let read = |row| Ok((parsed(&row, "agent_id")?, parsed(&row, "address")?));
+        Ok(sqlx::query("SELECT * FROM old_keys ORDER BY rowid").try_map(read).fetch_all(&self.pool).await?)
     }
 
     pub async fn add_agent(&self, agent: &AgentRecord) -> Result<()> {
@@ -130,7 +147,7 @@ impl Journal {
     pub async fn note_watched(&self, agents: &[Uuid]) -> Result<()> {
         sqlx::query("UPDATE agents SET watched_at = ? WHERE id IN (SELECT value FROM json_each(?))")
             .bind(now())
-            .bind(serde_json::json!(agents).to_string())
+            .bind(json(agents))
             .execute(&self.pool)
             .await?;
         Ok(())
@@ -148,36 +165,18 @@ impl Journal {
         .await?;
         Ok(removed.rows_affected() == 1)
     }
-
-    pub async fn note_handoff(
-        &self,
-        agent: Uuid,
-        signer: Address,
-        runtime_key_sha256: B256,
-        path: &str,
-    ) -> Result<()> {
-        let query = "REPLACE INTO handoffs (runtime_key_sha256, agent_id, signer, path, saved_at) VALUES (?,
-            ?, ?, ?, ?)";
-        sqlx::query(query)
-            .bind(runtime_key_sha256.to_string())
-            .bind(agent.to_string())
-            .bind(signer.to_string())
-            .bind(path)
-            .bind(now())
-            .execute(&self.pool)
-            .await?;
-        Ok(())
-    }
 }
 
 /// Adds an agent, or replaces one whose setup never reached the chain.
 pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
     let written = sqlx::query(
-        "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at, read_at, summary)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at,
+             read_at, summary, keep_key, on_server)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET
              name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
-             signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url
+             signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url,
+             keep_key = excluded.keep_key, on_server = excluded.on_server
          WHERE read_at IS NULL
          ON CONFLICT (name) DO NOTHING",
     )
@@ -190,7 +189,12 @@ pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) 
     .bind(agent.own_key)
     .bind(&agent.route)
     .bind(&agent.gateway_url)
-    .bind(now()).bind(agent.last_read.as_ref().map(|(at, _)| at.to_string())).bind(agent.last_read.as_ref().map(|(_, summary)| summary)).execute(connection)
+    .bind(now())
+    .bind(agent.last_read.as_ref().map(|(at, _)| at.to_string()))
+    .bind(agent.last_read.as_ref().map(|(_, summary)| summary))
+    .bind(agent.keep_key)
+    .bind(agent.on_server)
+    .execute(connection)
     .await?;
     super::orders::exactly_one(&written)
 }
@@ -205,10 +209,13 @@ fn read_agent(row: SqliteRow) -> sqlx::Result<AgentRecord> {
         name: row.try_get("name")?,
         note: row.try_get("note")?,
         tripwires: row.try_get("tripwires")?,
-        watched_at: row
-            .try_get::<Option<&str>, _>("watched_at")?
-            .map(|_| parsed(&row, "watched_at"))
-            .transpose()?,
+        watched_at: parsed_if_any(&row, "watched_at")?,
+        last_known: row.try_get("last_known")?,
+        keep_key: row.try_get("keep_key")?,
+        on_server: row.try_get("on_server")?,
+        proven: parsed_if_any(&row, "proven_key")?.zip(parsed_if_any(&row, "proven_at")?),
+        list: row.try_get("list")?,
+        indexed_to: from_json(&row, "indexed_to")?,
         network: row.try_get("network")?,
         owner: parsed(&row, "owner")?,
         account: parsed(&row, "account")?,

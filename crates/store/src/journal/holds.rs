@@ -1,10 +1,11 @@
-use alloy_primitives::{Address, U256};
+use aegis_policy::Amount;
+use alloy_primitives::Address;
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use uuid::Uuid;
 
-use super::{Journal, Result, parsed};
+use super::{Journal, Result, from_json, json, parsed};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
@@ -18,24 +19,30 @@ pub enum HoldState {
 pub struct HoldRecord {
     pub id: String,
     pub agent: Uuid,
-    pub asset: Address,
-    pub amount: U256,
+    pub amount: Amount,
     /// The payee or protocol.
     pub party: Address,
+    /// What simulating it showed, in our words.
+    pub effects: Vec<String>,
     pub filed_at: Timestamp,
 }
 
 impl Journal {
-    pub async fn add_hold(&self, hold: &HoldRecord) -> Result<()> {
-        let query = "INSERT INTO holds (id, agent_id, asset, amount, party, state, filed_at) VALUES (?, ?, ?,
-            ?, ?, 'waiting', ?)";
+    /// Does nothing if the like of it waits already, or if the agent has `most` waiting.
+    pub async fn add_hold(&self, hold: &HoldRecord, request: &[u8], most: u32) -> Result<()> {
+        let query =
+            "INSERT OR IGNORE INTO holds (id, agent_id, amount, party, request, effects, state, filed_at)
+            SELECT ?1, ?2, ?3, ?4, ?5, ?6, 'waiting', ?7
+            WHERE (SELECT count(*) FROM holds WHERE agent_id = ?2 AND state = 'waiting') < ?8";
         sqlx::query(query)
             .bind(&hold.id)
             .bind(hold.agent.to_string())
-            .bind(hold.asset.to_string())
-            .bind(hold.amount.to_string())
+            .bind(json(&hold.amount))
             .bind(hold.party.to_string())
+            .bind(request)
+            .bind(json(&hold.effects))
             .bind(hold.filed_at.to_string())
+            .bind(most)
             .execute(&self.pool)
             .await?;
         Ok(())
@@ -43,26 +50,46 @@ impl Journal {
 
     /// Oldest first.
     pub async fn waiting_holds(&self) -> Result<Vec<HoldRecord>> {
-        let read = |row: SqliteRow| {
-            Ok(HoldRecord {
-                id: row.try_get("id")?,
-                agent: parsed(&row, "agent_id")?,
-                asset: parsed(&row, "asset")?,
-                amount: parsed(&row, "amount")?,
-                party: parsed(&row, "party")?,
-                filed_at: parsed(&row, "filed_at")?,
-            })
-        };
-        let query = "SELECT * FROM holds WHERE state = 'waiting' ORDER BY rowid";
-        Ok(sqlx::query(query).try_map(read).fetch_all(&self.pool).await?)
+        let query = "SELECT id, agent_id, amount, party, effects, filed_at FROM holds WHERE state = 'waiting' ORDER BY rowid";
+        Ok(sqlx::query(query).try_map(read_hold).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn rejected_holds(&self, agent: Uuid, since: Timestamp) -> Result<Vec<HoldRecord>> {
+        let query =
+            sqlx::query("SELECT * FROM holds WHERE agent_id = ? AND state = 'rejected' AND settled >= ?");
+        Ok(query
+            .bind(agent.to_string())
+            .bind(since.as_second())
+            .try_map(read_hold)
+            .fetch_all(&self.pool)
+            .await?)
+    }
+
+    /// Empty once the hold is settled.
+    pub async fn held_request(&self, id: &str) -> Result<Vec<u8>> {
+        Ok(sqlx::query_scalar("SELECT request FROM holds WHERE id = ?")
+            .bind(id)
+            .fetch_one(&self.pool)
+            .await?)
     }
 
     pub async fn settle_hold(&self, id: &str, state: HoldState) -> Result<()> {
-        sqlx::query("UPDATE holds SET state = ? WHERE id = ? AND state = 'waiting'")
+        sqlx::query("UPDATE holds SET state = ?, settled = unixepoch(), request = x'' WHERE id = ? AND state = 'waiting'")
             .bind(state)
             .bind(id)
             .execute(&self.pool)
             .await?;
         Ok(())
     }
+}
+
+fn read_hold(row: SqliteRow) -> sqlx::Result<HoldRecord> {
+    Ok(HoldRecord {
+        id: row.try_get("id")?,
+        agent: parsed(&row, "agent_id")?,
+        amount: from_json(&row, "amount")?,
+        party: parsed(&row, "party")?,
+        effects: from_json(&row, "effects")?,
+        filed_at: parsed(&row, "filed_at")?,
+    })
 }

@@ -1,8 +1,12 @@
 //! The SQLite database: what was signed and sent, the owner's labels, and what the chain last said.
 
+mod activity;
 mod agents;
+mod handoffs;
 mod holds;
+mod index;
 mod labels;
+mod lists;
 mod open;
 mod orders;
 
@@ -10,11 +14,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqlitePool};
 
+pub use self::activity::{ActivityKind, ActivityQuery, ActivityRecord, Place};
 pub use self::agents::{AgentRecord, OwnerRecord};
 pub use self::holds::{HoldRecord, HoldState};
+pub use self::index::Bookmark;
+pub use self::lists::ListRecord;
 pub use self::orders::{OrderRecord, OrderState, StepRecord};
 use crate::lock::LockError;
 use crate::private_file::FileError;
@@ -54,6 +63,18 @@ pub struct Journal {
 }
 
 impl Journal {
+    pub async fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let query = sqlx::query("SELECT value FROM settings WHERE name = ?").bind(name);
+        let row = query.fetch_optional(&self.pool).await?;
+        Ok(row.map(|row| from_json(&row, "value")).transpose()?)
+    }
+
+    pub async fn set_setting(&self, name: &str, value: impl Serialize) -> Result<()> {
+        let query = sqlx::query("REPLACE INTO settings (name, value) VALUES (?, ?)");
+        query.bind(name).bind(json(value)).execute(&self.pool).await?;
+        Ok(())
+    }
+
     pub async fn draft(&self) -> Result<Option<String>> {
         Ok(sqlx::query_scalar("SELECT answers FROM draft").fetch_optional(&self.pool).await?)
     }
@@ -74,7 +95,23 @@ fn now() -> String {
 
 /// A column that holds a value as text.
 fn parsed<T: FromStr>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
-    row.try_get::<&str, _>(column)?
-        .parse()
-        .map_err(|_| sqlx::Error::Decode(format!("the column {column} holds a malformed value").into()))
+    row.try_get::<&str, _>(column)?.parse().map_err(|_| malformed(column))
+}
+
+fn parsed_if_any<T: FromStr>(row: &SqliteRow, column: &str) -> sqlx::Result<Option<T>> {
+    row.try_get::<Option<&str>, _>(column)?.map(|_| parsed(row, column)).transpose()
+}
+
+fn json(value: impl Serialize) -> String {
+    serde_json::json!(value).to_string()
+}
+
+/// SQL's null is JSON's.
+fn from_json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
+    serde_json::from_str(row.try_get::<Option<&str>, _>(column)?.unwrap_or("null"))
+        .map_err(|_| malformed(column))
+}
+
+fn malformed(column: &str) -> sqlx::Error {
+    sqlx::Error::Decode(format!("the column {column} holds a malformed value").into())
 }

@@ -4,7 +4,7 @@ use sqlx::Row;
 use sqlx::sqlite::{SqliteQueryResult, SqliteRow};
 use uuid::Uuid;
 
-use super::{AgentRecord, Journal, JournalError, Result, agents, now, parsed};
+use super::{ActivityRecord, AgentRecord, Journal, JournalError, Result, agents, now, parsed};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
@@ -145,6 +145,10 @@ impl Journal {
             sqlx::query("UPDATE steps SET done_at = NULL WHERE order_id = ? AND position = ?")
                 .bind(order.to_string())
                 .bind(position as i64)
+                .execute(&mut *transaction)
+                .await?;
+            sqlx::query("DELETE FROM activity WHERE source = ?")
+                .bind(ActivityRecord::step_source(order, position))
                 .execute(&mut *transaction)
                 .await?;
         }

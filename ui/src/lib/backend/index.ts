@@ -19,9 +19,10 @@ export function toFailure(thrown: unknown): Failure {
   return isOurs ? (thrown as Failure) : { code: "window", message: String(thrown) };
 }
 
-/** What happens without the window having asked: a tripwire, or a stop from the tray. */
+/** What happens without the window having asked: a tripwire, a notice, or a stop from the tray. */
 export type News =
   | { kind: "alert"; what: T.Alert }
+  | { kind: "notice"; what: T.AgentNotice }
   | { kind: "wentUnwatched"; what: T.AgentView[] }
   | { kind: "stopping" }
   | { kind: "stopped"; what: T.Stop[] }
@@ -74,16 +75,37 @@ export const backend = {
     invoke<T.Review>("unstick", { order, remedy, channel }),
 
   agents: () => invoke<T.AgentView[]>("agents"),
+  agentStatus: (agent: string) => invoke<T.AgentView[]>("agent_status", { agent }),
+  agentNames: () => invoke<string[]>("agent_names"),
   recover: (network: string, owner: string) => invoke<T.AgentView[]>("recover", { network, owner }),
   removeAgent: (agent: string) => invoke<null>("remove_agent", { agent }),
   holds: () => invoke<T.HoldView[]>("holds"),
   addHold: () => invoke<T.HoldView | null>("add_hold"),
   rejectHold: (hold: string) => invoke<T.HoldView>("reject_hold", { hold }),
 
+  indexActivity: (agent: string | null) => invoke<null>("index_activity", { agent }),
+  activity: (filter: T.ActivityFilter, most: number) => invoke<T.ActivityPage>("activity", { filter, most }),
+  exportActivity: (filter: T.ActivityFilter, format: T.ExportFormat) =>
+    invoke<string | null>("export_activity", { filter, format }),
+  spending: (agent: string, days: number) => invoke<T.Spending[]>("spending", { agent, days }),
+  openExplorer: (network: string, transaction: string) => invoke<null>("open_explorer", { network, transaction }),
+
+  doctor: (agent: string, { channel }: Session) => invoke<T.Diagnosis>("doctor", { agent, channel }),
+  connection: (agent: string) => invoke<T.Connection>("connection", { agent }),
+  importReadiness: (agent: string) => invoke<T.Connection | null>("import_readiness", { agent }),
+  deleteHandoffs: (agent: string) => invoke<string[]>("delete_handoffs", { agent }),
+  topUpOrders: (agents: string[]) => invoke<T.Order[]>("top_up_orders", { agents }),
+  switchGateway: (enabled: boolean | null) => invoke<T.GatewayView>("switch_gateway", { enabled }),
+
+  lists: () => invoke<T.RecipientList[]>("lists"),
+  saveList: (name: string, recipients: string, agents: string[]) =>
+    invoke<T.Order[]>("save_list", { name, recipients, agents }),
+  removeList: (name: string) => invoke<null>("remove_list", { name }),
+
   renameAgent: (agent: string, name: string) => invoke<null>("rename_agent", { agent, name }),
   setNote: (agent: string, note: string) => invoke<null>("set_note", { agent, note }),
   addressBook: () => invoke<T.Contact[]>("address_book"),
-  setContact: (address: string, label: string | null) => invoke<null>("set_contact", { address, label }),
+  setContact: (address: string, label: string | null) => invoke<string | null>("set_contact", { address, label }),
   exportLabels: () => invoke<string | null>("export_labels"),
   restoreLabels: () => invoke<T.Restored | null>("restore_labels"),
 

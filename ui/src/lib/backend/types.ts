@@ -2,6 +2,52 @@
 
 export type Action = "transfer" | "swap" | "wrap" | "liquidity" | "lend";
 
+export type ActivityFilter = { agent: string, kind: ActivityKind | null, 
+/**
+ * An address, or its label in the address book.
+ */
+party: string, 
+/**
+ * The first and the last UTC day, as 2027-06-30.
+ */
+since: string, until: string, 
+/**
+ * An earlier page's `next`.
+ */
+before: string | null, };
+
+export type ActivityKind = "action" | "order" | "denial";
+
+export type ActivityPage = { 
+/**
+ * Newest first.
+ */
+rows: Array<ActivityRow>, 
+/**
+ * The filter's `before` for the next page, if there is one.
+ */
+next: string | null, };
+
+export type ActivityRow = { time: string, 
+/**
+ * `None` for an order that concerns no one agent.
+ */
+agent: string | null, network: string, kind: ActivityKind, 
+/**
+ * For programs: "pay", "swap", "freeze", or for a denial its rule.
+ */
+what: string, 
+/**
+ * Words that lead up to the party: "Paid 10 USDC to".
+ */
+text: string, party: Party | null, amounts: Array<Quantity>, transaction: string | null, 
+/**
+ * The transaction's page, where the network has an explorer.
+ */
+link: string | null, };
+
+export type AgentNotice = { agent: string, kind: NoticeKind, message: string, };
+
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
 export type AgentView = { name: string, network: string, networkLabel: string, practice: boolean, owner: string, account: string, 
@@ -20,7 +66,15 @@ assets: Array<Holding>, gas: GasMoney | null,
 /**
  * When the daily limits start afresh.
  */
-resetsAt: string | null, handoffSaved: boolean, note: string, tripwires: Tripwires, 
+resetsAt: string | null, 
+/**
+ * `None` for never, or unknown.
+ */
+expiresAt: string | null, 
+/**
+ * Whether it is time to renew.
+ */
+expiresSoon: boolean, handoffSaved: boolean, connection: Connection, list: Membership | null, note: string, tripwires: Tripwires, 
 /**
  * Set if it has tripwires that nothing on this computer is watching.
  */
@@ -32,7 +86,11 @@ readAt: string | null,
 /**
  * Why the state is unknown.
  */
-problem: string | null, };
+problem: string | null, 
+/**
+ * Only while the state is unknown: how things stood at `read_at`.
+ */
+lastKnown: LastKnown | null, };
 
 export type Alert = { agent: string, network: string, account: string, 
 /**
@@ -62,9 +120,43 @@ export type AssetView = { symbol: string, address: string, decimals: number, };
 
 export type CapForm = { text: string, unlimited: boolean, };
 
+export type Change = { label: string, before: string, after: string, 
+/**
+ * Whether the agent could then do something that it can't now. In doubt, it is.
+ */
+looser: boolean, };
+
 export type Check = { name: string, ok: boolean, detail: string, };
 
-export type Contact = { address: string, label: string, };
+export type Connection = { 
+/**
+ * When it first showed that it holds its present key.
+ */
+since: string | null, 
+/**
+ * Whether this computer holds that key too.
+ */
+keyHeld: boolean, 
+/**
+ * Once it is connected: its handoffs that are still where they were saved.
+ */
+leftoverHandoffs: Array<string>, 
+/**
+ * For an agent on a server: the command that lets it reach the gateway.
+ */
+tunnel: string | null, };
+
+export type Contact = { address: string, label: string, 
+/**
+ * Set if the address merely looks like another that this computer knows.
+ */
+warning?: string, };
+
+export type Diagnosis = { 
+/**
+ * Whether every check passed, or only warned.
+ */
+ready: boolean, checks: Array<Symptom>, };
 
 export type Draft = { 
 /**
@@ -77,6 +169,8 @@ export type Echo = {
  * The field's path in the form, such as `assets.0.perTx`.
  */
 field: string, text: string, };
+
+export type ExportFormat = "csv" | "json";
 
 export type FieldCheck = { echoes: Array<Echo>, errors: Array<FieldError>, };
 
@@ -114,6 +208,10 @@ suggestedAgentGas: Money, };
 
 export type GasMoney = { 
 /**
+ * The account's own coin, which pays the fees on the bundler route once the deposit is gone.
+ */
+account: Money, 
+/**
  * Pays the fees on the direct route.
  */
 agentKey: Money, 
@@ -132,7 +230,21 @@ deposit: Money,
 /**
  * The most that the bundler route may still cost. `None` on the direct route.
  */
-budgetLeft: Money | null, };
+budgetLeft: Money | null, 
+/**
+ * Roughly how many payments that is good for, at today's fees. `None` if they couldn't be read.
+ */
+operationsLeft: number | null, low: boolean, };
+
+export type GatewayView = { 
+/**
+ * Whether the app serves it while it is open.
+ */
+enabled: boolean, url: string, 
+/**
+ * Why it isn't running, though it is enabled.
+ */
+problem: string | null, };
 
 export type GuardianView = { network: string, networkLabel: string, practice: boolean, address: string, 
 /**
@@ -163,11 +275,17 @@ replace: boolean,
  */
 allowSimulation: boolean, };
 
+export type Health = "pass" | "warn" | "fail";
+
 export type HoldView = { id: string, agent: string, amount: Money, 
 /**
  * The payee or protocol.
  */
-to: string, filedAt: string, };
+to: string, toLabel: string | null, 
+/**
+ * What simulating it showed when it was filed.
+ */
+effects: Array<string>, warning: string | null, filedAt: string, };
 
 export type Holding = { symbol: string, 
 /**
@@ -181,11 +299,23 @@ balance: Money | null,
 /**
  * `None` if the agent may not spend this asset.
  */
-quota: Quota | null, };
+quota: Quota | null, 
+/**
+ * Whether the agent is active, and its limits let this asset leave.
+ */
+spendable: boolean, };
+
+export type LastKnown = { state: AgentState, assets: Array<Holding>, gas: GasMoney, };
 
 export type Limits = { "form": PolicyForm };
 
 export type Line = { label: string, text: string, };
+
+export type Membership = { name: string, 
+/**
+ * Whether the chain has the list's addresses. `None` if it couldn't be read.
+ */
+current: boolean | null, };
 
 export type Money = { 
 /**
@@ -231,6 +361,8 @@ unsupported: string | null,
  */
 bundlerUnsupported: string | null, };
 
+export type NoticeKind = "hold" | "denial" | "gas" | "expiry";
+
 export type OldKey = { address: string, gas: Money, 
 /**
  * Whether this computer still holds it. If not, only whoever has the key can move the gas.
@@ -243,7 +375,11 @@ export type OpenOrder = { id: string, title: string, network: string, agents: Ar
  */
 waitingTransaction: string | null, };
 
-export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "rotate" } & Rotate | { "kind": "unfreeze", agents: Array<string>, } | { "kind": "fundGuardian", network: string, owner: string, amount: string, } | { "kind": "returnGuardianGas", network: string, owner: string, } | { "kind": "changeGuardians", network: string, owner: string, address: string, remove: boolean, } | { "kind": "approve", hold: string, } | { "kind": "revoke", agents: Array<string>, withdraw: boolean, } | { "kind": "withdraw", agents: Array<string>, 
+export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "renew", agent: string, 
+/**
+ * A date, a time or a span.
+ */
+until: string, } | { "kind": "setRecipients", agents: Array<string>, recipients: Array<string>, } | { "kind": "topUp", agents: Array<string>, } | { "kind": "rotate" } & Rotate | { "kind": "unfreeze", agents: Array<string>, } | { "kind": "fundGuardian", network: string, owner: string, amount: string, } | { "kind": "returnGuardianGas", network: string, owner: string, } | { "kind": "changeGuardians", network: string, owner: string, address: string, remove: boolean, } | { "kind": "approve", hold: string, } | { "kind": "revoke", agents: Array<string>, withdraw: boolean, } | { "kind": "withdraw", agents: Array<string>, 
 /**
  * Addresses of tokens to take too, that neither the limits nor the network list.
  */
@@ -264,6 +400,8 @@ cancelled: boolean, transactions: Array<string>,
 confirmations: number, handoffs: Array<SavedHandoff>, };
 
 export type OwnerError = { code: string, message: string, };
+
+export type Party = { address: string, label: string | null, };
 
 export type PathScheme = "ledgerLive" | "bip44" | "legacy";
 
@@ -331,9 +469,29 @@ export type Progress = {
  */
 step: number | null, stage: Stage, message: string, };
 
+export type Quantity = { 
+/**
+ * The zero address for the network's own coin.
+ */
+asset: string, symbol: string, 
+/**
+ * In base units.
+ */
+units: string, 
+/**
+ * In whole tokens: "1304.5".
+ */
+number: string, };
+
 export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevicePossible: boolean, } | { "kind": "keyPassphrase", isNew: boolean, };
 
 export type Quota = { maxPerTx: Money | null, maxDaily: Money | null, spentToday: Money, leftToday: Money | null, leftInTotal: Money | null, transactionsLeftToday: number | null, };
+
+export type RecipientList = { name: string, recipients: Array<Party>, 
+/**
+ * The agents that follow it.
+ */
+agents: Array<string>, };
 
 export type Remedy = "speedUp" | "cancel";
 
@@ -385,7 +543,7 @@ handoff: HandoffTarget | null, };
 
 export type Route = "direct" | "bundler";
 
-export type SavedHandoff = { path: string, 
+export type SavedHandoff = { agent: string, path: string, 
 /**
  * For the owner to paste to the agent. It holds no secret.
  */
@@ -399,13 +557,29 @@ owner: string,
 /**
  * The agent's own address. Blank has a key generated.
  */
-agentAddress: string, limits: Limits, route: Route, funding: Funding, 
+agentAddress: string, 
+/**
+ * Whether this computer keeps its copy of a generated key once the agent has shown that it holds it.
+ */
+keepKey: boolean, 
+/**
+ * Whether the agent runs on another machine, and so needs a tunnel to the gateway.
+ */
+onServer: boolean, limits: Limits, route: Route, funding: Funding, 
 /**
  * Where to save the handoff. Without it, export the handoff afterwards.
  */
 handoff: HandoffTarget | null, };
 
 export type Signing = "readable" | "direct";
+
+export type Spending = { asset: string, symbol: string, 
+/**
+ * Every UTC day of the period, oldest first.
+ */
+days: Array<SpendingDay>, total: Money, };
+
+export type SpendingDay = { date: string, spent: Money, };
 
 export type Stage = "preparing" | "signing" | "sending" | "confirming" | "done";
 
@@ -414,6 +588,10 @@ export type StepReview = { title: string, sentence: string,
  * For a step that sets limits: the most that the agent could cost.
  */
 worstCase: Array<string>, 
+/**
+ * For a step that changes limits: before and after.
+ */
+comparison: Array<Change>, 
 /**
  * Whose balance changes, and by how much: "+100 USDC".
  */
@@ -456,6 +634,12 @@ export type StoppedAgent = { name: string, account: string,
  * True only if the chain says so.
  */
 stopped: boolean, };
+
+export type Symptom = { 
+/**
+ * "code", "binding", "signer", "validity", "quota", "route" or "funding".
+ */
+code: string, status: Health, message: string, remedy: string | null, };
 
 export type Tripwires = { 
 /**

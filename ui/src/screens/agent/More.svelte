@@ -12,6 +12,7 @@
   import OrderFlow from "../order/OrderFlow.svelte";
   import Rotate from "../order/Rotate.svelte";
   import Label from "./Label.svelte";
+  import Renew from "./Renew.svelte";
   import Tripwires from "./Tripwires.svelte";
 
   const REPORT_DAYS = [1, 7, 30, 365];
@@ -19,7 +20,7 @@
   let { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
 
   const removing = new Task();
-  let doing = $state<"label" | "export" | "rotate" | "withdraw">();
+  let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw">();
   let tokens = $state("");
   let days = $state(7);
 
@@ -34,7 +35,9 @@
 </script>
 
 {#if doing === "export"}
-  <Export agent={agent.name} {onclose} />
+  <Export agent={agent.name} onrotate={() => (doing = "rotate")} {onclose} />
+{:else if doing === "renew"}
+  <Renew {agent} {onclose} />
 {:else if doing === "rotate"}
   <Rotate agents={[agent]} {onback} {onclose} />
 {:else if doing === "withdraw"}
@@ -55,6 +58,9 @@
           action={backend.addHold}
           describe={({ amount }) => `The request for ${amount.text} now waits for you on the home screen.`}
         />
+        <Row title="Renew" text="Moves its expiry. Every other limit stays.">
+          <button type="button" class="compact" onclick={() => (doing = "renew")}>Renew…</button>
+        </Row>
         <Row title="Handoff" text="Another copy, for the key that it has now.">
           <button type="button" class="compact" onclick={() => (doing = "export")}>Save handoff…</button>
         </Row>

@@ -7,11 +7,22 @@
   import type { AgentState, AgentView } from "../../lib/backend";
   import { gaps } from "../../lib/news.svelte";
   import { stopping } from "../../lib/stopping.svelte";
-  import { fromNow, moment } from "../../lib/words";
+  import { count, fromNow, moment } from "../../lib/words";
   import type { AgentAction } from "../screen";
+  import LeftoverHandoffs from "../agent/LeftoverHandoffs.svelte";
   import Holdings from "./Holdings.svelte";
 
-  const { agent, now, onact }: { agent: AgentView; now: number; onact: (action: AgentAction) => void } = $props();
+  interface Props {
+    agent: AgentView;
+    now: number;
+    /** On the agent's own page, which has its name already. */
+    opened?: boolean;
+    onact: (action: AgentAction) => void;
+    ontopup: () => void;
+    onchange: () => void;
+  }
+
+  const { agent, now, opened, onact, ontopup, onchange }: Props = $props();
 
   const reasons: Partial<Record<AgentState, string>> = {
     pending: "Its account isn’t on the chain yet. Finish its setup to create it.",
@@ -34,6 +45,7 @@
     ...agent.details,
     { label: "Route", text: agent.route === "direct" ? "Direct" : "Through a bundler" },
     ...(agent.number === null ? [] : [{ label: "Number", text: `${String(agent.number)}, in orders on many agents` }]),
+    ...(agent.list ? [{ label: "Recipient list", text: agent.list.name }] : []),
     { label: "Account", text: agent.account },
     { label: "Agent key", text: agent.signer },
     ...(agent.gas?.oldKeys.map(({ address }) => ({ label: "Old key", text: address })) ?? []),
@@ -46,7 +58,7 @@
 <article class="card stack" aria-labelledby={id}>
   <div class="stack tight">
     <div class="row">
-      <h2 {id}><bdi>{agent.name}</bdi></h2>
+      <h2 {id} class={{ unseen: opened }}><bdi>{agent.name}</bdi></h2>
       <StateBadge state={agent.state} />
       {#if watched}<Badge icon="eye" text="Watched" />{/if}
       <span class="grow"></span>
@@ -54,6 +66,11 @@
         <Badge tone="practice" icon="flask" text="Practice" />
       {:else}
         <Badge text={agent.networkLabel} />
+      {/if}
+      {#if !opened && agent.state !== "pending"}
+        <button type="button" class="quiet" onclick={() => onact("agent")}>
+          Spending and health<Icon name="chevron" size={14} />
+        </button>
       {/if}
     </div>
     {#if sentence}
@@ -64,7 +81,7 @@
 
   {#if agent.state === "unknown"}
     <Notice tone="caution" title="Its state and balances are unknown. It may still be able to spend.">
-      <p>{agent.problem} {lastRead}</p>
+      <p>{agent.problem} {lastRead}{agent.lastKnown ? ` It was then ${agent.lastKnown.state}, as below.` : ""}</p>
     </Notice>
   {:else if agent.state === "active" && !agent.handoffSaved}
     <Notice tone="caution">
@@ -87,7 +104,30 @@
     </Notice>
   {/if}
 
-  {#if agent.gas}<Holdings {agent} {now} />{/if}
+  {#if agent.gas?.low}
+    <Notice tone="caution">
+      Its gas is good for {agent.gas.operationsLeft ? `only about ${count(agent.gas.operationsLeft, "payment")}` : "no payment"}.
+      {#snippet actions()}<button type="button" class="compact" onclick={ontopup}>Top up…</button>{/snippet}
+    </Notice>
+  {/if}
+  {#if agent.expiresAt && (agent.expiresSoon || agent.state === "expired")}
+    <Notice tone="caution">
+      Its permission {agent.expiresSoon ? "expires" : "expired"} on {moment(agent.expiresAt)}.
+      {#snippet actions()}<button type="button" class="compact" onclick={() => onact("renew")}>Renew…</button>{/snippet}
+    </Notice>
+  {/if}
+  {#if agent.list?.current === false}
+    <Notice tone="caution">
+      Its recipients aren’t those of the list <bdi>{agent.list.name}</bdi>. Update it in Settings.
+    </Notice>
+  {/if}
+  {#if !ended}<LeftoverHandoffs agent={agent.name} connection={agent.connection} ondeleted={onchange} />{/if}
+
+  {#if agent.gas}
+    <Holdings {agent} {now} state={agent.state} assets={agent.assets} gas={agent.gas} />
+  {:else if agent.lastKnown}
+    <Holdings {agent} {now} {...agent.lastKnown} stale />
+  {/if}
 
   <div class="row">
     {#if agent.state !== "pending"}

@@ -1,17 +1,23 @@
 <script lang="ts">
-  import type { AgentView, Money, Quota } from "../../lib/backend";
-  import { brief, count, fromNow } from "../../lib/words";
+  import type { AgentView, LastKnown, Money, Quota } from "../../lib/backend";
+  import { brief, count, fromNow, percent } from "../../lib/words";
 
   const NOT_HELD = " (this computer doesn’t hold that key)";
 
-  const { agent, now }: { agent: AgentView; now: number } = $props();
+  /** `stale` figures are from when the agent was last read. */
+  const { agent, now, state, assets, gas, stale }: LastKnown & { agent: AgentView; now: number; stale?: boolean } =
+    $props();
 
-  const shown = $derived(agent.assets.filter(({ quota, balance }) => quota ?? balance?.units !== "0"));
-
-  function percent(part: Money, whole: Money): string {
-    const total = BigInt(whole.units);
-    return `${String(total === 0n ? 0n : (BigInt(part.units) * 100n) / total)}%`;
-  }
+  const shown = $derived(assets.filter(({ quota, balance }) => quota ?? balance?.units !== "0"));
+  // A working agent is meant to be its key's only holder.
+  const keyInUse = $derived(agent.connection.since !== null && state !== "revoked");
+  const gasMoney = $derived<(readonly [string, Money, string?])[]>([
+    ["Gas on the agent key", gas.agentKey, gas.agentKeyHeld || keyInUse || gas.agentKey.units === "0" ? "" : NOT_HELD],
+    ...gas.oldKeys.map((old) => ["Gas left on an old key", old.gas, old.held ? "" : NOT_HELD] as const),
+    ["Deposit", gas.deposit],
+    ["In the account", gas.account],
+    ...(gas.budgetLeft ? [["Gas budget left", gas.budgetLeft] as const] : []),
+  ]);
 
   function otherLimits({ maxPerTx, leftInTotal, transactionsLeftToday }: Quota): string {
     const limits = [
@@ -23,15 +29,15 @@
   }
 </script>
 
-<div class="holdings">
+<div class={["holdings", { stale }]}>
   {#if shown.length > 0}
     <table>
       <thead>
         <tr>
-          <th scope="col">Balance</th>
+          <th scope="col">{stale ? "Balance when last read" : "Balance"}</th>
           <th scope="col">
-            {#if agent.state === "active"}
-              Left to spend today
+            {#if state === "active"}
+              Left to spend {stale ? "that day" : "today"}
               {#if agent.resetsAt}<span class="reset">resets {fromNow(agent.resetsAt, now)}</span>{/if}
             {:else}
               <span class="unseen">Left to spend today</span>
@@ -40,11 +46,11 @@
         </tr>
       </thead>
       <tbody>
-        {#each shown as { address, symbol, balance, quota } (address)}
+        {#each shown as { address, symbol, balance, quota, spendable } (address)}
           <tr>
             <td class="balance">{balance?.text ?? `${symbol}: unknown`}</td>
             <td>
-              {#if agent.state !== "active" || !quota || quota.maxDaily?.units === "0"}
+              {#if !spendable || !quota}
                 <span class="muted small">The agent can’t spend this.</span>
               {:else}
                 {#if quota.leftToday && quota.maxDaily}
@@ -63,29 +69,20 @@
   {:else}
     <p class="muted empty">The account is empty.</p>
   {/if}
-  {#if agent.gas}
-    {const { agentKey, agentKeyHeld, oldKeys, deposit, budgetLeft } = $derived(agent.gas)}
-    <dl class="fine">
-      {#if budgetLeft}<div>
-          <dt>Gas budget left</dt>
-          <dd title={budgetLeft.text}>{brief(budgetLeft)}</dd>
-        </div>{/if}
+  <dl class="fine">
+    {#each gasMoney as [label, money, note], index (index)}
       <div>
-        <dt>Gas on the agent key</dt>
-        <dd title={agentKey.text}>{brief(agentKey)}{agentKeyHeld || agentKey.units === "0" ? "" : NOT_HELD}</dd>
+        <dt>{label}</dt>
+        <dd title={money.text}>{brief(money)}{note}</dd>
       </div>
-      {#each oldKeys as { address, gas, held } (address)}
-        <div>
-          <dt>Gas left on an old key</dt>
-          <dd title={gas.text}>{brief(gas)}{held ? "" : NOT_HELD}</dd>
-        </div>
-      {/each}
+    {/each}
+    {#if state === "active" && gas.operationsLeft !== null}
       <div>
-        <dt>Deposit</dt>
-        <dd title={deposit.text}>{brief(deposit)}</dd>
+        <dt>Enough for</dt>
+        <dd>{gas.operationsLeft > 1000 ? "over 1,000 payments" : `about ${count(gas.operationsLeft, "payment")}`}</dd>
       </div>
-    </dl>
-  {/if}
+    {/if}
+  </dl>
 </div>
 
 <style>
@@ -94,6 +91,13 @@
     border-radius: var(--radius-small);
     background: var(--ground);
     font-variant-numeric: tabular-nums;
+  }
+  .stale {
+    border: 1px dashed var(--edge);
+    background: none;
+  }
+  .stale .meter div {
+    background: var(--edge);
   }
   .empty {
     padding: 12px 0;

@@ -1,6 +1,7 @@
 <!-- Actions that wait for the owner, as their accounts decoded them. -->
 <script lang="ts">
   import Icon from "../../components/Icon.svelte";
+  import Notice from "../../components/Notice.svelte";
   import Problem from "../../components/Problem.svelte";
   import { backend, type Failure, type HoldView } from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
@@ -29,7 +30,11 @@
     <span class="mark"><Icon name="unknown" size={22} /></span>
     <div class="grow">
       <h2><bdi>{hold.agent}</bdi> asks to spend {hold.amount.text}</h2>
-      <p class="muted small">To <code>{hold.to}</code>, {fromNow(hold.filedAt, now)}.</p>
+      <p class="muted small">
+        With {#if hold.toLabel}<bdi>{hold.toLabel}</bdi>,{/if} <code>{hold.to}</code>, {fromNow(hold.filedAt, now)}.
+      </p>
+      <p class="muted small">In our simulation: {hold.effects.join(" ")}</p>
+      {#if hold.warning}<Notice tone="caution">{hold.warning}</Notice>{/if}
     </div>
     <button type="button" onclick={() => reject(hold)}>Reject</button>
     <button type="button" onclick={() => onapprove(hold)}>Approve…</button>

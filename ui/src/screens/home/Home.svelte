@@ -7,8 +7,8 @@
   import { type AgentView, backend, type GuardianView, type HoldView, type NetworkView } from "../../lib/backend";
   import { takeFocus } from "../../lib/focus";
   import { guardianTrouble } from "../../lib/guardian";
-  import { Live } from "../../lib/live.svelte";
-  import { alerts } from "../../lib/news.svelte";
+  import { every, Live } from "../../lib/live.svelte";
+  import { alerts, notices } from "../../lib/news.svelte";
   import { practiceStart } from "../../lib/practice";
   import { stopping } from "../../lib/stopping.svelte";
   import { count } from "../../lib/words";
@@ -25,7 +25,7 @@
 
   let now = $state(Date.now());
 
-  const news = () => [practiceStart.running, stopping.busy, alerts.length];
+  const news = () => [practiceStart.running, stopping.busy, alerts.length, notices.count];
   const overview = new Live(news, async () => {
     const [agents, orders, draft, networks] = await Promise.all([
       backend.agents(),
@@ -43,19 +43,15 @@
 
   const agents = $derived(overview.value?.agents ?? []);
   const frozen = $derived(agents.filter(({ state }) => state === "frozen"));
+  const lowOnGas = $derived(agents.filter(({ gas }) => gas?.low));
   const undecided = $derived(agents.filter(({ state }) => state !== "revoked" && state !== "pending"));
   const agentsOf = (guardian: GuardianView) => agents.filter(({ network }) => network === guardian.network);
   const isUrgent = (guardian: GuardianView) =>
     guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");
 
-  $effect(() => {
-    const timer = setInterval(() => {
-      now = Date.now();
-      for (const part of parts) if (!part.asking) void part.refresh();
-    }, REFRESH_MS);
-    return () => {
-      clearInterval(timer);
-    };
+  every(REFRESH_MS, () => {
+    now = Date.now();
+    for (const part of parts) part.poll();
   });
 
   $effect(() => {
@@ -81,6 +77,7 @@
     openOn(guardian.network, (network) => ({ name: "guardian", network, owners }));
   }
 
+  const topUp = (agents: AgentView[]) => open({ name: "topUp", agents: agents.map(({ name }) => name) });
   const decide = () => open({ name: "decideForMany" });
 </script>
 
@@ -101,6 +98,7 @@
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>
           <button type="button" class="quiet" onclick={refresh}>Refresh</button>
+          <button type="button" class="quiet" onclick={() => open({ name: "activity", agent: "" })}>Activity</button>
           {#if undecided.length > 1}<button type="button" class="quiet" onclick={decide}>Several at once…</button>{/if}
           <button type="button" class="quiet" onclick={() => open({ name: "settings" })}>Settings</button>
           {#if !draft}
@@ -115,6 +113,14 @@
             {#snippet actions()}<button type="button" class="compact" onclick={decide}>Decide…</button>{/snippet}
           </Notice>
         {/if}
+        {#if lowOnGas.length > 1}
+          <Notice tone="caution">
+            {lowOnGas.length} agents are low on gas.
+            {#snippet actions()}
+              <button type="button" class="compact" onclick={() => topUp(lowOnGas)}>Top up all…</button>
+            {/snippet}
+          </Notice>
+        {/if}
         {@render guardianCards(true)}
         <Holds holds={holds.value ?? []} failure={holds.failure} {now} onapprove={approve} onchange={refresh} />
         <Unfinished
@@ -127,7 +133,7 @@
           onchange={refresh}
         />
         {#each agents as agent (agent.name)}
-          <AgentCard {agent} {now} onact={(action) => act(action, agent)} />
+          <AgentCard {agent} {now} onact={(action) => act(action, agent)} ontopup={() => topUp([agent])} onchange={refresh} />
         {:else}
           <p class="muted">Your agent will appear here once its setup is finished.</p>
         {/each}

@@ -18,12 +18,13 @@
     title: string;
     lead: string;
     ordersFor: (target: HandoffTarget) => Order[];
+    onfailure?: (failure: Failure) => void;
     back: { label?: string; action: () => void };
     onclose: () => void;
     children?: Snippet;
   }
 
-  const { agent, title, lead, ordersFor, back, onclose, children }: Props = $props();
+  const { agent, title, lead, ordersFor, onfailure, back, onclose, children }: Props = $props();
 
   const choosing = new Task();
   let path = $state<string>();
@@ -45,6 +46,7 @@
   }
 
   function intercept(failure: Failure) {
+    onfailure?.(failure);
     if (failure.code !== "destination_exists") return;
     orders = undefined;
     askingToReplace = true;

@@ -6,12 +6,14 @@
   interface Props {
     orders: Order[];
     position?: number;
+    /** For the last order. */
+    closeLabel?: string;
     intercept?: (failure: Failure) => void;
     onback: () => void;
     onclose: () => void;
   }
 
-  let { orders, position = $bindable(0), intercept, onback, onclose }: Props = $props();
+  let { orders, position = $bindable(0), closeLabel, intercept, onback, onclose }: Props = $props();
 
   const order = $derived(orders[position]);
   const next = $derived(position + 1 < orders.length ? () => void position++ : undefined);
@@ -22,7 +24,7 @@
     <OrderFlow
       {order}
       {intercept}
-      closeLabel={next && `On to order ${String(position + 2)} of ${String(orders.length)}`}
+      closeLabel={next ? `On to order ${String(position + 2)} of ${String(orders.length)}` : closeLabel}
       onback={position === 0 ? onback : onclose}
       onskip={next}
       onclose={next ?? onclose}

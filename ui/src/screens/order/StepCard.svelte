@@ -5,6 +5,7 @@
   import Fold from "../../components/Fold.svelte";
   import type { Review, StepReview } from "../../lib/backend";
   import { walletNames } from "../../lib/words";
+  import Comparison from "./Comparison.svelte";
   import DeviceScreen from "./DeviceScreen.svelte";
 
   interface Props {
@@ -38,6 +39,8 @@
     </div>
     <p class="sentence">{step.sentence}</p>
   </div>
+
+  {#if step.comparison.length > 0}<Comparison changes={step.comparison} />{/if}
 
   {#if step.worstCase.length > 0}
     <div class="worst small">

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Field from "../../components/Field.svelte";
+  import Notice from "../../components/Notice.svelte";
   import Problem from "../../components/Problem.svelte";
   import { backend } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
@@ -27,11 +28,11 @@
 <section class="card stack">
   <div>
     <h2>Address book</h2>
-    <p class="muted small">When you set limits, the app warns of any recipient that merely looks like one of these.</p>
+    <p class="muted small">These names appear in reviews and activity, and the app warns of any address that merely looks like one.</p>
   </div>
   {#if contacts.value?.length}
     <ul class="stack tight">
-      {#each contacts.value as { address, label } (address)}
+      {#each contacts.value as { address, label, warning } (address)}
         <li class="row">
           <bdi class="grow">{label}</bdi>
           <code>{address}</code>
@@ -39,6 +40,7 @@
             Remove
           </button>
         </li>
+        {#if warning}<li><Notice tone="caution">{warning}</Notice></li>{/if}
       {/each}
     </ul>
   {/if}

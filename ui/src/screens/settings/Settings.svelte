@@ -4,10 +4,14 @@
   import Problem from "../../components/Problem.svelte";
   import Row from "../../components/Row.svelte";
   import Tick from "../../components/Tick.svelte";
-  import { backend } from "../../lib/backend";
+  import { backend, type RecipientList } from "../../lib/backend";
+  import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
+  import { count } from "../../lib/words";
   import StopCardRow from "../incident/StopCardRow.svelte";
   import AddressBook from "./AddressBook.svelte";
+  import GatewaySwitch from "./GatewaySwitch.svelte";
+  import ListEditor from "./ListEditor.svelte";
   import RestoreRow from "./RestoreRow.svelte";
 
   const { onrecover, onclose }: { onrecover: () => void; onclose: () => void } = $props();
@@ -15,6 +19,9 @@
   const login = new Task();
   let startsAtLogin = $state(false);
   let restores = $state(0);
+  let editing = $state.raw<{ list?: RecipientList }>();
+
+  const lists = new Live(() => [restores, editing], backend.lists);
 
   /** The tick ends as the system has it, whatever was asked for. */
   function settleLogin(wanted?: boolean) {
@@ -31,29 +38,45 @@
   settleLogin();
 </script>
 
-<Page title="Settings" back={{ action: onclose }}>
-  <div class="card rows">
-    <div class="stack tight">
-      <Tick
-        label="Start when I log in"
-        hint="Tripwires are watched only while the app is open."
-        bind:checked={() => startsAtLogin, settleLogin}
-      />
-      <Problem failure={login.failure} />
+{#if editing}
+  <ListEditor {...editing} taken={lists.value?.map(({ name }) => name) ?? []} onclose={() => (editing = undefined)} />
+{:else}
+  <Page title="Settings" back={{ action: onclose }}>
+    <div class="card rows">
+      <div class="stack tight">
+        <Tick
+          label="Start when I log in"
+          hint="Tripwires are watched only while the app is open."
+          bind:checked={() => startsAtLogin, settleLogin}
+        />
+        <Problem failure={login.failure} />
+      </div>
+      <GatewaySwitch />
+      <StopCardRow />
     </div>
-    <StopCardRow />
-  </div>
-  <div class="card rows">
-    <Row title="Recover agents" text="Finds a wallet’s agents on the chain, as after a lost computer.">
-      <button type="button" class="compact" onclick={onrecover}>Recover…</button>
-    </Row>
-    <FileRow
-      title="Export names and notes"
-      text="They and the address book are all that the chain can’t give back. The file holds no secret."
-      label="Export…"
-      action={backend.exportLabels}
-    />
-    <RestoreRow onrestored={() => restores++} />
-  </div>
-  <AddressBook revision={restores} />
-</Page>
+    <div class="card rows">
+      <Row title="Recover agents" text="Finds a wallet’s agents on the chain, as after a lost computer.">
+        <button type="button" class="compact" onclick={onrecover}>Recover…</button>
+      </Row>
+      <FileRow
+        title="Export names and notes"
+        text="They, the address book and the lists are all that the chain can’t give back. The file holds no secret."
+        label="Export…"
+        action={backend.exportLabels}
+      />
+      <RestoreRow onrestored={() => restores++} />
+    </div>
+    <AddressBook revision={restores} />
+    <div class="card rows">
+      <Row title="Recipient lists" text="Addresses that one agent or several may pay, changed for all of them at once.">
+        <button type="button" class="compact" onclick={() => (editing = {})}>New list…</button>
+      </Row>
+      {#each lists.value ?? [] as list (list.name)}
+        <Row title={list.name} text="{count(list.recipients.length, 'recipient')}, for {list.agents.join(', ') || 'no agent'}.">
+          <button type="button" class="compact" onclick={() => (editing = { list })}>Edit…</button>
+        </Row>
+      {/each}
+    </div>
+    <Problem failure={lists.failure} />
+  </Page>
+{/if}

@@ -4,6 +4,7 @@
   import Notice from "../../components/Notice.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
+  import Tick from "../../components/Tick.svelte";
   import { backend, type Setup } from "../../lib/backend";
   import { feedbackFrom } from "../../lib/feedback";
   import { showFirstProblem } from "../../lib/focus";
@@ -73,12 +74,39 @@
         {...attempted && addressMissing ? { error: "Paste the agent’s address, or have a key made for it." } : {}}
         bind:value={address}
       />
+    {:else}
+      <Tick
+        label="Keep a copy of its key"
+        hint="Otherwise ours is erased once the agent has shown that it holds it, and another handoff needs a new key."
+        bind:checked={setup.keepKey}
+      />
     {/if}
   </section>
+  <section class="card stack">
+    <h2 id="place">Where does it run?</h2>
+    <div class="columns" role="radiogroup" aria-labelledby="place">
+      <Choice
+        group="place"
+        title="On this computer"
+        text="It can ask this app for your approval directly."
+        checked={!setup.onServer}
+        onchoose={() => (setup.onServer = false)}
+      />
+      <Choice
+        group="place"
+        title="On a server"
+        text="It can ask through an SSH tunnel, or send you a file."
+        checked={setup.onServer}
+        onchoose={() => (setup.onServer = true)}
+      />
+    </div>
+  </section>
   <Problem failure={check.failure} />
-  <Notice title="Trust only your device’s screen">
-    An agent that runs on this computer as your user can read this app’s files, use other agents’ handoffs, and falsify
-    what this window shows. It can’t sign as you, so it can’t widen its own limits. If you can, run it as another user
-    or on another machine.
-  </Notice>
+  {#if !setup.onServer}
+    <Notice title="Trust only your device’s screen">
+      An agent that runs on this computer as your user can read this app’s files, use other agents’ handoffs, and falsify
+      what this window shows. It can’t sign as you, so it can’t widen its own limits. If you can, run it as another user
+      or on another machine.
+    </Notice>
+  {/if}
 </Page>

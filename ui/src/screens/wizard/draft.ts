@@ -47,6 +47,8 @@ export function blankSetup(network: string): Setup {
     network,
     owner: "",
     agentAddress: "",
+    keepKey: false,
+    onServer: false,
     limits: { form },
     route: "direct",
     funding: { assets: [], agentGas: null, deposit: "" },

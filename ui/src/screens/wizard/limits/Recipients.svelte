@@ -3,11 +3,12 @@
   import Tick from "../../../components/Tick.svelte";
   import type { PolicyForm } from "../../../lib/backend";
   import type { Feedback } from "../../../lib/feedback";
+  import RecipientPicker from "../../settings/RecipientPicker.svelte";
 
   let { form = $bindable(), feedback }: { form: PolicyForm; feedback: Feedback } = $props();
 </script>
 
-<section class="card">
+<section class="card stack tight">
   <Field
     label="Who may be paid"
     rows={2}
@@ -20,4 +21,5 @@
   >
     {#snippet option()}<Tick label="Anyone" small bind:checked={form.anyone} />{/snippet}
   </Field>
+  {#if !form.anyone}<RecipientPicker bind:recipients={form.recipients} />{/if}
 </section>

@@ -1,10 +1,14 @@
 //! Views as text for a terminal.
 
+mod agents;
+mod care;
+
 use aegis_owner_core::{
-    AgentState, AgentView, GuardianView, HoldView, Holding, Line, Money, NetworkCheck, NetworkView,
-    OpenOrder, Outcome, PolicyCheck, Restored, Review, StepReview, StepState, Stop, Tripwires,
-    VerifiedHandoff, WalletAccount, WalletView, Warning,
+    GuardianView, Line, NetworkCheck, NetworkView, Outcome, PolicyCheck, Restored, Review, StepReview,
+    StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
+
+pub(crate) use self::{agents::*, care::*};
 
 pub(crate) fn review(review: &Review) -> String {
     let network = if review.practice { "the practice network (play money)" } else { &review.network_label };
@@ -35,6 +39,16 @@ pub(crate) fn review(review: &Review) -> String {
 
 fn step_body(step: &StepReview) -> Vec<String> {
     let mut lines = vec![step.sentence.clone()];
+    let changes = step.comparison.iter().map(|change| {
+        format!(
+            "{}{}: {} -> {}",
+            if change.looser { "LOOSER " } else { "" },
+            change.label,
+            change.before,
+            change.after
+        )
+    });
+    lines.extend(section("What changes", changes.collect()));
     lines.extend(section("At worst", step.worst_case.clone()));
     lines.extend(section("Balances", labelled(&step.changes)));
     lines.extend(section("Details", labelled(&step.details)));
@@ -68,75 +82,6 @@ pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
         lines.push(if lines.is_empty() { "There was nothing to do." } else { "Done." }.into());
     }
     lines.join("\n")
-}
-
-pub(crate) fn status(
-    agents: &[AgentView],
-    unfinished: &[OpenOrder],
-    all_guardians: &[GuardianView],
-) -> String {
-    let mut blocks: Vec<_> = agents.iter().map(agent).collect();
-    if blocks.is_empty() {
-        blocks.push("No agents yet. `aegis-owner setup --help` shows how to add one.".into());
-    }
-    blocks.extend(
-        unfinished.iter().map(|order| format!("Unfinished: {}. Run `aegis-owner resume`.", order.title)),
-    );
-    blocks.extend((!all_guardians.is_empty()).then(|| guardians(all_guardians)));
-    blocks.join("\n\n")
-}
-
-fn agent(agent: &AgentView) -> String {
-    let state = format!("{:?}", agent.state).to_lowercase();
-    let mut lines = vec![format!("{}: {state}, on {}", agent.name, agent.network_label)];
-    lines.extend(agent.problem.clone());
-    if let (Some(_), Some(at)) = (&agent.problem, &agent.read_at) {
-        lines.push(format!("Last read at {at}. Its limits were then:"));
-    }
-    lines.extend(agent.summary.clone());
-    let number = agent.number.map(|number| format!(" (number {number})"));
-    lines.push(format!("Account: {}{}", agent.account, number.unwrap_or_default()));
-    lines.push(format!("Agent key: {}", agent.signer));
-    lines.extend(agent.assets.iter().map(holding));
-    if let Some(gas) = &agent.gas {
-        let budget = gas.budget_left.as_ref().map(|left| format!(", {} left of the gas budget", left.text));
-        let (key, deposit) = (&gas.agent_key.text, &gas.deposit.text);
-        lines.push(format!(
-            "Gas: {key} on the agent key, {deposit} in the deposit{}",
-            budget.unwrap_or_default()
-        ));
-        let lost = |held: bool| if held { "" } else { ", which this computer doesn't hold" };
-        let gone = !gas.agent_key_held && agent.state == AgentState::Revoked && gas.agent_key.units != "0";
-        lines.extend(gone.then(|| format!("{key} stays on the agent key{}", lost(false))));
-        lines.extend(
-            gas.old_keys.iter().map(|old| {
-                format!("{} stays on the old key {}{}", old.gas.text, old.address, lost(old.held))
-            }),
-        );
-    }
-    lines.extend((agent.tripwires != Tripwires::default()).then(|| tripwires(agent.tripwires)));
-    lines.extend(
-        agent
-            .unwatched_since
-            .as_ref()
-            .map(|since| format!("Unwatched since {since}: open the app, or run `aegis-owner watch`.")),
-    );
-    lines.extend((!agent.note.is_empty()).then(|| format!("Note: {}", agent.note.replace('\n', " "))));
-    lines.join("\n  ")
-}
-
-fn holding(holding: &Holding) -> String {
-    let balance = holding
-        .balance
-        .as_ref()
-        .map_or_else(|| format!("an unknown amount of {}", holding.symbol), |it| it.text.clone());
-    let Some(quota) = &holding.quota else { return format!("Holds {balance}, which the agent can't spend") };
-    let left =
-        |money: &Option<Money>, when: &str| money.as_ref().map(|money| format!("{} left {when}", money.text));
-    let count = quota.transactions_left_today.map(|count| format!("{count} transactions left today"));
-    let spent = Some(format!("{} spent today", quota.spent_today.text));
-    let figures = [spent, left(&quota.left_today, "today"), count, left(&quota.left_in_total, "in all")];
-    format!("Holds {balance}: {}", figures.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 pub(crate) fn policy(check: &PolicyCheck) -> String {
@@ -252,16 +197,6 @@ pub(crate) fn restored(restored: &Restored) -> String {
         text.push_str(&format!(" Not recovered on this computer yet: {}.", restored.not_listed.join(", ")));
     }
     text
-}
-
-pub(crate) fn holds(holds: &[HoldView]) -> String {
-    if holds.is_empty() {
-        return "Nothing waits for you.".into();
-    }
-    let describe = |hold: &HoldView| {
-        format!("{}  {} wants to spend {} with {}", hold.id, hold.agent, hold.amount.text, hold.to)
-    };
-    holds.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn verified(verified: &VerifiedHandoff) -> String {

@@ -1,10 +1,15 @@
 //! The command line's grammar. Its names are an interface.
 
+mod flags;
+mod groups;
+
 use std::path::PathBuf;
 
-use aegis_owner_core::{DEFAULT_PATIENCE, Response, Route, SecretString, Signing, WalletKind};
+use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, WalletKind};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
+
+pub(crate) use self::{flags::*, groups::*};
 
 /// Give an AI agent a smart account with limits that the chain enforces.
 #[derive(Debug, Parser)]
@@ -65,6 +70,41 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FILE")]
         policy: PathBuf,
     },
+    /// Move an agent's expiry, and renew its gas budget. Its handoff keeps working
+    Renew {
+        name: String,
+        /// A date, a time with its zone, or a span from now
+        #[arg(long, value_name = "WHEN", default_value = "30d")]
+        until: String,
+    },
+    /// Give agents gas for about 50 payments. With --all, those that are low
+    TopUp(Agents),
+    /// Recipient lists that agents share
+    #[command(subcommand)]
+    Lists(Lists),
+    /// Check that an agent can work, and say what mends it if not
+    Doctor {
+        name: String,
+        /// First import the agent's readiness report
+        #[arg(long, value_name = "FILE")]
+        report: Option<PathBuf>,
+    },
+    /// Delete a connected agent's handoffs from where they were saved
+    DeleteHandoff { name: String },
+    /// List or export agents' actions, your orders and reported denials, newest first
+    Activity(Activity),
+    /// Show what an agent spent on each UTC day
+    Spending {
+        name: String,
+        #[arg(long, value_name = "N", default_value_t = 30)]
+        days: u16,
+    },
+    /// Serve agents' tools on 127.0.0.1 until stopped. Prints a line when ready
+    Gateway {
+        /// Remembered for next time, and for new handoffs [default: 17821]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+        port: Option<u16>,
+    },
     /// Give agents new keys and handoffs, and unfreeze them. For several, --out is a folder
     Rotate {
         #[arg(value_name = "NAME", required = true)]
@@ -121,6 +161,9 @@ pub(crate) enum Command {
         /// The time between looks
         #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=30))]
         every: u64,
+        /// Also tell of holds, denials, low gas and expiry, for every agent
+        #[arg(long)]
+        notices: bool,
     },
     /// Choose what happens when an agent behaves as a thief would
     Tripwires {
@@ -192,237 +235,6 @@ pub(crate) enum Command {
         #[arg(long, value_name = "ADDRESS")]
         owner: Option<String>,
     },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Practice {
-    /// Run until stopped. Prints one line of JSON when ready
-    Up {
-        /// Remembered for next time
-        #[arg(long, value_name = "N")]
-        port: Option<u16>,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Network {
-    /// List the networks
-    List,
-    /// Add a network of your own
-    #[command(mut_arg("rpc_urls", |arg| arg.required(true)))]
-    Add(NetworkUrls),
-    /// Change a network's URLs
-    Set(NetworkUrls),
-    /// Compare the chain id, contracts, tokens, venues and feeds with the chain
-    Check { name: String },
-}
-
-/// A URL given as - is read from standard input, which keeps its credential out of the process list.
-#[derive(Debug, Args)]
-pub(crate) struct NetworkUrls {
-    pub(crate) name: String,
-    /// Your RPC; repeat it for fallbacks. Any URL given as - is read from standard input
-    #[arg(long = "rpc-url", value_name = "URL")]
-    pub(crate) rpc_urls: Vec<SecretString>,
-    /// The RPC that handoffs give to agents
-    #[arg(long, value_name = "URL")]
-    pub(crate) agent_rpc_url: Option<SecretString>,
-    /// The bundler for agents on the bundler route
-    #[arg(long, value_name = "URL")]
-    pub(crate) bundler_url: Option<SecretString>,
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Wallet {
-    /// List accounts on the Ledger Live, BIP-44 and legacy paths, with their balances
-    Accounts {
-        #[arg(value_name = "ledger|trezor")]
-        kind: WalletKind,
-        #[arg(long, value_name = "NAME")]
-        network: String,
-        /// Five accounts of each scheme a page, from 0
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        page: u16,
-    },
-    /// Connect an owner's wallet to this computer. The device shows the address
-    Add {
-        #[arg(value_name = "practice|ledger|trezor")]
-        kind: WalletKind,
-        #[command(flatten)]
-        account: WalletAccount,
-    },
-    /// List the owners known to this computer
-    List,
-    /// Show the address and sign a harmless message. No money moves
-    Test {
-        #[arg(value_name = "ledger|trezor")]
-        kind: WalletKind,
-        #[command(flatten)]
-        account: WalletAccount,
-    },
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct WalletAccount {
-    /// The account's derivation path [default: m/44'/60'/0'/0/0]
-    #[arg(long)]
-    pub(crate) path: Option<String>,
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct Setup {
-    pub(crate) name: String,
-    #[command(flatten)]
-    pub(crate) of: OwnerOnNetwork,
-    /// The agent's limits
-    #[arg(long, value_name = "FILE")]
-    pub(crate) policy: PathBuf,
-    #[command(flatten)]
-    pub(crate) handoff: Handoff,
-    /// How the agent's actions reach the chain
-    #[arg(long, value_name = "direct|bundler", default_value = "direct")]
-    pub(crate) route: Route,
-    /// In place of the network's bundler. As -, it is read from standard input
-    #[arg(long, value_name = "URL")]
-    pub(crate) bundler_url: Option<SecretString>,
-    /// The agent's own address. Without it, a key is generated
-    #[arg(long, value_name = "ADDRESS")]
-    pub(crate) agent_address: Option<String>,
-
-    /// The API address that the handoff gives the agent's tools
-    #[arg(long, value_name = "URL")]
-    pub(crate) gateway: Option<String>,
-    #[command(flatten)]
-    pub(crate) funding: Funding,
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct Funding {
-    /// For the account to spend, as in "100 USDC"; repeat it for more assets
-    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
-    pub(crate) fund: Vec<String>,
-    /// For the agent key's fees on the direct route. Setup's default covers about 50 payments
-    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
-    pub(crate) agent_gas: Option<String>,
-    /// For the account's EntryPoint deposit, which pays fees on the bundler route
-    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
-    pub(crate) deposit: Option<String>,
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct Handoff {
-    /// Where to save the handoff
-    #[arg(long, value_name = "FILE.zip")]
-    pub(crate) out: PathBuf,
-    /// Replace that file if it exists
-    #[arg(long)]
-    pub(crate) replace: bool,
-    /// Tell the agent to simulate against its account where its tools say "unknown". Implied by --yes
-    #[arg(long)]
-    pub(crate) allow_simulation: bool,
-    /// Give no such instruction: an agent that follows its runbook then never pays by itself
-    #[arg(long, conflicts_with = "allow_simulation")]
-    pub(crate) no_simulation: bool,
-}
-
-#[derive(Debug, Args)]
-#[group(required = true, multiple = false)]
-pub(crate) struct Agents {
-    #[arg(value_name = "NAME")]
-    pub(crate) names: Vec<String>,
-    /// Every agent, on every network
-    #[arg(long)]
-    all: bool,
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Holds {
-    /// List the actions that wait
-    List,
-    /// File an agent's aegis.action-request.v1
-    Add { file: PathBuf },
-    /// Let the action through once, within a day
-    Approve { id: String },
-    /// Drop it from the list. The account goes on denying it
-    Reject { id: String },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Policy {
-    /// Say in words what it allows, and what to beware of
-    Check {
-        file: PathBuf,
-        #[arg(long, value_name = "NAME")]
-        network: String,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Guardian {
-    /// Show its address and gas on each network that has agents
-    Status {
-        #[arg(long, value_name = "NAME")]
-        network: Option<String>,
-    },
-    /// Send it gas from the wallet, by a plain transfer
-    Fund {
-        /// Without it, enough for a stop and several orders
-        amount: Option<String>,
-        #[command(flatten)]
-        of: OwnerOnNetwork,
-    },
-    /// Send its gas back to the wallet
-    Return(OwnerOnNetwork),
-    /// Let a key freeze the wallet's agents
-    Add {
-        /// Without it, this computer's guardian
-        address: Option<String>,
-        #[command(flatten)]
-        of: OwnerOnNetwork,
-    },
-    /// Take that power from a key
-    Remove {
-        address: String,
-        #[command(flatten)]
-        of: OwnerOnNetwork,
-    },
-    /// Make a new key, in place of one that may be stolen
-    Replace,
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct OwnerOnNetwork {
-    #[arg(long, value_name = "NAME")]
-    pub(crate) network: String,
-    #[arg(long, value_name = "practice|ledger|trezor")]
-    pub(crate) wallet: WalletKind,
-    #[command(flatten)]
-    pub(crate) account: WalletAccount,
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Labels {
-    /// Give an agent another name
-    Rename { name: String, new_name: String },
-    /// Keep a note on an agent
-    Note { name: String, note: String },
-    /// List the address book
-    Contacts,
-    /// Label an address, or with no label take it out of the book
-    Contact { address: String, label: Option<String> },
-    /// Save them all to a file, which holds no secret
-    Export(OutputFile),
-    /// Read them back, after `recover`
-    Restore { file: PathBuf },
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct OutputFile {
-    #[arg(long, value_name = "FILE")]
-    pub(crate) out: PathBuf,
-    /// Replace that file if it exists
-    #[arg(long)]
-    pub(crate) replace: bool,
 }
 
 fn response() -> impl TypedValueParser<Value = Response> {

@@ -1,0 +1,80 @@
+//! Activity, holds, checks and lists as text.
+
+use aegis_owner_core::{
+    ActivityKind, ActivityPage, Diagnosis, Health, HoldView, Party, RecipientList, Spending,
+};
+
+pub(crate) fn activity(page: &ActivityPage) -> String {
+    let mut lines = Vec::new();
+    for row in &page.rows {
+        let who = match row.kind {
+            ActivityKind::Action => "agent",
+            ActivityKind::Order => "owner",
+            ActivityKind::Denial => "denial",
+        };
+        // A denial's sentence is whole.
+        let whom = row
+            .party
+            .as_ref()
+            .filter(|_| row.kind != ActivityKind::Denial)
+            .map(|it| format!(" {}", party(it)));
+        let subject = row.agent.as_ref().unwrap_or(&row.network);
+        lines.push(format!("{}  {who:6}  {subject}: {}{}", row.time, row.text, whom.unwrap_or_default()));
+        lines.extend(row.link.as_ref().or(row.transaction.as_ref()).map(|link| format!("  {link}")));
+    }
+    lines.extend(page.next.as_ref().map(|next| format!("For older rows, add --before {next}")));
+    or(lines, "No activity matches.")
+}
+
+pub(crate) fn spending(assets: &[Spending]) -> String {
+    let mut lines = Vec::new();
+    for asset in assets {
+        lines.push(format!("{} in all", asset.total.text));
+        let days = asset.days.iter().filter(|day| day.spent.units != "0");
+        lines.extend(days.map(|day| format!("  {}  {}", day.date, day.spent.text)));
+    }
+    or(lines, "It spent nothing in that time.")
+}
+
+pub(crate) fn holds(holds: &[HoldView]) -> String {
+    let mut lines = Vec::new();
+    for hold in holds {
+        let whom = party(&Party { address: hold.to.clone(), label: hold.to_label.clone() });
+        lines.push(format!("{}  {} wants to spend {} with {whom}", hold.id, hold.agent, hold.amount.text));
+        lines.extend(hold.effects.iter().map(|effect| format!("  Simulated: {effect}")));
+        lines.extend(hold.warning.as_ref().map(|warning| format!("  Warning: {warning}")));
+    }
+    or(lines, "Nothing waits for you.")
+}
+
+pub(crate) fn diagnosis(diagnosis: &Diagnosis) -> String {
+    let mut lines = Vec::new();
+    for check in &diagnosis.checks {
+        let mark = match check.status {
+            Health::Pass => "ok  ",
+            Health::Warn => "warn",
+            Health::Fail => "FAIL",
+        };
+        lines.push(format!("{mark} {}: {}", check.code, check.message));
+        lines.extend(check.remedy.as_ref().map(|remedy| format!("     {remedy}")));
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn lists(lists: &[RecipientList]) -> String {
+    let mut lines = Vec::new();
+    for list in lists {
+        let agents = if list.agents.is_empty() { "no agent".into() } else { list.agents.join(", ") };
+        lines.push(format!("{}, followed by {agents}", list.name));
+        lines.extend(list.recipients.iter().map(|recipient| format!("  {}", party(recipient))));
+    }
+    or(lines, "No lists yet. `aegis-owner lists set --help` shows how to make one.")
+}
+
+fn party(Party { address, label }: &Party) -> String {
+    label.as_ref().map_or_else(|| address.clone(), |label| format!("{label} ({address})"))
+}
+
+fn or(lines: Vec<String>, when_empty: &str) -> String {
+    if lines.is_empty() { when_empty.into() } else { lines.join("\n") }
+}

@@ -1,0 +1,44 @@
+//! How often an agent may ask. Each agent has its own allowance on each route, so a flood of one kind of request
+//! holds up no other, and no other agent.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use uuid::Uuid;
+
+use crate::routes::Route;
+
+pub(crate) const WINDOW: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Default)]
+pub(crate) struct Rates(Mutex<HashMap<(Uuid, Route), (Instant, u32)>>);
+
+impl Rates {
+    /// Counts a request, and says whether it is within the allowance.
+    pub(crate) fn admit(&self, agent: Uuid, route: Route, now: Instant) -> bool {
+        let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (began, count) = windows.entry((agent, route)).or_insert((now, 0));
+        if now.duration_since(*began) >= WINDOW {
+            (*began, *count) = (now, 0);
+        }
+        *count = count.saturating_add(1);
+        *count <= route.most_a_minute()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowance_is_one_agents_on_one_route_for_one_minute() {
+        let (rates, now) = (Rates::default(), Instant::now());
+        let (noisy, quiet) = (Uuid::from_u128(1), Uuid::from_u128(2));
+        assert_eq!((0..100).filter(|_| rates.admit(noisy, Route::Denied, now)).count(), 30);
+        assert!(rates.admit(noisy, Route::Explain, now));
+        assert!(rates.admit(quiet, Route::Denied, now));
+        assert!(!rates.admit(noisy, Route::Denied, now + WINDOW / 2));
+        assert!(rates.admit(noisy, Route::Denied, now + WINDOW));
+    }
+}

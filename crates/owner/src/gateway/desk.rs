@@ -1,0 +1,199 @@
+//! What an agent may ask of its owner's app. Nothing here signs, changes a limit, or keeps the agent's words.
+
+use aegis_chain::{Rule, Verdict};
+use aegis_gateway::{Desk, Question, Refusal, StatusCode};
+use aegis_policy::ActionRequest;
+use aegis_store::journal::{ActivityKind, ActivityRecord, AgentRecord};
+use alloy::eips::BlockId;
+use alloy::primitives::{Address, B256, keccak256};
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::replies::{self, Hold};
+use crate::Owner;
+use crate::activity::words::Deed;
+use crate::doctor::diagnose;
+use crate::error::{Error, Result};
+use crate::explain::{explanation, judge, own_explanation};
+use crate::holds::Held;
+use crate::status::Reading;
+
+const MAX_DENIALS: u32 = 1_000;
+/// The same denial is entered once in this many seconds.
+const DENIALS_MERGED: i64 = 600;
+
+#[derive(Debug)]
+pub(super) struct FrontDesk(pub(super) Owner);
+
+#[async_trait]
+impl Desk for FrontDesk {
+    /// The agent, and the signing key that its handoff was for.
+    type Caller = (Uuid, Address);
+
+    async fn identify(&self, key_sha256: [u8; 32]) -> Result<Option<(Uuid, Self::Caller)>, Refusal> {
+        let handoff = async { Ok(self.0.journal().await?.handoff_with(B256::new(key_sha256)).await?) };
+        Ok(handoff.await.map_err(unavailable)?.map(|caller| (caller.0, caller)))
+    }
+
+    async fn answer(&self, (agent, signer): Self::Caller, question: Question) -> Result<Value, Refusal> {
+        let ended = |why| {
+            Refusal::new(StatusCode::FORBIDDEN, "KEY_ENDED", format!("This key has stopped working: {why}."))
+        };
+        let agent = self
+            .0
+            .agents_by_id(&[agent])
+            .await
+            .map_err(unavailable)?
+            .pop()
+            .ok_or_else(|| ended("its agent was removed"))?;
+        let mut reading = Box::pin(self.0.read_agent(&agent)).await.map_err(unavailable)?;
+        match &reading.state {
+            state if state.revoked => return Err(ended("the permission is revoked")),
+            state if state.expired() => return Err(ended("the permission has expired")),
+            state if state.signer != signer => return Err(ended("the agent has a newer handoff")),
+            _ => {}
+        }
+        match question {
+            Question::Holdings => Ok(replies::holdings(&reading)),
+            Question::Doctor { permission_id, asset } => {
+                let diagnosis = Box::pin(diagnose(&agent, &reading, None)).await.map_err(unavailable)?;
+                Ok(replies::doctor(&reading, diagnosis, permission_id.as_deref(), asset.as_deref()))
+            }
+            Question::Explain(body) => {
+                let request = ActionRequest::parse(&body).map_err(|error| invalid(error.to_string()))?;
+                check_its_own(&request, &reading, &agent)?;
+                Box::pin(self.explain(&agent, &mut reading, &request, &body)).await.map_err(unavailable)
+            }
+            Question::Denied(body) => {
+                let report: Value =
+                    serde_json::from_slice(&body).map_err(|_| invalid("The body must be JSON."))?;
+                let action = report.get("action").filter(|action| action.is_object());
+                let action = action.ok_or_else(|| {
+                    invalid("`action` must be a JSON object: best of all, the action request.")
+                })?;
+                let request = as_request(action, &reading, &agent);
+                Box::pin(self.note_denial(&agent, &mut reading, &request)).await.map_err(unavailable)
+            }
+        }
+    }
+}
+
+impl FrontDesk {
+    async fn explain(
+        &self,
+        agent: &AgentRecord,
+        reading: &mut Reading,
+        request: &ActionRequest,
+        body: &[u8],
+    ) -> Result<Value> {
+        let block = reading.link.rpc.latest_block().await?;
+        let verdict = judge(&reading.link, agent, &reading.state, request, block.number.into()).await?;
+        let probe = serde_json::from_slice::<Value>(body)
+            .is_ok_and(|body| body.pointer("/metadata/probe") == Some(&Value::Bool(true)));
+        let hold = if probe { None } else { self.put_to_owner(agent, reading, &verdict, body).await? };
+        let explanation = explanation(&mut reading.link, &verdict, request.calls.len()).await;
+        Ok(replies::explanation(reading, request, block, explanation, hold))
+    }
+
+    /// The report only says what to look at. What is kept is the account's own verdict, in our words.
+    async fn note_denial(&self, agent: &AgentRecord, reading: &mut Reading, body: &[u8]) -> Result<Value> {
+        let request =
+            ActionRequest::parse(body).ok().filter(|request| check_its_own(request, reading, agent).is_ok());
+        let (mut what, mut text) =
+            ("unexplained".to_owned(), "Reported a denial, with no action that could be checked.".to_owned());
+        let mut party = None;
+        if let Some(request) = request {
+            let verdict = judge(&reading.link, agent, &reading.state, &request, BlockId::latest()).await?;
+            let explanation = own_explanation(&mut reading.link, &verdict, request.calls.len()).await;
+            if let Some(hold @ Hold::Waiting(_)) = self.put_to_owner(agent, reading, &verdict, body).await? {
+                return Ok(
+                    json!({ "recorded": false, "code": hold.code(), "message": explanation.message, "hold": hold.json() }),
+                );
+            }
+            (what, text) = match explanation.rule {
+                Some(rule) => (rule, explanation.message),
+                None => ("would_pass".into(), "Reported a denial of an action that would pass now.".into()),
+            };
+            party = Some(verdict.party).filter(|party| !party.is_zero());
+        }
+        let now = Timestamp::now();
+        let row = ActivityRecord {
+            source: format!(
+                "denial {} {} {}",
+                agent.id,
+                now.as_second() / DENIALS_MERGED,
+                keccak256(format!("{text}{party:?}"))
+            ),
+            agent: Some(agent.id),
+            kind: ActivityKind::Denial,
+            what,
+            party,
+            ..Deed::new("", text).record(&agent.network, now)
+        };
+        self.0.journal().await?.note_denial(&row, MAX_DENIALS).await?;
+        Ok(json!({ "recorded": true, "code": row.what.to_uppercase(), "message": row.text }))
+    }
+
+    /// `None` unless the owner's approval is what the request lacks.
+    async fn put_to_owner(
+        &self,
+        agent: &AgentRecord,
+        reading: &mut Reading,
+        verdict: &Verdict,
+        request: &[u8],
+    ) -> Result<Option<Hold>> {
+        let held = Held { agent, state: &reading.state, verdict, request };
+        if verdict.rule != Rule::NeedsApproval {
+            return Ok(None);
+        }
+        if self.0.was_rejected(&held).await? {
+            return Ok(Some(Hold::Rejected));
+        }
+        match self.0.file_hold(&mut reading.link, &held).await {
+            Err(error) if error.code == "too_many_holds" => Ok(Some(Hold::InboxFull)),
+            hold => Ok(Some(Hold::Waiting(hold?.id))),
+        }
+    }
+}
+
+/// A reported action may be a whole request, its `calls`, or one call.
+fn as_request(action: &Value, reading: &Reading, agent: &AgentRecord) -> Vec<u8> {
+    if action.get("account").is_some() {
+        return action.to_string().into();
+    }
+    let field = |names: &[&str], otherwise: &str| {
+        names.iter().find_map(|name| action.get(name)).cloned().unwrap_or(otherwise.into())
+    };
+    let one_call = json!([{ "target": field(&["target", "to"], ""), "value": field(&["value"], "0"), "data": field(&["data"], "0x") }]);
+    let request = json!({
+        "chainId": reading.link.network.chain_id(),
+        "account": agent.account,
+        "permissionId": reading.state.permission_id,
+        "calls": action.get("calls").unwrap_or(&one_call),
+    });
+    request.to_string().into()
+}
+
+fn check_its_own(request: &ActionRequest, reading: &Reading, agent: &AgentRecord) -> Result<(), Refusal> {
+    if (request.chain_id, request.account) == (reading.link.network.chain_id(), agent.account) {
+        return Ok(());
+    }
+    Err(Refusal::new(
+        StatusCode::FORBIDDEN,
+        "OTHER_AGENT",
+        "This key is good for its own account and chain only.",
+    ))
+}
+
+fn invalid(message: impl Into<String>) -> Refusal {
+    Refusal::new(StatusCode::BAD_REQUEST, "REQUEST_INVALID", message)
+}
+
+/// The message may name the owner's RPC or files, so the agent gets only the code.
+fn unavailable(error: Error) -> Refusal {
+    let message =
+        "The owner's app can't answer right now. That is no verdict: try again, or ask the account itself.";
+    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, &error.code.to_uppercase(), message)
+}
