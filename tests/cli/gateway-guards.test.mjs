@@ -92,6 +92,26 @@ test("an agent has at most 20 holds, and they keep out no other agent's", async 
   assert.equal((await owner.ok(["holds", "list"])).holds.length, 22);
 });
 
+test("reports fill only half the inbox", async () => {
+  const third = await owner.hire("third", { policy });
+  const report = async (units) => (await ask(third, "audit/denied", { body: { action: third.request(pay(units)) } })).code;
+  const codes = await Promise.all(Array.from({ length: 12 }, (_, index) => report(usdc("3") + BigInt(index))));
+  assert.equal(codes.filter((code) => code === "TOO_MANY_HOLDS").length, 2);
+  assert.equal((await ask(third, "validate/explain", { body: third.request(pay(usdc("5"))) })).firstBindingCause.code, "NEEDS_APPROVAL");
+});
+
+test("a second approval for one payee says that it replaces the first, and one on its way can't be rejected", async () => {
+  const [first, second] = (await owner.ok(["holds", "list"])).holds.filter(({ agent }) => agent === "third");
+  await owner.ok(["holds", "approve", first.id]);
+  await chain.setAutomine(false);
+  await owner.exits(3, ["holds", "approve", second.id, "--wait", "1"]);
+  assert.match(owner.transcript.at(-1), /An approval of 3[\d.]* USDC for this address is still unused/);
+  assert.equal((await owner.refused(["holds", "reject", second.id])).code, "unfinished_order");
+  await chain.setAutomine(true);
+  await chain.mine({ blocks: 1 });
+  await owner.ok(["resume"]);
+});
+
 test("with the owner's RPC down there is no verdict, and no word of that RPC", async () => {
   const proxy = await rpcProxy(rpcUrl);
   await owner.ok(["network", "set", "practice", "--rpc-url", proxy.url]);
@@ -108,7 +128,9 @@ test("a key outlives a freeze, but not a rotation, its permission's expiry or a 
   await owner.ok(["rotate", "first", "--out", zip]);
   const rotated = await installAgent(zip);
   assert.match(await refused("403 KEY_ENDED", agent, holdingsOf(agent)), /newer handoff/);
-  assert.equal((await ask(rotated, holdingsOf(rotated))).state, "active");
+  assert.ok((await owner.ok(["holds", "list"])).holds.every(({ agent }) => agent !== "first"));
+  await Promise.all(Array.from({ length: 31 }, () => ask(agent, "audit/denied", { body: { action: {} } })));
+  assert.equal((await ask(rotated, "audit/denied", { body: { action: {} } })).http, 200);
 
   await chain.increaseTime({ seconds: 31 * DAY });
   await chain.mine({ blocks: 1 });

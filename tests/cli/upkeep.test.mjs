@@ -8,7 +8,7 @@ import { getAddress } from "viem";
 
 import { OVER_A_LIMIT } from "../support/agent.mjs";
 import { strictBundler } from "../support/bundlers.mjs";
-import { newAddress, transfer, usdc } from "../support/chain.mjs";
+import { DAY, newAddress, transfer, usdc } from "../support/chain.mjs";
 import { newOwner, PAYEE, payerPolicy, traderPolicy } from "../support/owner.mjs";
 import { listen, until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
@@ -132,4 +132,12 @@ test("a top-up renews a gas budget that is running out", async () => {
   await owner.ok(["top-up", "thrifty", "--signing", "readable"]);
   assert.equal((await owner.status("thrifty")).gas.budgetLeft.text, "0.000002 ETH");
   assert.equal((await owner.activity("thrifty", "--kind", "order"))[0].text, "Renewed its gas budget");
+});
+
+test("an expired follower doesn't hold up a list's other agents", async () => {
+  await chain.increaseTime({ seconds: 3 * DAY });
+  await chain.mine({ blocks: 1 });
+  await owner.ok(["lists", "set", "Shops", BAKER, "--agent", "first", "--agent", "second"]);
+  const [expired, live] = [await owner.status("first"), await owner.status("second")];
+  assert.deepEqual([expired.state, expired.list.current, live.list.current], ["expired", false, true]);
 });

@@ -216,6 +216,9 @@ sol! {
         function simulate(address[] targets, uint256[] values, bytes[] datas)
             external returns (Verdict verdict, bytes reply);
 
+        function approvalOf(address asset, address counterparty)
+            external view returns (uint128 maxAmount, uint40 validUntil);
+
         function executeBatchAsAgent(address[] targets, uint256[] values, bytes[] datas) external;
 
         event WithdrawalFailed(address indexed asset);

@@ -32,6 +32,12 @@ impl Rpc {
     pub async fn verdict(&self, request: &ActionRequest, block: BlockId) -> Result<Verdict, Error> {
         Ok(self.view(request.account, &simulation(request), block).await?.into())
     }
+
+    /// The amount of the owner's approval that the agent has yet to use.
+    pub async fn approval(&self, account: Address, asset: Address, party: Address) -> Result<U256, Error> {
+        let ask = AgentAccount::approvalOfCall { asset, counterparty: party };
+        Ok(U256::from(self.view(account, &ask, BlockId::latest()).await?.maxAmount))
+    }
 }
 
 pub(crate) fn simulation(request: &ActionRequest) -> AgentAccount::simulateCall {

@@ -1,24 +1,22 @@
-//! How often an agent may ask. Each agent has its own allowance on each route, so a flood of one kind of request
-//! holds up no other, and no other agent.
+//! How often an agent may ask. Each key has its own allowance on each route, so a flood of one kind of request
+//! holds up no other, and a stolen key doesn't hold up its successor.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-
-use uuid::Uuid;
 
 use crate::routes::Route;
 
 pub(crate) const WINDOW: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Default)]
-pub(crate) struct Rates(Mutex<HashMap<(Uuid, Route), (Instant, u32)>>);
+pub(crate) struct Rates(Mutex<HashMap<([u8; 32], Route), (Instant, u32)>>);
 
 impl Rates {
     /// Counts a request, and says whether it is within the allowance.
-    pub(crate) fn admit(&self, agent: Uuid, route: Route, now: Instant) -> bool {
+    pub(crate) fn admit(&self, key_sha256: [u8; 32], route: Route, now: Instant) -> bool {
         let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (began, count) = windows.entry((agent, route)).or_insert((now, 0));
+        let (began, count) = windows.entry((key_sha256, route)).or_insert((now, 0));
         if now.duration_since(*began) >= WINDOW {
             (*began, *count) = (now, 0);
         }
@@ -32,9 +30,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_allowance_is_one_agents_on_one_route_for_one_minute() {
+    fn an_allowance_is_one_keys_on_one_route_for_one_minute() {
         let (rates, now) = (Rates::default(), Instant::now());
-        let (noisy, quiet) = (Uuid::from_u128(1), Uuid::from_u128(2));
+        let (noisy, quiet) = ([1; 32], [2; 32]);
         assert_eq!((0..100).filter(|_| rates.admit(noisy, Route::Denied, now)).count(), 30);
         assert!(rates.admit(noisy, Route::Explain, now));
         assert!(rates.admit(quiet, Route::Denied, now));

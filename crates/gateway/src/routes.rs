@@ -57,11 +57,12 @@ pub(crate) async fn answer(
         let message = "Aegis Owner serves only doctor, holdings, validate/explain and audit/denied. Everything else takes the owner's wallet.";
         return Err(Refusal::new(StatusCode::NOT_FOUND, "NO_SUCH_ROUTE", message));
     };
-    let known = match head.headers.get("x-api-key") {
-        Some(key) => desk.identify(Sha256::digest(key).into()).await?,
+    let key = head.headers.get("x-api-key").map(|key| Sha256::digest(key).into());
+    let known = match key {
+        Some(key) => desk.identify(key).await?,
         None => None,
     };
-    let Some((agent, caller)) = known else {
+    let Some((key, (agent, caller))) = key.zip(known) else {
         let message = "X-API-Key must be the aegisrt_ key of a handoff that this computer saved.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, "UNKNOWN_KEY", message));
     };
@@ -72,8 +73,8 @@ pub(crate) async fn answer(
             "This key is good for its own agent only.",
         ));
     }
-    if !rates.admit(agent, route, Instant::now()) {
-        let message = format!("This route takes {} requests a minute from an agent.", route.most_a_minute());
+    if !rates.admit(key, route, Instant::now()) {
+        let message = format!("This route takes {} requests a minute with one key.", route.most_a_minute());
         return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "RATE_LIMITED", message));
     }
     let parameter = |name: &str| {

@@ -46,8 +46,13 @@ impl Owner {
             );
             return refuse("other_signer", message);
         }
+        // It may have been rotated on another computer.
+        if agent.signer != state.signer {
+            let own_key = !self.has_secret(SecretId::AgentKey(state.signer))?;
+            self.journal().await?.note_signer(agent.id, state.signer, own_key).await?;
+        }
         self.note_connected(&agent, report.signer).await?;
-        self.connection_of(&AgentRecord { signer: state.signer, ..self.agent(&agent.name).await? }).await
+        self.connection_of(&self.agent(&agent.name).await?).await
     }
 
     /// Deletes the agent's handoffs from where they were saved, and returns their paths. Any other file stays.

@@ -12,13 +12,13 @@ use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use crate::error::{Error, Result, refuse};
-use crate::explain::{explanation, judge, own_explanation, read_request};
+use crate::explain::{judge, own_explanation, read_request};
 use crate::labels::Names;
 use crate::link::Link;
-use crate::{HoldView, Owner};
+use crate::{HoldView, Order, Owner};
 
 const ID_CHARS: usize = 8;
-const MAX_WAITING: u32 = 20;
+pub(crate) const MAX_WAITING: u32 = 20;
 const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
 /// For this long, the agent can't put the same thing to its owner again.
 const REJECTION_LASTS: SignedDuration = SignedDuration::from_hours(24);
@@ -52,12 +52,11 @@ impl Owner {
         let state = link.state(agent.account).await?;
         let verdict = judge(&link, &agent, &state, &request, BlockId::latest()).await?;
         if verdict.rule != Rule::NeedsApproval {
-            let why = explanation(&mut link, &verdict, request.calls.len()).await.message;
+            let why = own_explanation(&mut link, &verdict, request.calls.len()).await.message;
             return refuse("not_a_hold", format!("This request doesn't wait for approval. {why}"));
         }
-        let hold = self
-            .file_hold(&mut link, &Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes })
-            .await?;
+        let held = Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes };
+        let hold = self.file_hold(&mut link, &held, MAX_WAITING).await?;
         Ok(view(hold, &agent, &self.names(Some(&link.network)).await?))
     }
 
@@ -77,6 +76,14 @@ impl Owner {
     /// Nothing is signed: without an approval the account goes on denying it.
     pub async fn reject_hold(&self, id: &str) -> Result<HoldView> {
         let (hold, agent) = self.hold(id).await?;
+        let open = self.journal().await?.open_orders().await?;
+        if open.iter().any(|order| order.kind == Order::APPROVE && order.agents.contains(&agent.id)) {
+            let message = format!(
+                "An approval for {} is on its way, and could still let this through. Cancel or discard that order first (aegis-owner resume).",
+                agent.name
+            );
+            return refuse("unfinished_order", message);
+        }
         self.journal().await?.settle_hold(&hold.id, HoldState::Rejected).await?;
         Ok(view(hold, &agent, &self.names(None).await?))
     }
@@ -89,7 +96,7 @@ impl Owner {
     }
 
     /// The hold that waits for this approval, new or not.
-    pub(crate) async fn file_hold(&self, link: &mut Link, held: &Held<'_>) -> Result<HoldRecord> {
+    pub(crate) async fn file_hold(&self, link: &mut Link, held: &Held<'_>, most: u32) -> Result<HoldRecord> {
         let (agent, party) = (held.agent.id, held.verdict.party);
         let amount = link.amount(held.verdict.asset, held.verdict.attempted).await?;
         if let Some(hold) = self.waiting_hold(agent, &amount, party).await? {
@@ -103,11 +110,11 @@ impl Owner {
             party,
             filed_at: Timestamp::now(),
         };
-        self.journal().await?.add_hold(&hold, held.request, MAX_WAITING).await?;
+        self.journal().await?.add_hold(&hold, held.request, most).await?;
         self.waiting_hold(agent, &hold.amount, party).await?.ok_or_else(|| {
             Error::new(
                 "too_many_holds",
-                format!("{MAX_WAITING} actions of this agent wait already. They have to be answered first."),
+                format!("{most} actions of this agent wait already. They have to be answered first."),
             )
         })
     }

@@ -11,7 +11,7 @@ use aegis_store::private_file;
 use alloy::primitives::Address;
 
 use crate::error::{Error, Result};
-use crate::{Order, Owner, RecipientList};
+use crate::{AgentState, Order, Owner, RecipientList};
 
 impl Owner {
     /// By name.
@@ -60,6 +60,8 @@ impl Owner {
         let agents: Vec<_> =
             followers(&agents, &list).filter(|agent| agent.last_read.is_some()).cloned().collect();
         let views = self.read_agents(&agents).await?.into_iter();
+        // An expired permission takes no change but a renewal, and would fail the order for all.
+        let views = views.filter(|view| view.state != AgentState::Expired);
         let behind = views.filter(|view| view.list.as_ref().is_some_and(|list| list.current != Some(true)));
         let groups = self.group_named(&behind.map(|view| view.name).collect::<Vec<_>>()).await?;
         let recipients: Vec<_> = list.addresses.iter().map(Address::to_string).collect();

@@ -92,6 +92,7 @@ impl Order {
     pub(crate) const REVOKE: &str = "revoke";
     pub(crate) const WITHDRAW: &str = "withdraw";
     pub(crate) const EXPORT: &str = "export";
+    pub(crate) const APPROVE: &str = "approve";
 
     /// It only takes power from agents, so giving it twice does no harm.
     pub(crate) fn is_stop(&self) -> bool {
@@ -111,7 +112,7 @@ impl Order {
             Self::FundGuardian { .. } => "refill",
             Self::ReturnGuardianGas { .. } => "return",
             Self::ChangeGuardians { .. } => "guardians",
-            Self::Approve { .. } => "approve",
+            Self::Approve { .. } => Self::APPROVE,
             Self::Revoke { .. } => Self::REVOKE,
             Self::Withdraw { .. } => Self::WITHDRAW,
             Self::Export { .. } => Self::EXPORT,

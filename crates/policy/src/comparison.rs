@@ -55,12 +55,13 @@ impl Changes {
             let found = [before, after].map(|policy| limits_of(policy, listed));
             self.allowed(words::asset(&listed.asset), found.map(|limits| limits.is_some()));
             if let [old, Some(new)] = found {
-                self.limits(old.unwrap_or(&AssetLimits::receive_only(new.asset.clone())), new);
+                let unlisted = AssetLimits::receive_only(new.asset.clone());
+                self.limits(old.unwrap_or(&unlisted), new, before.has_price_floor());
             }
         }
     }
 
-    fn limits(&mut self, old: &AssetLimits, new: &AssetLimits) {
+    fn limits(&mut self, old: &AssetLimits, new: &AssetLimits, had_floor: bool) {
         let label = |what: &str| format!("{} {what}", new.asset.symbol);
         let cap = |limit| words::cap(limit, &new.asset);
         self.ordered(label("at a time"), [old.per_tx, new.per_tx], cap);
@@ -72,9 +73,13 @@ impl Changes {
             threshold.cap().map_or("Never asks".into(), |units| words::asks(units, &new.asset))
         });
         let feeds = [old, new].map(|limits| limits.feed.map_or("None".into(), words::price_feed));
-        let as_strict = old.feed.is_none_or(|old| {
-            new.feed.is_some_and(|new| new.address == old.address && new.max_age <= old.max_age)
-        });
+        let as_strict = match (old.feed, new.feed) {
+            // Under a floor, an asset with no feed can't be traded at all.
+            (None, new) => new.is_none() || !had_floor,
+            (Some(old), new) => {
+                new.is_some_and(|new| new.address == old.address && new.max_age <= old.max_age)
+            }
+        };
         self.add(label("price feed"), feeds, !as_strict);
     }
 

@@ -17,10 +17,12 @@ use crate::activity::words::Deed;
 use crate::doctor::diagnose;
 use crate::error::{Error, Result};
 use crate::explain::{explanation, judge, own_explanation};
-use crate::holds::Held;
+use crate::holds::{Held, MAX_WAITING};
 use crate::status::Reading;
 
 const MAX_DENIALS: u32 = 1_000;
+/// Reports fill only half the inbox, so that a request which the agent puts to its owner finds room.
+const MAX_REPORTED_HOLDS: u32 = MAX_WAITING / 2;
 /// The same denial is entered once in this many seconds.
 const DENIALS_MERGED: i64 = 600;
 
@@ -90,9 +92,7 @@ impl FrontDesk {
     ) -> Result<Value> {
         let block = reading.link.rpc.latest_block().await?;
         let verdict = judge(&reading.link, agent, &reading.state, request, block.number.into()).await?;
-        let probe = serde_json::from_slice::<Value>(body)
-            .is_ok_and(|body| body.pointer("/metadata/probe") == Some(&Value::Bool(true)));
-        let hold = if probe { None } else { self.put_to_owner(agent, reading, &verdict, body).await? };
+        let hold = self.put_to_owner(agent, reading, &verdict, body, MAX_WAITING).await?;
         let explanation = explanation(&mut reading.link, &verdict, request.calls.len()).await;
         Ok(replies::explanation(reading, request, block, explanation, hold))
     }
@@ -107,7 +107,7 @@ impl FrontDesk {
         if let Some(request) = request {
             let verdict = judge(&reading.link, agent, &reading.state, &request, BlockId::latest()).await?;
             let explanation = own_explanation(&mut reading.link, &verdict, request.calls.len()).await;
-            if let Some(hold @ Hold::Waiting(_)) = self.put_to_owner(agent, reading, &verdict, body).await? {
+            if let Some(hold) = self.put_to_owner(agent, reading, &verdict, body, MAX_REPORTED_HOLDS).await? {
                 return Ok(
                     json!({ "recorded": false, "code": hold.code(), "message": explanation.message, "hold": hold.json() }),
                 );
@@ -136,22 +136,25 @@ impl FrontDesk {
         Ok(json!({ "recorded": true, "code": row.what.to_uppercase(), "message": row.text }))
     }
 
-    /// `None` unless the owner's approval is what the request lacks.
+    /// `None` for a probe, and unless the owner's approval is what the request lacks.
     async fn put_to_owner(
         &self,
         agent: &AgentRecord,
         reading: &mut Reading,
         verdict: &Verdict,
         request: &[u8],
+        most: u32,
     ) -> Result<Option<Hold>> {
         let held = Held { agent, state: &reading.state, verdict, request };
-        if verdict.rule != Rule::NeedsApproval {
+        let probe = serde_json::from_slice::<Value>(request)
+            .is_ok_and(|body| body.pointer("/metadata/probe") == Some(&Value::Bool(true)));
+        if probe || verdict.rule != Rule::NeedsApproval {
             return Ok(None);
         }
         if self.0.was_rejected(&held).await? {
             return Ok(Some(Hold::Rejected));
         }
-        match self.0.file_hold(&mut reading.link, &held).await {
+        match self.0.file_hold(&mut reading.link, &held, most).await {
             Err(error) if error.code == "too_many_holds" => Ok(Some(Hold::InboxFull)),
             hold => Ok(Some(Hold::Waiting(hold?.id))),
         }

@@ -62,6 +62,12 @@ impl Owner {
                 {
                     let own_key = !self.has_secret(SecretId::AgentKey(rotation.signer))?;
                     journal.note_signer(agent.id, rotation.signer, own_key).await?;
+                    journal.drop_waiting_holds(agent.id).await?;
+                }
+            }
+            Act::Revoke { accounts, .. } => {
+                for agent in accounts.iter().filter_map(|&account| plan.agent_at(account)) {
+                    journal.drop_waiting_holds(agent.id).await?;
                 }
             }
             &Act::Approve { account, asset, party, amount, .. } => {

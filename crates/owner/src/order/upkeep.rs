@@ -51,7 +51,7 @@ impl Owner {
             let runway = Runway::new(route, state, fees);
             let wanted = if route == Route::Direct { for_a_key } else { for_an_account };
             let amount = round_up(wanted.saturating_sub(runway.money), 2);
-            acts.extend((!amount.is_zero()).then(|| gas_for(agent.account, route, state, amount)));
+            acts.extend((!amount.is_zero()).then(|| gas_for(&link, agent.account, route, state, amount)));
             if runway.budget_is_low() && state.gas_budget_left < state.terms.gas_budget() {
                 budgets.push((agent.account, state.version));
             }
@@ -81,8 +81,9 @@ impl Owner {
 }
 
 /// A plain transfer where that will do, since a device shows it whole.
-fn gas_for(account: Address, route: Route, state: &AccountState, amount: U256) -> Act {
-    let agent_could_spend_it = state.usage.contains_key(&Address::ZERO);
+fn gas_for(link: &Link, account: Address, route: Route, state: &AccountState, amount: U256) -> Act {
+    let mut coin = [Address::ZERO].into_iter().chain(link.catalog().native_twin);
+    let agent_could_spend_it = coin.any(|asset| state.usage.contains_key(&asset));
     match route {
         Route::Direct => Act::Send { asset: Address::ZERO, to: state.signer, amount },
         Route::Bundler if agent_could_spend_it => {

@@ -1,7 +1,7 @@
 //! Words for the acts that widen what an agent may do: each is set beside how things stand now.
 
 use aegis_chain::Terms;
-use aegis_policy::{Amount, Policy, Recipients};
+use aegis_policy::{Amount, Change, Policy, Recipients};
 use alloy::primitives::Address;
 use jiff::Timestamp;
 
@@ -20,8 +20,15 @@ impl Owner {
     ) -> Result<Words> {
         let title = format!("New limits for {}", plan.name_of(account));
         let mut words = self.limits_words(&title, plan, terms).await?;
-        let now = plan.link.state(account).await?.terms;
-        words.comparison = plan.link.policy(&now).await?.changes_to(&plan.link.policy(terms).await?);
+        let now = plan.link.state(account).await?;
+        words.comparison = plan.link.policy(&now.terms).await?.changes_to(&plan.link.policy(terms).await?);
+        if now.gas_budget_left < now.terms.gas_budget().min(terms.gas_budget()) {
+            let [before, after] =
+                [now.gas_budget_left, terms.gas_budget()].map(|it| plan.link.coin(it).to_string());
+            words
+                .comparison
+                .insert(0, Change { label: "Gas budget left".into(), before, after, looser: true });
+        }
         words.details.insert(0, line("Account", account));
         words.details.push(line("Usage", "What was spent so far still counts. A gas budget starts afresh."));
         Ok(words)
@@ -70,13 +77,21 @@ impl Owner {
         until: Timestamp,
     ) -> Result<Words> {
         let sentence = format!(
-            "Lets {} spend up to {amount} with {party}, once, until {}. Every other limit still applies.",
+            "Lets {} spend up to {amount} with {party}, once, until {}. It may use that for any call within its other limits.",
             plan.name_of(account),
             until.strftime("%H:%M UTC on %-d %B %Y")
         );
         let mut words = Words::new("Approve one action", sentence);
         words.details =
             vec![line("To", party), line("Account", account), line("Asset", amount.asset.address)];
+        let unused = plan.link.rpc.approval(account, amount.asset.address, party).await?;
+        if !unused.is_zero() {
+            let message = format!(
+                "An approval of {} for this address is still unused, and this one replaces it. To allow both, wait until the agent has used the first.",
+                amount.asset.amount(unused)
+            );
+            words.warnings.push(warning("replaces_approval", message, true));
+        }
         let doubt = self.names(Some(&plan.link.network)).await?.doubt(party);
         words.warnings.extend(doubt.map(|doubt| warning("lookalike_address", doubt, true)));
         if let Some(agent) = plan.agent_at(account).map(|agent| agent.id) {

@@ -58,3 +58,11 @@ fn hours_are_looser_exactly_when_they_add_an_hour() {
         assert_eq!(before.changes_to(&after).iter().any(|change| change.looser), adds, "{old} to {new}");
     }
 }
+
+#[test]
+fn a_first_feed_under_a_price_floor_is_looser() {
+    let with_feeds = read(&trader()).unwrap();
+    let mut without = with_feeds.clone();
+    without.assets[0].feed = None;
+    assert!(without.changes_to(&with_feeds)[0].looser);
+}

@@ -73,6 +73,13 @@ impl Journal {
             .await?)
     }
 
+    /// For when the key that filed them has ended.
+    pub async fn drop_waiting_holds(&self, agent: Uuid) -> Result<()> {
+        let query = sqlx::query("DELETE FROM holds WHERE agent_id = ? AND state = 'waiting'");
+        query.bind(agent.to_string()).execute(&self.pool).await?;
+        Ok(())
+    }
+
     pub async fn settle_hold(&self, id: &str, state: HoldState) -> Result<()> {
         sqlx::query("UPDATE holds SET state = ?, settled = unixepoch(), request = x'' WHERE id = ? AND state = 'waiting'")
             .bind(state)
