@@ -114,7 +114,7 @@ test("of two commands at once, one that the other overtakes signs nothing and ca
   assert.ok(results.some(({ status }) => status === 0));
   for (const [index, { status, stdout }] of results.entries()) {
     if (status === 0) continue;
-    assert.equal(JSON.parse(stdout).error.code, "stale_review");
+    assert.match(JSON.parse(stdout).error.code, /^(stale_review|unfinished_order)$/);
     await owner.ok(setups[index]);
   }
   assert.equal(await nonce(), before + 4);

@@ -11,7 +11,7 @@ export class Live<Input, Answer> {
   #latest = 0;
 
   constructor(input: () => Input, ask: (input: Input) => Promise<Answer>) {
-    const fingerprint = $derived(JSON.stringify(input()));
+    const fingerprint = $derived(JSON.stringify([input()]));
     let asked: string | undefined;
     this.#ask = () => {
       asked = fingerprint;
