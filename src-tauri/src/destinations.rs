@@ -18,9 +18,10 @@ pub(crate) struct Destinations(Mutex<HashSet<PathBuf>>);
 impl Destinations {
     pub(crate) fn check(&self, order: &Order) -> Result<(), Error> {
         let target = match order {
-            Order::Setup(setup) => setup.handoff.as_ref(),
-            Order::Rotate(rotate) => rotate.handoff.as_ref(),
-            Order::Export { handoff, .. } => Some(handoff),
+            Order::Setup(setup) => setup.handoff.as_ref().map(|target| &target.path),
+            Order::Rotate(rotate) => rotate.handoff.as_ref().map(|target| &target.path),
+            Order::Export { handoff, .. } => Some(&handoff.path),
+            Order::GrantSession(grant) => Some(&grant.path),
             // Spelled out, so that a new kind of order can't pass unchecked.
             Order::Fund { .. }
             | Order::ChangeLimits { .. }
@@ -32,10 +33,15 @@ impl Destinations {
             | Order::Renew { .. }
             | Order::SetRecipients { .. }
             | Order::TopUp { .. }
+            | Order::CreateHosted(_)
+            | Order::CreateNexus { .. }
+            | Order::InstallModule { .. }
+            | Order::RevokeSessions { .. }
+            | Order::EditPolicyFile { .. }
             | Order::Revoke { .. }
             | Order::Withdraw { .. } => None,
         };
-        if target.is_some_and(|target| !lock(&self.0).contains(&target.path)) {
+        if target.is_some_and(|path| !lock(&self.0).contains(path)) {
             return Err(Error::new("destination_not_chosen", "Choose where to save the handoff first."));
         }
         Ok(())
@@ -77,4 +83,22 @@ pub(crate) async fn choose_destination(
         chosen(|done| dialog.pick_folder(done)).await
     };
     Ok(path.map(|path| shell.destinations.allow(path)))
+}
+
+/// A file for a session: one that doesn't exist yet, or with `choose` the owner's choice.
+#[tauri::command]
+pub(crate) async fn session_destination(
+    shell: State<'_, Shell>,
+    window: Window,
+    agent: String,
+    choose: bool,
+) -> Result<Option<PathBuf>, Error> {
+    let suggested = shell.owner().await?.suggested_session_path(&agent);
+    if !choose {
+        return Ok(Some(shell.destinations.allow(suggested)));
+    }
+    let dialog = dialog(&window, "Save the session")
+        .set_directory(suggested.parent().unwrap_or(Path::new("")))
+        .set_file_name(suggested.file_name().unwrap_or_default().to_string_lossy());
+    Ok(chosen(|done| dialog.save_file(done)).await.map(|path| shell.destinations.allow(path)))
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{
-    AgentNotice, Alert, Answer, Dialogue, Error, GuardianView, NoticeKind, Progress, Question, Session, Stop,
-    Tripwires, Watch,
+    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, NoticeKind, Progress, Question,
+    Session, Stop, Tripwires, Watch,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
@@ -24,7 +24,7 @@ pub(crate) async fn freeze(
     shell: State<'_, Shell>,
     agents: Vec<String>,
     channel: Channel<Event>,
-) -> Result<Vec<Stop>, Error> {
+) -> Result<Freeze, Error> {
     let owner = shell.owner().await?;
     shell.sessions.run(channel, |session| async move { owner.freeze(&agents, &session).await }).await
 }
@@ -81,11 +81,14 @@ pub(crate) async fn stop_all(app: AppHandle) {
     window::raise(&app);
     let stops = async { shell.owner().await?.freeze(&[], &Session::new(Arc::new(Unattended))).await }.await;
     match &stops {
-        Ok(stops) if stops.is_empty() => {
+        Ok(Freeze { stops, others }) if stops.is_empty() && others.is_empty() => {
             notify(&app, "Nothing to stop", "There are no agents on this computer.")
         }
-        Ok(stops) if stops.iter().all(|stop| stop.problem.is_none()) => {
-            notify(&app, "Every agent is stopped", "The chain confirms it.");
+        Ok(Freeze { stops, others })
+            if stops.iter().all(|stop| stop.problem.is_none())
+                && others.iter().all(|other| other.stopped) =>
+        {
+            notify(&app, "Every agent is stopped", "That is confirmed.");
         }
         _ => notify(&app, "Some agents may still be running", "Aegis Owner shows what to do next."),
     }
@@ -119,6 +122,7 @@ async fn attend(app: &AppHandle, session: &Session) {
         let title = match notice.kind {
             NoticeKind::Hold => "An action waits for you",
             NoticeKind::Denial => "An action was denied",
+            NoticeKind::PolicyFile => "A policy file has changed",
             NoticeKind::Gas => "An agent is low on gas",
             NoticeKind::Expiry => "A permission runs out",
         };

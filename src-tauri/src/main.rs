@@ -6,6 +6,7 @@ mod agents;
 mod care;
 mod commands;
 mod destinations;
+mod elsewhere;
 mod files;
 mod incident;
 mod login;
@@ -127,6 +128,11 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             care::save_list,
             care::remove_list,
             care::switch_gateway,
+            elsewhere::add_agent,
+            elsewhere::policy_file,
+            elsewhere::accept_policy_file,
+            elsewhere::stop_with_owner,
+            destinations::session_destination,
             incident::freeze,
             incident::freeze_with_wallet,
             incident::guardians,

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Stop};
+use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Freeze};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State};
@@ -19,7 +19,7 @@ pub(crate) enum News {
     /// Agents whose tripwires nothing watched while the app was closed.
     WentUnwatched(Vec<AgentView>),
     Stopping,
-    Stopped(Vec<Stop>),
+    Stopped(Freeze),
     StopFailed(Error),
 }
 

@@ -10,4 +10,5 @@ export const foundryBin = (name) => join(packages, `@foundry-rs/${name}-${platfo
 
 const programs = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug");
 export const cliProgram = join(programs, "aegis-owner");
+export const nexusEncoder = join(programs, "examples/encode");
 export const desktopProgram = join(programs, "aegis-owner-desktop");

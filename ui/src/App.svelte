@@ -10,6 +10,8 @@
   import ChangeLimits from "./screens/agent/ChangeLimits.svelte";
   import More from "./screens/agent/More.svelte";
   import Renew from "./screens/agent/Renew.svelte";
+  import AddOther from "./screens/elsewhere/AddOther.svelte";
+  import OtherPage from "./screens/elsewhere/OtherPage.svelte";
   import Home from "./screens/home/Home.svelte";
   import Alerts from "./screens/incident/Alerts.svelte";
   import Decide from "./screens/incident/Decide.svelte";
@@ -30,7 +32,7 @@
 
   function open(next: Screen) {
     screen = next;
-    if ("network" in next) practice = next.network.practice;
+    if ("network" in next) practice = next.network?.practice ?? false;
   }
 
   const onclose = () => open({ name: "home" });
@@ -56,6 +58,10 @@
       <Wizard draft={screen.draft} networks={screen.networks} {onpractice} {onclose} />
     {:else if screen.name === "recover"}
       <Recover {onpractice} {onclose} />
+    {:else if screen.name === "addOther"}
+      <AddOther networks={screen.networks} {onpractice} {onclose} />
+    {:else if screen.name === "other"}
+      <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
     {:else if screen.name === "settings"}
       <Settings onrecover={() => open({ name: "recover" })} {onclose} />
     {:else if screen.name === "decideForMany"}
@@ -90,7 +96,12 @@
   {/key}
 </main>
 
-{#if stopping.shown}<StopScreen ondecide={() => open({ name: "decideForMany" })} />{/if}
+{#if stopping.shown}
+  <StopScreen
+    ondecide={() => open({ name: "decideForMany" })}
+    onwithdraw={(agent) => open({ name: "order", order: { kind: "withdraw", agents: [agent] }, network: undefined })}
+  />
+{/if}
 
 <style>
   header {

@@ -100,6 +100,8 @@ pub enum Act {
         collection: Address,
         ids: Vec<U256>,
     },
+    /// For an account of another kind, whose own crate encodes and decodes it.
+    Foreign(Call),
 }
 
 impl Act {
@@ -119,6 +121,7 @@ impl Contracts {
     pub fn encode(&self, act: &Act) -> Call {
         let to_hub = |value, data: Vec<u8>| Call { to: self.hub.address, value, data: data.into() };
         match act.clone() {
+            Act::Foreign(call) => call,
             Act::Deploy(contract) => Call { to: DEPLOYER, value: U256::ZERO, data: contract.deployment },
             Act::Create { salt, signer, guardian, terms: Terms(permission), funds } => {
                 let (agent_gas, deposit) = (funds.agent_gas, funds.deposit);

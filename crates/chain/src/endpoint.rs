@@ -73,7 +73,8 @@ impl Endpoint {
         })
     }
 
-    pub(crate) fn client(&self) -> Result<reqwest::Client, Error> {
+    /// It follows no redirect, which could take a credential elsewhere.
+    pub fn client(&self) -> Result<reqwest::Client, Error> {
         // An error here only says that a provider is installed already.
         #[expect(deprecated, reason = "ring lacks only post-quantum key exchange")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -89,15 +90,18 @@ impl Endpoint {
         http.build().map_err(|error| self.unreachable(&error))
     }
 
-    /// Only the root cause is quoted: reqwest's own text has the whole URL.
     pub(crate) fn unreachable(&self, error: &reqwest::Error) -> Error {
+        Error::Unreachable { host: self.to_string(), cause: self.cause_of(error) }
+    }
+
+    /// Only the root cause is quoted: reqwest's own text has the whole URL.
+    pub fn cause_of(&self, error: &reqwest::Error) -> String {
         let root = std::iter::successors(std::error::Error::source(error), |cause| cause.source()).last();
-        let cause = root.map_or_else(|| "no answer".into(), |root| self.quote(&root.to_string()));
-        Error::Unreachable { host: self.to_string(), cause }
+        root.map_or_else(|| "no answer".into(), |root| self.quote(&root.to_string()))
     }
 
     /// A server's own words, made safe to show: servers like to echo the key that they refused.
-    pub(crate) fn quote(&self, words: &str) -> String {
+    pub fn quote(&self, words: &str) -> String {
         self.private_parts()
             .filter(|part| part.len() >= SHORTEST_CREDENTIAL)
             .fold(words.to_owned(), |words, part| words.replace(part, "…"))

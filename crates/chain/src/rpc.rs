@@ -83,11 +83,7 @@ impl Rpc {
     }
 
     /// The first node's answer that is one. Failing that, the first node's error.
-    pub(crate) async fn request<P: RpcSend, R: RpcRecv>(
-        &self,
-        method: &'static str,
-        params: P,
-    ) -> Result<R, Error> {
+    pub async fn request<P: RpcSend, R: RpcRecv>(&self, method: &'static str, params: P) -> Result<R, Error> {
         let mut first_error = None;
         let from_working = self.nodes.iter().enumerate().cycle().skip(self.working.load(Ordering::Relaxed));
         for (index, node) in from_working.take(self.nodes.len()) {
@@ -102,22 +98,17 @@ impl Rpc {
         Err(first_error.unwrap_or_else(|| Error::BadUrl("the network has no RPC".into())))
     }
 
-    pub(crate) async fn code(&self, address: Address, block: BlockId) -> Result<Bytes, Error> {
+    pub async fn code(&self, address: Address, block: BlockId) -> Result<Bytes, Error> {
         self.request("eth_getCode", (address, block)).await
     }
 
-    pub(crate) async fn view<C: SolCall>(
-        &self,
-        to: Address,
-        call: &C,
-        block: BlockId,
-    ) -> Result<C::Return, Error> {
+    pub async fn view<C: SolCall>(&self, to: Address, call: &C, block: BlockId) -> Result<C::Return, Error> {
         let output = self.call(to, call, block).await?;
         C::abi_decode_returns_validate(&output).map_err(|_| Error::Nonsense(C::SIGNATURE))
     }
 
     /// `None` where no contract is at `to`, or it doesn't have this function.
-    pub(crate) async fn probe<C: SolCall>(&self, to: Address, call: &C) -> Result<Option<C::Return>, Error> {
+    pub async fn probe<C: SolCall>(&self, to: Address, call: &C) -> Result<Option<C::Return>, Error> {
         match self.call(to, call, BlockId::latest()).await {
             Ok(output) => Ok(C::abi_decode_returns_validate(&output).ok()),
             Err(Error::Reverted { .. }) => Ok(None),

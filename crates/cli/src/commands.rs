@@ -109,11 +109,12 @@ impl Context {
                 .give(vec![Order::Export { agent: name, handoff: self.handoff_target(handoff).await? }])
                 .await),
             Command::Revoke { agents, withdraw } => {
-                let groups = owner.group_agents(&agents.names).await?;
-                Ok(self
-                    .give(groups.into_iter().map(|agents| Order::Revoke { agents, withdraw }).collect())
-                    .await)
+                Ok(self.give(owner.revocations(&agents.names, withdraw).await?).await)
             }
+            Command::Add(add) => self.add(add).await,
+            Command::Hosted(command) => self.hosted(command).await,
+            Command::Nexus(command) => self.nexus(command).await,
+            Command::Chaingpt(command) => self.chaingpt(command).await,
             Command::Freeze(agents) => self.freeze(&agents.names).await,
             Command::Watch { webhook, every, notices } => self.watch(webhook, every, notices).await,
             Command::Renew { name, until } => Ok(self.give(vec![Order::Renew { agent: name, until }]).await),
@@ -146,15 +147,7 @@ impl Context {
             }
             Command::Labels(command) => self.labels(command).await,
             Command::Withdraw { agents, tokens } => {
-                let groups = owner.group_agents(&agents.names).await?;
-                Ok(self
-                    .give(
-                        groups
-                            .into_iter()
-                            .map(|agents| Order::Withdraw { agents, tokens: tokens.clone() })
-                            .collect(),
-                    )
-                    .await)
+                Ok(self.give(owner.withdrawals(&agents.names, &tokens).await?).await)
             }
             Command::Resume { discard: true, .. } => self.discard(owner.open_orders().await?).await,
             Command::Resume { speed_up, cancel, .. } => {
@@ -238,14 +231,16 @@ impl Context {
             bundler_url,
             gateway_url: setup.gateway,
         }));
+        Ok(self.create(&setup.name, order).await)
+    }
+
+    /// Gives an order that makes an agent, and reports that agent too.
+    pub(crate) async fn create(&self, name: &str, order: Order) -> Report {
         let report = self.give(vec![order]).await;
         if report.status == crate::report::Status::Failed {
-            return Ok(report);
+            return report;
         }
-        Ok(report.with(
-            "agent",
-            self.owner.agent_status(&setup.name).await.ok().and_then(|mut agents| agents.pop()),
-        ))
+        report.with("agent", self.owner.agent_status(name).await.ok().and_then(|mut agents| agents.pop()))
     }
 
     async fn guardian(&self, command: Guardian) -> Result<Report> {
@@ -286,7 +281,7 @@ impl Context {
     }
 
     /// The network's name, and the address of the wallet's account.
-    async fn owner_on(&self, of: args::OwnerOnNetwork) -> Result<(String, String)> {
+    pub(crate) async fn owner_on(&self, of: args::OwnerOnNetwork) -> Result<(String, String)> {
         let choice = WalletChoice { kind: of.wallet, path: of.account.path.unwrap_or_default() };
         let wallet = self.owner.read_wallet(choice, &of.network, &self.session).await?;
         Ok((of.network, wallet.address))
@@ -346,7 +341,7 @@ async fn settings(urls: args::NetworkUrls) -> Result<NetworkSettings> {
 }
 
 /// So that the same command in another folder is another order.
-fn absolute(path: &Path) -> Result<std::path::PathBuf> {
+pub(crate) fn absolute(path: &Path) -> Result<std::path::PathBuf> {
     std::path::absolute(path)
         .map_err(|cause| Error::new("destination_no_folder", format!("{}: {cause}", path.display())))
 }

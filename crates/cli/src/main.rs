@@ -3,6 +3,7 @@
 mod args;
 mod care;
 mod commands;
+mod elsewhere;
 mod incident;
 mod orders;
 mod report;

@@ -54,7 +54,11 @@ impl Context {
         Ok(Report::new(json!({ "discarded": discarded }), text))
     }
 
-    async fn carry_out(&self, plan: impl AsyncFn() -> Result<Review, Error>) -> Result<Outcome, Error> {
+    /// With whether any step was left to do.
+    async fn carry_out(
+        &self,
+        plan: impl AsyncFn() -> Result<Review, Error>,
+    ) -> Result<(Outcome, bool), Error> {
         let mut reviews = 1..=REVIEWS;
         loop {
             let review = plan().await?;
@@ -64,7 +68,9 @@ impl Context {
                 Err(error) if error.code == "stale_review" && reviews.next() < Some(REVIEWS) => {
                     terminal::say(&error.message)
                 }
-                result => return result,
+                result => {
+                    return Ok((result?, review.steps.iter().any(|step| step.state != StepState::Done)));
+                }
             }
         }
     }
@@ -90,23 +96,24 @@ impl Context {
     }
 }
 
-fn summed(results: Vec<Result<Outcome, Error>>) -> Report {
+fn summed(results: Vec<Result<(Outcome, bool), Error>>) -> Report {
     let mut sum = Outcome::default();
-    let (mut errors, mut succeeded) = (Vec::new(), false);
+    let (mut errors, mut succeeded, mut acted) = (Vec::new(), false, false);
     for result in results {
         match result {
-            Ok(outcome) => {
-                succeeded = true;
+            Ok((outcome, had_steps)) => {
+                (succeeded, acted) = (true, acted || had_steps);
                 sum.confirmed &= outcome.confirmed;
                 sum.cancelled |= outcome.cancelled;
                 sum.transactions.extend(outcome.transactions);
                 sum.confirmations += outcome.confirmations;
                 sum.handoffs.extend(outcome.handoffs);
+                sum.sessions.extend(outcome.sessions);
             }
             Err(error) => errors.push(error),
         }
     }
-    let mut report = Report::new(&sum, text::outcome(&sum, errors.is_empty()));
+    let mut report = Report::new(&sum, text::outcome(&sum, errors.is_empty().then_some(acted)));
     if !sum.confirmed {
         report.status = Status::Unconfirmed;
     }

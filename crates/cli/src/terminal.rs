@@ -26,6 +26,10 @@ impl Dialogue for Terminal {
     async fn ask(&self, question: Question) -> Option<Answer> {
         let answer = match question {
             Question::Pin => hidden(PIN_PROMPT).await?,
+            Question::ManagementKey => hidden("The hosted service's management key: ").await?,
+            Question::RuntimeKey => {
+                hidden("A runtime key from the service's dashboard (empty for none): ").await?
+            }
             Question::WalletPassphrase { on_device_possible: true }
                 if confirm("Type the passphrase on the Trezor?").await =>
             {

@@ -12,7 +12,7 @@ use crate::{AgentRoute, Handoff};
 const SECRET: &str = "Secret: never print, log, commit or send this file.";
 
 /// Public settings. The RPC URL is never among them, because any part of one may be a credential.
-pub(crate) fn descriptor(handoff: &Handoff, paths: &Paths, urls: &Urls) -> String {
+pub(crate) fn descriptor<P>(handoff: &Handoff<P>, paths: &Paths, urls: &Urls) -> String {
     let hashes = &handoff.code_hashes;
     let route = match handoff.route {
         AgentRoute::Direct => "direct",
@@ -40,15 +40,18 @@ pub(crate) fn descriptor(handoff: &Handoff, paths: &Paths, urls: &Urls) -> Strin
         .0
 }
 
-pub(crate) fn runtime_secrets(handoff: &Handoff, urls: &Urls) -> String {
+pub(crate) fn runtime_secrets<P>(handoff: &Handoff<P>, urls: &Urls) -> String {
     EnvFile::new(handoff, SECRET)
         .set("AEGIS_RPC_URL", urls.rpc.expose_secret())
         .set_some("AEGIS_BUNDLER_URL", urls.bundler.as_ref().map(ExposeSecret::expose_secret))
-        .set("AEGIS_RUNTIME_API_KEY", handoff.runtime_key.expose_secret())
+        .set_some(
+            "AEGIS_RUNTIME_API_KEY",
+            Some(handoff.runtime_key.expose_secret()).filter(|key| !key.is_empty()),
+        )
         .0
 }
 
-pub(crate) fn signer_secret(handoff: &Handoff, key: &PrivateKeySigner) -> String {
+pub(crate) fn signer_secret<P>(handoff: &Handoff<P>, key: &PrivateKeySigner) -> String {
     EnvFile::new(handoff, SECRET)
         .set("AEGIS_BOT_ADDRESS", key.address())
         .set("AEGIS_SIGNER_PRIVATE_KEY", key.to_bytes())
@@ -58,7 +61,7 @@ pub(crate) fn signer_secret(handoff: &Handoff, key: &PrivateKeySigner) -> String
 struct EnvFile(String);
 
 impl EnvFile {
-    fn new(handoff: &Handoff, heading: &str) -> Self {
+    fn new<P>(handoff: &Handoff<P>, heading: &str) -> Self {
         let practice = if handoff.practice { "# PRACTICE network: no real money.\n" } else { "" };
         Self(format!("{practice}# {heading}\n"))
     }

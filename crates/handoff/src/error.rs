@@ -23,6 +23,10 @@ pub enum HandoffError {
     BadSignature(&'static str),
     #[error("this handoff was changed after it was signed: {path} {change}")]
     Changed { path: String, change: &'static str },
+    #[error("this handoff can't be used: in {file}, {field} {problem}")]
+    BadField { file: &'static str, field: &'static str, problem: &'static str },
+    #[error("this handoff can't be used: {file} {problem}")]
+    BadFile { file: &'static str, problem: &'static str },
     #[error("This readiness report can't be used: {0}.")]
     BadReport(&'static str),
 }
@@ -41,6 +45,8 @@ impl HandoffError {
             Self::Unsigned => "handoff_unsigned",
             Self::BadSignature(_) => "handoff_bad_signature",
             Self::Changed { .. } => "handoff_changed",
+            Self::BadField { .. } => "handoff_bad_field",
+            Self::BadFile { .. } => "handoff_bad_file",
             Self::BadReport(_) => "report_invalid",
         }
     }

@@ -5,6 +5,7 @@ use alloy::signers::local::PrivateKeySigner;
 use alloy_primitives::{Address, B256, Signature, hex, keccak256};
 use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::archive::{self, Files};
@@ -18,7 +19,7 @@ const MAX_SLUG_LENGTH: usize = 40;
 
 /// Everything that an agent is given. Equal values always give the same files, and so the same message to sign.
 #[derive(Clone, Debug)]
-pub struct Handoff {
+pub struct Handoff<P = Policy> {
     pub uuid: Uuid,
     pub name: AgentName,
     pub created_at: Timestamp,
@@ -37,15 +38,24 @@ pub struct Handoff {
     pub route: AgentRoute,
     pub rpc_url: SecretString,
     pub gateway_url: String,
-    /// From [`new_runtime_key`].
+    /// From [`new_runtime_key`], or the hosted service's. Only a hosted account's may be empty.
     pub runtime_key: SecretString,
     pub entry_point: Address,
     pub enforcer: Address,
     pub resolver: Address,
     pub code_hashes: CodeHashes,
-    pub policy: Policy,
+    pub policy: P,
     /// The owner's consent that the agent go on when the SDK's verdict is `unknown`, if a simulation passes.
     pub owner_allows_simulation: bool,
+}
+
+/// The limits of an account of the hosted service.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct HostedPolicy {
+    /// The service's name for it.
+    pub uuid: Uuid,
+    /// As the chain has them.
+    pub summary: String,
 }
 
 /// The agent's key.
@@ -75,7 +85,8 @@ pub enum AgentRoute {
 }
 
 /// Hashes of the deployed code, which the agent's own check compares with the chain.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct CodeHashes {
     pub account: B256,
     pub entry_point: B256,
@@ -93,7 +104,31 @@ pub fn new_runtime_key() -> Result<SecretString, HandoffError> {
 impl Handoff {
     /// Builds every file, ready for the owner's signature.
     pub fn package(&self) -> Result<Unsigned, HandoffError> {
-        self.check()?;
+        check_runtime_key(&self.runtime_key)?;
+        // An agent has one policy, whose versions are counted.
+        self.assemble(self.uuid, |paths, gateway| start_here::write(self, paths, gateway))
+    }
+}
+
+impl Handoff<HostedPolicy> {
+    /// Builds every file, ready for the owner's signature.
+    pub fn package(&self) -> Result<Unsigned, HandoffError> {
+        if !self.runtime_key.expose_secret().is_empty() {
+            check_runtime_key(&self.runtime_key)?;
+        }
+        self.assemble(self.policy.uuid, |paths, _| Ok(start_here::write_hosted(self, paths)))
+    }
+}
+
+impl<P> Handoff<P> {
+    fn assemble(
+        &self,
+        policy: Uuid,
+        instructions: impl FnOnce(&Paths, &str) -> Result<String, HandoffError>,
+    ) -> Result<Unsigned, HandoffError> {
+        if self.chain_id == 0 || self.policy_version == 0 {
+            return Err(HandoffError::cannot_build("the chain id and the policy's version count from 1"));
+        }
         let urls = Urls::new(&self.rpc_url, &self.route, &self.gateway_url)?;
         let slug = self.slug();
 
@@ -111,9 +146,9 @@ impl Handoff {
         }
         add(&paths.runtime_descriptor, env_files::descriptor(self, &paths, &urls));
         add(&paths.runtime_secrets, env_files::runtime_secrets(self, &urls));
-        add(&paths.agent_readme, start_here::write(self, &paths, &urls.gateway)?);
+        add(&paths.agent_readme, instructions(&paths, &urls.gateway)?);
 
-        let manifest = self.manifest(paths, &files);
+        let manifest = self.manifest(policy, paths, &files);
         let json = serde_json::to_vec_pretty(&manifest).map_err(HandoffError::cannot_build)?;
         let message = signature::message(self.practice, &manifest.agent, &json);
         files.insert(manifest::PATH.into(), json.into());
@@ -141,19 +176,7 @@ impl Handoff {
         format!("{slug:.MAX_SLUG_LENGTH$}").trim_end_matches('-').to_owned()
     }
 
-    fn check(&self) -> Result<(), HandoffError> {
-        if self.chain_id == 0 || self.policy_version == 0 {
-            return Err(HandoffError::cannot_build("the chain id and the policy's version count from 1"));
-        }
-        match self.runtime_key.expose_secret().strip_prefix(RUNTIME_KEY_PREFIX) {
-            Some(rest) if !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_alphanumeric()) => Ok(()),
-            _ => Err(HandoffError::cannot_build(
-                "the runtime key is not aegisrt_ followed by letters and digits",
-            )),
-        }
-    }
-
-    fn manifest(&self, paths: Paths, files: &Files) -> Manifest {
+    fn manifest(&self, policy: Uuid, paths: Paths, files: &Files) -> Manifest {
         Manifest {
             schema_version: manifest::SCHEMA_VERSION.into(),
             // Python 3.10 can't read every fraction of a second.
@@ -172,8 +195,7 @@ impl Handoff {
                 },
             },
             policy: manifest::Policy {
-                // An agent has one policy, whose versions are counted.
-                id: self.uuid,
+                id: policy,
                 name: if self.practice { "PRACTICE limits" } else { "Limits" }.into(),
                 version: self.policy_version,
                 onchain_id: self.policy_id,
@@ -184,6 +206,16 @@ impl Handoff {
                 .iter()
                 .map(|(path, file)| (path.clone(), manifest::integrity(file.expose_secret())))
                 .collect(),
+        }
+    }
+}
+
+fn check_runtime_key(key: &SecretString) -> Result<(), HandoffError> {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    match key.expose_secret().strip_prefix(RUNTIME_KEY_PREFIX) {
+        Some(rest) if !rest.is_empty() && rest.bytes().all(plain) => Ok(()),
+        _ => {
+            Err(HandoffError::cannot_build("the runtime key is not aegisrt_ followed by letters and digits"))
         }
     }
 }

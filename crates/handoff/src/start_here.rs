@@ -8,8 +8,8 @@ mod recognised;
 use serde_json::json;
 
 use self::first_action::FirstAction;
-use crate::manifest::Paths;
-use crate::{AgentRoute, AgentSigner, Handoff, HandoffError};
+use crate::manifest::{Paths, RUNBOOK_URL};
+use crate::{AgentRoute, AgentSigner, Handoff, HandoffError, HostedPolicy};
 
 pub(crate) const PATH: &str = "START-HERE.md";
 
@@ -34,11 +34,7 @@ pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<S
         title_mark = title_mark,
         practice_notice = practice_notice,
         name = plain(handoff.name.as_str()),
-        instruction = if handoff.owner_allows_simulation {
-            include_str!("start_here/consent.md")
-        } else {
-            include_str!("start_here/no_consent.md")
-        },
+        instruction = instruction(handoff),
         date = handoff.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
         limits = limits(handoff),
         network = plain(&handoff.network),
@@ -63,7 +59,35 @@ pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<S
     ))
 }
 
-pub(crate) fn agent_message(handoff: &Handoff, zip_name: &str) -> String {
+/// The vendor's runbook describes its own accounts, so this only gets the agent there.
+pub(crate) fn write_hosted(handoff: &Handoff<HostedPolicy>, paths: &Paths) -> String {
+    format!(
+        include_str!("start_here/hosted.md"),
+        practice_notice = if handoff.practice { PRACTICE_NOTICE } else { "" },
+        name = plain(handoff.name.as_str()),
+        account = handoff.account,
+        chain_id = handoff.chain_id,
+        instruction = instruction(handoff),
+        date = handoff.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
+        limits = plain(&handoff.policy.summary),
+        key = key(&handoff.signer),
+        sdk = SDK_FOLDER,
+        sdk_package = SDK_PACKAGE,
+        folder = handoff.folder_name(),
+        check = check(&handoff.signer, paths),
+        runbook = RUNBOOK_URL,
+    )
+}
+
+fn instruction<P>(handoff: &Handoff<P>) -> &'static str {
+    if handoff.owner_allows_simulation {
+        include_str!("start_here/consent.md")
+    } else {
+        include_str!("start_here/no_consent.md")
+    }
+}
+
+pub(crate) fn agent_message<P>(handoff: &Handoff<P>, zip_name: &str) -> String {
     let practice = if handoff.practice { " It is for PRACTICE, with no real money." } else { "" };
     let consent = if handoff.owner_allows_simulation {
         " The instruction at its top is mine: where the SDK's verdict is unknown, simulate against the account and \

@@ -9,13 +9,9 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use crate::HandoffError::{self, BadManifest, TooLarge};
-use crate::archive::{self, Files};
+use crate::archive::{self, FILE_TOO_LARGE, Files, MAX_README_BYTES, MAX_SETTINGS_BYTES};
 use crate::manifest::{self, Manifest, checksummed};
 use crate::signature::{self, Comment};
-
-// The installer's limits.
-const MAX_SETTINGS_BYTES: usize = 256 * 1024;
-const MAX_README_BYTES: usize = 2 * 1024 * 1024;
 
 /// A handoff that is exactly as `signer` signed it. Anyone can sign one: the caller decides whom to trust.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -99,7 +95,7 @@ fn check_files(manifest: &Manifest, files: &Files) -> Result<(), HandoffError> {
         let contents = files.get(&path).ok_or(HandoffError::changed(&path, "is missing"))?.expose_secret();
         let limit = if path == paths.agent_readme { MAX_README_BYTES } else { MAX_SETTINGS_BYTES };
         if contents.len() > limit {
-            return Err(TooLarge("the limit is 2 MiB for the instructions, and 256 KiB for any other file"));
+            return Err(FILE_TOO_LARGE);
         }
         if manifest::integrity(contents) != *digest {
             return Err(HandoffError::changed(&path, "is different"));

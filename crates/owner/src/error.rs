@@ -70,7 +70,10 @@ macro_rules! keeps_its_code {
 
 keeps_its_code!(
     aegis_chain::Error,
+    aegis_chaingpt::PolicyError,
     aegis_handoff::HandoffError,
+    aegis_hosted::Error,
+    aegis_nexus::Error,
     aegis_policy::InputError,
     aegis_practice::Error,
     aegis_store::data_dir::DataDirError,

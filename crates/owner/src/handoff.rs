@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use aegis_chain::{Contracts, ENTRY_POINT, ENTRY_POINT_CODE_HASH, Endpoint, Network, Terms};
-use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, MAX_ZIP_BYTES};
+use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, MAX_ZIP_BYTES, Unsigned};
 use aegis_policy::{AgentName, Catalog, Policy, Route, Warning, parse_address};
 use aegis_store::destination;
 use aegis_store::journal::AgentRecord;
@@ -20,7 +20,7 @@ use uuid::Uuid;
 use crate::error::{Error, Result, refuse};
 use crate::link::Link;
 use crate::vault::{SecretId, Secrets};
-use crate::{HandoffAgent, HandoffTarget, Owner, SavedHandoff, VerifiedHandoff, view};
+use crate::{AgentKind, HandoffAgent, HandoffTarget, Owner, SavedHandoff, VerifiedHandoff, view};
 
 /// All of a handoff but its secrets, so that after a crash the same bytes can be built for the same signature.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -31,11 +31,42 @@ pub(crate) struct HandoffIntent {
     signer: Address,
     pub(crate) own_key: bool,
     pub(crate) target: HandoffTarget,
-    policy: Policy,
+    pub(crate) subject: Subject,
     created_at: Timestamp,
     version: u64,
     /// What the owner signs.
     pub(crate) message: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Subject {
+    Own(Policy),
+    Hosted(HostedAccount),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HostedAccount {
+    pub(crate) agent: Uuid,
+    pub(crate) policy: HostedPolicy,
+    pub(crate) agent_id: B256,
+    pub(crate) permission_id: B256,
+    pub(crate) policy_id: B256,
+    pub(crate) enforcer: Address,
+    pub(crate) resolver: Address,
+    pub(crate) code_hashes: CodeHashes,
+    pub(crate) api_url: String,
+    /// The service's own, whose URL holds no credential.
+    pub(crate) bundler: Option<String>,
+}
+
+/// A handoff that waits for its signature.
+#[derive(Debug)]
+pub(crate) struct Package {
+    unsigned: Unsigned,
+    saved: SavedHandoff,
+    gateway_key_sha256: B256,
 }
 
 impl HandoffIntent {
@@ -43,6 +74,17 @@ impl HandoffIntent {
         agent: &AgentRecord,
         target: &HandoffTarget,
         (policy, version): (Policy, u64),
+        link: &Link,
+        secrets: &mut Secrets,
+    ) -> Result<Self> {
+        let contents = (Subject::Own(policy), version, aegis_handoff::new_runtime_key()?);
+        Self::of(agent, target, contents, link, secrets)
+    }
+
+    pub(crate) fn of(
+        agent: &AgentRecord,
+        target: &HandoffTarget,
+        (subject, version, runtime_key): (Subject, u64, SecretString),
         link: &Link,
         secrets: &mut Secrets,
     ) -> Result<Self> {
@@ -55,29 +97,75 @@ impl HandoffIntent {
             signer: agent.signer,
             own_key: agent.own_key,
             target: HandoffTarget { path, ..target.clone() },
-            policy,
+            subject,
             created_at: Timestamp::now(),
             version,
             message: String::new(),
         };
-        secrets.add(SecretId::RuntimeKey(intent.id), aegis_handoff::new_runtime_key()?);
-        intent.message = intent.build(agent, link, secrets)?.package()?.message().into();
+        secrets.add(SecretId::RuntimeKey(intent.id), runtime_key);
+        intent.message = intent.build(agent, link, secrets)?.unsigned.message().into();
         Ok(intent)
     }
 
     /// The handoff that `message` describes.
-    pub(crate) fn rebuild(&self, agent: &AgentRecord, link: &Link, secrets: &Secrets) -> Result<Handoff> {
-        let handoff = self.build(agent, link, secrets)?;
-        if handoff.package()?.message() != self.message {
+    pub(crate) fn rebuild(&self, agent: &AgentRecord, link: &Link, secrets: &Secrets) -> Result<Package> {
+        let package = self.build(agent, link, secrets)?;
+        if package.unsigned.message() != self.message {
             return refuse(
                 "handoff_outdated",
                 "The network's settings or the app changed since this handoff was reviewed. Export it afresh.",
             );
         }
-        Ok(handoff)
+        Ok(package)
     }
 
-    fn build(&self, agent: &AgentRecord, link: &Link, secrets: &Secrets) -> Result<Handoff> {
+    fn build(&self, agent: &AgentRecord, link: &Link, secrets: &Secrets) -> Result<Package> {
+        let file_name = self.target.path.file_name().unwrap_or_default().to_string_lossy();
+        let (kind, unsigned, message_for_agent, key) = match self.subject.clone() {
+            Subject::Own(policy) => {
+                let policy_id = Terms::of(&policy)?.hash();
+                let handoff = Handoff { policy_id, ..self.as_our_own(agent, link, secrets, policy)? };
+                (AgentKind::Own, handoff.package()?, handoff.agent_message(&file_name), handoff.runtime_key)
+            }
+            Subject::Hosted(hosted) => {
+                let handoff = self.as_our_own(agent, link, secrets, hosted.policy)?;
+                let handoff = Handoff {
+                    uuid: hosted.agent,
+                    agent_id: hosted.agent_id,
+                    permission_id: hosted.permission_id,
+                    policy_id: hosted.policy_id,
+                    route: hosted.bundler.map_or(AgentRoute::Direct, |url| AgentRoute::Bundler(url.into())),
+                    gateway_url: hosted.api_url,
+                    enforcer: hosted.enforcer,
+                    resolver: hosted.resolver,
+                    code_hashes: hosted.code_hashes,
+                    ..handoff
+                };
+                // Our gateway must know no key of a hosted agent, so one that nobody has is noted.
+                let unused = aegis_handoff::new_runtime_key()?;
+                (AgentKind::Hosted, handoff.package()?, handoff.agent_message(&file_name), unused)
+            }
+        };
+        let saved = SavedHandoff {
+            agent: agent.name.clone(),
+            kind,
+            path: self.target.path.clone(),
+            message_for_agent,
+        };
+        Ok(Package {
+            unsigned,
+            saved,
+            gateway_key_sha256: B256::new(Sha256::digest(key.expose_secret()).into()),
+        })
+    }
+
+    fn as_our_own<P>(
+        &self,
+        agent: &AgentRecord,
+        link: &Link,
+        secrets: &Secrets,
+        policy: P,
+    ) -> Result<Handoff<P>> {
         let (network, contracts) = (&link.network, &link.contracts);
         let lost = |what| Error::new("secret_lost", format!("This computer no longer has {what}."));
         let signer = if self.own_key {
@@ -101,7 +189,7 @@ impl HandoffIntent {
             account: agent.account,
             agent_id: Contracts::agent_id(network.chain_id(), agent.account),
             permission_id: Contracts::permission_id(network.chain_id(), agent.account),
-            policy_id: Terms::of(&self.policy)?.hash(),
+            policy_id: B256::ZERO,
             policy_version: self.version.max(1),
             signer,
             route,
@@ -119,7 +207,7 @@ impl HandoffIntent {
                 enforcer: account_hash,
                 resolver: contracts.resolver.code_hash(),
             },
-            policy: self.policy.clone(),
+            policy,
             owner_allows_simulation: self.target.allow_simulation,
         })
     }
@@ -140,6 +228,16 @@ impl Owner {
     pub fn suggested_handoff_path(&self, agent_name: &str) -> PathBuf {
         let folder = dirs::download_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir);
         folder.unwrap_or_default().join(file_name(agent_name))
+    }
+
+    /// One account may have many sessions, so their files are numbered.
+    pub fn suggested_session_path(&self, agent_name: &str) -> PathBuf {
+        let handoff = self.suggested_handoff_path(agent_name);
+        let named = |number| file_name(agent_name).replace("handoff.zip", &format!("session-{number}.json"));
+        (1_u32..)
+            .map(|number| handoff.with_file_name(named(number)))
+            .find(|path| !path.exists())
+            .unwrap_or_default()
     }
 
     /// Anyone can sign a ZIP, so it passes only if signed by `owner` or, without one, by an enrolled owner.
@@ -180,12 +278,12 @@ impl Owner {
 
     pub(crate) async fn save_handoff(
         &self,
-        handoff: &Handoff,
+        package: Package,
         intent: &HandoffIntent,
-        signature: &Signature,
+        (owner, signature): (Address, &Signature),
     ) -> Result<SavedHandoff> {
         let target = &intent.target;
-        let zip = handoff.package()?.into_zip(handoff.owner, signature)?;
+        let zip = package.unsigned.into_zip(owner, signature)?;
         // A crash may have come between writing the file and noting it.
         let written =
             private_file::read(&target.path, MAX_ZIP_BYTES).is_ok_and(|old| old == zip.expose_secret());
@@ -193,17 +291,17 @@ impl Owner {
             target.check()?;
             private_file::write(&target.path, zip.expose_secret(), target.replacement())?;
         }
-        let key_hash = B256::new(Sha256::digest(handoff.runtime_key.expose_secret()).into());
+
         self.journal()
             .await?
-            .note_handoff(handoff.uuid, intent.signer, key_hash, &target.path.to_string_lossy())
+            .note_handoff(
+                intent.agent,
+                intent.signer,
+                package.gateway_key_sha256,
+                &target.path.to_string_lossy(),
+            )
             .await?;
-        let file_name = target.path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(SavedHandoff {
-            agent: handoff.name.to_string(),
-            path: target.path.clone(),
-            message_for_agent: handoff.agent_message(&file_name),
-        })
+        Ok(package.saved)
     }
 }
 

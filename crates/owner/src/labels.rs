@@ -74,8 +74,8 @@ impl Names {
 
 impl Owner {
     pub async fn rename_agent(&self, agent: &str, name: &str) -> Result<()> {
-        let (agent, name) = (self.agent(agent).await?, AgentName::parse(name)?);
-        if let Some(other) = self.agent(name.as_str()).await.ok().filter(|other| other.id != agent.id) {
+        let (agent, name) = (self.any_agent(agent).await?, AgentName::parse(name)?);
+        if let Some(other) = self.find_agent(name.as_str()).await?.filter(|other| other.id != agent.id) {
             return Err(name_taken(&other));
         }
         // The name is part of a handoff that may be waiting for its signature.
@@ -90,7 +90,7 @@ impl Owner {
     }
 
     pub async fn set_note(&self, agent: &str, note: &str) -> Result<()> {
-        let agent = self.agent(agent).await?;
+        let agent = self.any_agent(agent).await?;
         Ok(self.journal().await?.label_agent(agent.id, &agent.name, &checked_note(note)?).await?)
     }
 
@@ -111,8 +111,8 @@ impl Owner {
             names.insert(ENTRY_POINT, "the EntryPoint".to_owned());
             names.extend(catalog.venues.iter().map(|venue| (venue.address, venue.label.clone())));
         }
-        for agent in journal.agents().await? {
-            if network.is_none_or(|network| network.name() == agent.network) {
+        for agent in journal.all_agents().await? {
+            if !agent.account.is_zero() && network.is_none_or(|network| network.name() == agent.network) {
                 names.insert(agent.account, format!("the account of {}", agent.name));
             }
         }
@@ -130,8 +130,8 @@ impl Owner {
 
     /// The file holds no secret.
     pub async fn export_labels(&self, path: &Path, replace: bool) -> Result<()> {
-        let agents = self.journal().await?.agents().await?.into_iter();
-        let agents = agents.map(|it| AgentLabel {
+        let agents = self.journal().await?.all_agents().await?.into_iter();
+        let agents = agents.filter(|it| !it.account.is_zero()).map(|it| AgentLabel {
             account: it.account,
             network: it.network,
             name: it.name,
@@ -184,7 +184,7 @@ impl Owner {
         }
 
         let (journal, mut matched, mut not_listed) = (self.journal().await?, Vec::new(), Vec::new());
-        let listed = journal.agents().await?;
+        let listed = journal.all_agents().await?;
         for label in &labels.agents {
             let (name, note) = (AgentName::parse(&label.name)?.to_string(), checked_note(&label.note)?);
             // A custom network may have another name on this computer, and an account's address is all but unique.

@@ -7,6 +7,7 @@ mod activity;
 mod agents;
 mod connection;
 mod doctor;
+mod elsewhere;
 mod error;
 mod explain;
 mod forms;
@@ -35,6 +36,7 @@ mod wallets;
 
 use std::path::PathBuf;
 
+pub use aegis_chaingpt::View as PolicyFileView;
 pub use aegis_policy::{Change, FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
 use aegis_practice::Running;
 use aegis_store::data_dir::DataDir;
@@ -47,7 +49,7 @@ use tokio::sync::{Mutex, OnceCell};
 pub use self::error::Error;
 use self::error::Result;
 pub use self::incident::Watch;
-use self::order::Plan;
+use self::order::Reviewed;
 pub use self::{request::*, session::*, view::*};
 
 #[derive(Debug)]
@@ -57,7 +59,8 @@ pub struct Owner {
     journal: OnceCell<Journal>,
     vault: OnceCell<Vault>,
     /// The plan behind the latest review.
-    reviewed: Mutex<Option<Plan>>,
+    reviewed: Mutex<Option<Reviewed>>,
+    sign_ins: Mutex<Vec<elsewhere::SignedIn>>,
     practice_network: Mutex<Option<Running>>,
     gateway: Mutex<Option<aegis_gateway::Gateway>>,
 }
@@ -70,6 +73,7 @@ impl Owner {
             journal: OnceCell::new(),
             vault: OnceCell::new(),
             reviewed: Mutex::default(),
+            sign_ins: Mutex::default(),
             practice_network: Mutex::default(),
             gateway: Mutex::default(),
         })

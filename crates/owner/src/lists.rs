@@ -63,7 +63,7 @@ impl Owner {
         // An expired permission takes no change but a renewal, and would fail the order for all.
         let views = views.filter(|view| view.state != AgentState::Expired);
         let behind = views.filter(|view| view.list.as_ref().is_some_and(|list| list.current != Some(true)));
-        let groups = self.group_named(&behind.map(|view| view.name).collect::<Vec<_>>()).await?;
+        let groups = self.group_agents(&behind.map(|view| view.name).collect::<Vec<_>>()).await?;
         let recipients: Vec<_> = list.addresses.iter().map(Address::to_string).collect();
         Ok(groups
             .into_iter()

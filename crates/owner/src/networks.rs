@@ -66,7 +66,10 @@ impl Saved {
                 .into());
             }
         }
-        if let Some(bundler) = &self.bundler_url {
+        // One that serves only EntryPoint v0.7 is still of use, for Nexus accounts.
+        if let Some(bundler) = &self.bundler_url
+            && aegis_nexus::Bundler::connect(chain_id, bundler).await.is_err()
+        {
             check_bundler(chain_id, bundler).await?;
         }
         Ok(())
@@ -147,7 +150,7 @@ impl Owner {
         )
     }
 
-    fn all_networks(&self) -> Result<Vec<Network>> {
+    pub(crate) fn all_networks(&self) -> Result<Vec<Network>> {
         let mut saved = self.read_saved()?;
         let mut networks = Vec::new();
         for built_in in std::iter::once(self.practice_defaults()?).chain(Network::presets()?) {

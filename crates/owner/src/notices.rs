@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use secrecy::ExposeSecret;
 use tokio::time::sleep;
 
+use crate::elsewhere::CHANGED_ELSEWHERE;
 use crate::error::Result;
 use crate::status::DAY;
 use crate::{AgentNotice, AgentState, NoticeKind, Owner, Session, Watch};
@@ -100,6 +101,14 @@ impl Owner {
                     AgentNotice { agent: name.clone(), kind, message },
                 ));
             };
+            let warnings = agent.elsewhere.iter().flat_map(|elsewhere| &elsewhere.warnings);
+            for changed in warnings.filter(|warning| warning.code == CHANGED_ELSEWHERE) {
+                add(
+                    NoticeKind::PolicyFile,
+                    format!("{name} {:?}", agent.details),
+                    format!("{name}: {}", changed.message),
+                );
+            }
             if let Some(left) = agent.gas.as_ref().filter(|gas| gas.low).and_then(|gas| gas.operations_left) {
                 add(
                     NoticeKind::Gas,

@@ -21,7 +21,7 @@ impl Owner {
         } else {
             Vec::new()
         };
-        let (mut listed, mut found) = (journal.agents().await?, Vec::new());
+        let (mut listed, mut found) = (journal.all_agents().await?, Vec::new());
         for (&account, state) in accounts.iter().zip(link.states(&accounts, &[]).await?) {
             let state = state.filter(|state| state.owner == owner).ok_or_else(|| link.no_account(account))?;
             if let Some(agent) =
@@ -60,14 +60,23 @@ impl Owner {
     }
 
     /// Takes a revoked, empty agent off the list. Its keys stay on this computer, and `recover` finds it again.
+    /// One of another kind can be taken off at any time, and goes on as it was.
     pub async fn remove_agent(&self, name: &str) -> Result<()> {
-        let (agent, journal) = (self.agent(name).await?, self.journal().await?);
+        let (agent, journal) = (self.any_agent(name).await?, self.journal().await?);
         if journal.open_orders().await?.iter().any(|order| order.agents.contains(&agent.id)) {
             return refuse(
                 "unfinished_order",
                 format!("{} has an unfinished order. Finish or discard it first.", agent.name),
             );
         }
+        if agent.elsewhere.is_none() {
+            self.check_ended_and_empty(&agent).await?;
+        }
+        journal.remove_agent(agent.id).await?;
+        self.write_roster_without(Some(&agent)).await
+    }
+
+    async fn check_ended_and_empty(&self, agent: &AgentRecord) -> Result<()> {
         let mut link = self.link(&agent.network).await?;
         let mut held = Vec::new();
         let state = match link.state_if_any(agent.account).await? {
@@ -110,7 +119,6 @@ impl Owner {
                 format!("{} could still spend whatever reaches its account. Revoke it first.", agent.name),
             );
         }
-        journal.remove_agent(agent.id).await?;
-        self.write_roster_without(Some(&agent)).await
+        Ok(())
     }
 }

@@ -71,6 +71,14 @@ impl Session {
         self.cancel.run_until_cancelled(Box::pin(work)).await.ok_or_else(Error::cancelled)?
     }
 
+    /// A secret from the environment, or else from the owner.
+    pub(crate) async fn secret(&self, variable: &str, question: Question) -> Option<SecretString> {
+        match std::env::var(variable) {
+            Ok(secret) => Some(secret.into()),
+            Err(_) => self.dialogue.ask(question).await.and_then(Answer::into_text),
+        }
+    }
+
     /// Waits until no other window or command is using `what`.
     pub(crate) async fn lock(&self, dir: &DataDir, what: &str) -> Result<Lock> {
         if let Some(lock) = Lock::try_acquire(dir, what)? {
@@ -123,6 +131,10 @@ pub enum Question {
     WalletPassphrase { on_device_possible: bool },
     /// The passphrase that encrypts agent keys on this computer. Ask twice for a new one.
     KeyPassphrase { is_new: bool },
+    /// For the hosted service. It is used, and never stored.
+    ManagementKey,
+    /// The hosted service's key for an agent's handoff. Blank is none.
+    RuntimeKey,
 }
 
 #[derive(Debug)]

@@ -16,7 +16,8 @@ use crate::link::{Link, listed_assets};
 use crate::lists::follows;
 use crate::vault::SecretId;
 use crate::{
-    AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Owner, Quota, Tripwires,
+    AgentKind, AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Owner, Quota,
+    Tripwires,
 };
 
 const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
@@ -45,21 +46,24 @@ pub(crate) struct Reading {
 }
 
 impl Owner {
-    /// Oldest first. An agent that can't be read is listed as unknown.
+    /// Of every kind, oldest first. An agent that can't be read is listed as unknown.
     pub async fn agents(&self) -> Result<Vec<AgentView>> {
-        self.read_agents(&self.journal().await?.agents().await?).await
+        self.read_agents(&self.journal().await?.all_agents().await?).await
     }
 
     pub async fn agent_status(&self, name: &str) -> Result<Vec<AgentView>> {
-        self.read_agents(&[self.agent(name).await?]).await
+        self.read_agents(&[self.any_agent(name).await?]).await
     }
 
     pub(crate) async fn read_agents(&self, agents: &[AgentRecord]) -> Result<Vec<AgentView>> {
-        let networks = by_network(agents);
-        let mut views = HashMap::new();
-        for read in
-            join_all(networks.iter().map(|(network, agents)| self.read_network(network, agents))).await
-        {
+        let (others, own): (Vec<_>, Vec<_>) = agents.iter().cloned().partition(|it| it.elsewhere.is_some());
+        let networks = by_network(&own);
+        let (reads, other_views) = tokio::join!(
+            join_all(networks.iter().map(|(network, agents)| self.read_network(network, agents))),
+            try_join_all(others.iter().map(|agent| self.read_other(agent))),
+        );
+        let mut views: HashMap<_, _> = others.iter().map(|agent| agent.id).zip(other_views?).collect();
+        for read in reads {
             views.extend(read?);
         }
         let remembered = |(&id, view): (&Uuid, &AgentView)| {
@@ -169,11 +173,13 @@ impl Owner {
     }
 
     /// What is known of an agent without the chain.
-    async fn unread(&self, agent: &AgentRecord, network: Option<&Network>) -> Result<AgentView> {
+    pub(crate) async fn unread(&self, agent: &AgentRecord, network: Option<&Network>) -> Result<AgentView> {
         let permission_id =
             network.map(|network| Contracts::permission_id(network.chain_id(), agent.account));
         Ok(AgentView {
             name: agent.name.clone(),
+            kind: AgentKind::Own,
+            elsewhere: None,
             network: agent.network.clone(),
             network_label: network.map_or(&agent.network, |network| &network.label).clone(),
             practice: network.is_some_and(|network| network.practice),

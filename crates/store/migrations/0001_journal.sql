@@ -45,8 +45,13 @@ CREATE TABLE agents (
     list        TEXT REFERENCES recipient_lists (name) ON DELETE SET NULL,
     -- JSON: the block up to which its events are in activity.
     indexed_to  TEXT,
-    UNIQUE (network, account)
+    -- JSON, for an agent on another system: its kind, and what only that kind has.
+    elsewhere   TEXT
 ) STRICT;
+
+-- A policy file has no account, and nor has a hosted agent until the service has made it.
+CREATE UNIQUE INDEX agents_by_account ON agents (network, account)
+    WHERE account != '0x0000000000000000000000000000000000000000';
 
 -- Keys that were rotated out, and may still hold gas.
 CREATE TABLE old_keys (
@@ -62,7 +67,7 @@ CREATE TABLE orders (
     fingerprint TEXT NOT NULL,
     title       TEXT NOT NULL,
     network     TEXT NOT NULL,
-    owner       TEXT NOT NULL REFERENCES owners (address),
+    owner       TEXT NOT NULL,
     state       TEXT NOT NULL CHECK (state IN ('open', 'done', 'failed', 'discarded')),
     -- How often steps were made unsigned again. What was signed before may still be out there.
     restarts    INTEGER NOT NULL DEFAULT 0,
@@ -81,7 +86,7 @@ CREATE TABLE order_agents (
 CREATE TABLE steps (
     order_id TEXT NOT NULL REFERENCES orders (id),
     position INTEGER NOT NULL,
-    -- JSON: a call, a statement, or a handoff to sign.
+    -- JSON: what to sign, send or save.
     intent   TEXT NOT NULL,
     -- A signed transaction or a signature, written before it leaves the computer.
     signed   BLOB,

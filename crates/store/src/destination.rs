@@ -95,13 +95,17 @@ impl fmt::Display for Warning {
 
 /// Checks `path` as the place for a handoff, and leaves nothing behind.
 pub fn check(path: &Path, replace: Replace) -> Result<Vec<Warning>, DestinationError> {
-    let not_writable = |cause| DestinationError::NotWritable { path: path.to_owned(), cause };
     // `extension` alone would pass "agent.zip/".
     let text = path.to_string_lossy().to_ascii_lowercase();
     if !text.ends_with(".zip") || path.extension().is_none() {
         return Err(DestinationError::NotZip(path.to_owned()));
     }
+    check_private(path, replace)
+}
 
+/// The same, for a file of any name that holds an agent's key.
+pub fn check_private(path: &Path, replace: Replace) -> Result<Vec<Warning>, DestinationError> {
+    let not_writable = |cause| DestinationError::NotWritable { path: path.to_owned(), cause };
     let folder = private_file::folder_of(path);
     let real_folder = match folder.canonicalize() {
         Ok(real) if real.is_dir() => real,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use alloy::{
     consensus::TxEip1559,
-    primitives::{Address, Signature},
+    primitives::{Address, B256, Signature},
 };
 use async_trait::async_trait;
 use futures_util::FutureExt;
@@ -84,6 +84,7 @@ impl<D: Driver> Wallet for Hardware<D> {
                 let message = message.to_owned();
                 self.run(move |driver, operation| driver.check(operation, Request::Message(&message))).await
             }
+            Request::Hash(_) => Ok(()),
         }
     }
 
@@ -95,6 +96,11 @@ impl<D: Driver> Wallet for Hardware<D> {
     async fn sign_message(&self, account: &Account, message: &str) -> Result<Signature, WalletError> {
         let (account, message) = (account.clone(), message.to_owned());
         self.run(move |driver, operation| driver.sign(operation, &account, Request::Message(&message))).await
+    }
+
+    async fn sign_hash(&self, account: &Account, hash: B256) -> Result<Signature, WalletError> {
+        let account = account.clone();
+        self.run(move |driver, operation| driver.sign(operation, &account, Request::Hash(hash))).await
     }
 }
 

@@ -15,7 +15,7 @@ mod worker;
 
 use alloy::{
     consensus::TxEip1559,
-    primitives::{Address, Signature},
+    primitives::{Address, B256, Signature},
 };
 use async_trait::async_trait;
 use secrecy::SecretString;
@@ -47,6 +47,8 @@ pub enum Request<'a> {
     Transaction(&'a TxEip1559),
     /// Signed as an EIP-191 personal message.
     Message(&'a str),
+    /// Its 32 bytes, signed as such a message. No device can say what it stands for.
+    Hash(B256),
 }
 
 /// The owner's wallet. Keep one for a whole order: it holds the device's unlock.
@@ -70,6 +72,8 @@ pub trait Wallet: std::fmt::Debug + Send + Sync {
     async fn sign_transaction(&self, account: &Account, tx: &TxEip1559) -> Result<Signature, WalletError>;
 
     async fn sign_message(&self, account: &Account, message: &str) -> Result<Signature, WalletError>;
+
+    async fn sign_hash(&self, account: &Account, hash: B256) -> Result<Signature, WalletError>;
 }
 
 /// What a Trezor asks through the computer. `None` cancels the operation.

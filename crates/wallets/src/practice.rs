@@ -2,7 +2,7 @@
 
 use alloy::{
     consensus::TxEip1559,
-    primitives::{Address, Signature},
+    primitives::{Address, B256, Signature},
     signers::local::PrivateKeySigner,
 };
 use async_trait::async_trait;
@@ -51,5 +51,9 @@ impl Wallet for PracticeWallet {
 
     async fn sign_message(&self, account: &Account, message: &str) -> Result<Signature, WalletError> {
         self.sign(account, Request::Message(message)).await
+    }
+
+    async fn sign_hash(&self, account: &Account, hash: B256) -> Result<Signature, WalletError> {
+        self.sign(account, Request::Hash(hash)).await
     }
 }

@@ -39,6 +39,14 @@ pub fn preview(model: Model, request: &Request<'_>, from: Address) -> Preview {
         (WalletKind::Practice, _) => {
             preview.note("The practice wallet has no screen, and signs at once. A Ledger or a Trezor would ask you first.");
         }
+        (kind, Request::Hash(hash)) => {
+            if kind == WalletKind::Trezor {
+                preview.line("Signing address", from);
+            }
+            preview.line("Message", hash);
+            preview.blind = true;
+            preview.note("The device shows only this hash, perhaps in capitals. It proves that the device got what is reviewed here, but not what that does.");
+        }
         (WalletKind::Ledger, Request::Message(text)) => preview.ledger_message(model, text),
         (WalletKind::Ledger, Request::Transaction(tx)) => preview.ledger_transaction(tx, from),
         (WalletKind::Trezor, Request::Message(text)) => preview.trezor_message(model, text, from),

@@ -14,6 +14,7 @@ impl Request<'_> {
         match self {
             Self::Transaction(tx) => tx.signature_hash(),
             Self::Message(message) => eip191_hash_message(message),
+            Self::Hash(hash) => eip191_hash_message(hash),
         }
     }
 }
@@ -39,6 +40,7 @@ pub(crate) async fn sign_checked(
     let signature = match request {
         Request::Transaction(tx) => signer.sign_transaction(&mut tx.clone()).await,
         Request::Message(message) => signer.sign_message(message.as_bytes()).await,
+        Request::Hash(hash) => signer.sign_message(hash.as_slice()).await,
     };
     // Nodes refuse the high-s twin of a signature, though it recovers to the same address.
     let signature = signature.map_err(explain)?.normalized_s();

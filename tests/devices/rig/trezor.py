@@ -189,7 +189,8 @@ class Simulator:
         path, text = list(request.address_n), request.message
         wallet = self.ethereum_wallet(path)
         address = keys.address(wallet, path)
-        fields = {"Signing address": address, "Message": text.decode(errors="replace")}
+        shown = text.decode() if text.isascii() else text.hex()
+        fields = {"Signing address": address, "Message": shown}
         self.confirm(m.ButtonRequestType.Other, fields)
         r, s, parity = keys.sign(wallet, path, b"\x19Ethereum Signed Message:\n%d%b" % (len(text), text))
         return m.EthereumMessageSignature(signature=r + s + bytes([27 + parity]), address=address)

@@ -1,4 +1,4 @@
-<!-- A question from a running task: a PIN or a passphrase. The answer goes to Rust and is kept nowhere. -->
+<!-- A question from a running task: a PIN, a passphrase or a key. The answer goes to Rust and is kept nowhere. -->
 <script lang="ts">
   import type { Question } from "../lib/backend";
   import type { Task } from "../lib/task.svelte";
@@ -13,11 +13,14 @@
   let mismatch = $state(false);
 
   const isNew = $derived(question.kind === "keyPassphrase" && question.isNew);
+  const mayBeBlank = $derived(question.kind === "walletPassphrase" || question.kind === "runtimeKey");
   const title = $derived(
     {
       pin: "Enter your Trezor’s PIN",
       walletPassphrase: "Enter your Trezor’s passphrase",
       keyPassphrase: isNew ? "Choose a passphrase for agent keys" : "Unlock your agent keys",
+      managementKey: "Sign in with a management key",
+      runtimeKey: "A runtime key for the agent",
     }[question.kind],
   );
 
@@ -29,7 +32,7 @@
 
 <Modal
   {title}
-  confirm={{ label: "Continue", action: send, disabled: !text && question.kind !== "walletPassphrase" }}
+  confirm={{ label: "Continue", action: send, disabled: !text && !mayBeBlank }}
   oncancel={() => task.cancel()}
 >
   {#if question.kind === "pin"}
@@ -41,6 +44,15 @@
     {#if question.onDevicePossible}
       <button type="button" onclick={() => task.answer("onDevice")}>Enter it on the device instead</button>
     {/if}
+  {:else if question.kind === "managementKey"}
+    <p class="muted">From the hosted service’s dashboard. It is used now, and never stored.</p>
+    <Field label="Management key" secret bind:value={text} />
+  {:else if question.kind === "runtimeKey"}
+    <p class="muted">
+      From the hosted service’s dashboard: it starts with aegisrt_, and lets the agent use the service’s bundler. Leave
+      it blank, and the agent’s key pays its own fees.
+    </p>
+    <Field label="Runtime key" secret bind:value={text} />
   {:else}
     <p class="muted">
       This passphrase encrypts agents’ keys on this computer. It is not your wallet’s PIN or recovery phrase, and you

@@ -1,5 +1,5 @@
 import { SvelteMap } from "svelte/reactivity";
-import { type Alert, backend, type Failure, type Stop } from "./backend";
+import { type Alert, backend, type Failure, type Freeze } from "./backend";
 import { stopping } from "./stopping.svelte";
 
 /** Tripwires that went off, until the owner dismisses them. */
@@ -12,7 +12,7 @@ export const notices = $state({ count: 0 });
 export const gaps = new SvelteMap<string, string | null>();
 
 /** The tray's stops that haven't ended, oldest first. */
-const awaited: { resolve: (stops: Stop[]) => void; reject: (failure: Failure) => void }[] = [];
+const awaited: { resolve: (freeze: Freeze) => void; reject: (failure: Failure) => void }[] = [];
 
 export function followNews(): void {
   void backend.followNews((news) => {

@@ -1,9 +1,16 @@
-import type { Money, WalletKind } from "./backend";
+import type { AgentKind, Money, WalletKind } from "./backend";
 
 export const walletNames: Record<WalletKind, string> = {
   ledger: "Ledger",
   trezor: "Trezor",
   practice: "practice wallet",
+};
+
+export const kindNames: Record<AgentKind, string> = {
+  own: "Aegis Owner",
+  hosted: "Hosted Aegis",
+  nexus: "Smart Sessions",
+  chaingpt: "ChainGPT",
 };
 
 export function count(number: number, noun: string): string {

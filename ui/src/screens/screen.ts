@@ -2,14 +2,18 @@ import type { AgentView, Draft, NetworkView, OpenOrder, Order, Remedy } from "..
 
 export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke" | "agent" | "renew";
 
+export type OtherAction = "fund" | "withdraw" | "revoke" | "unfreeze" | "grant" | "edit" | "more";
+
 export type Screen =
   | { name: "home" }
   | { name: "wizard"; draft: Draft | null; networks: NetworkView[] }
   | { name: "recover" }
+  | { name: "addOther"; networks: NetworkView[] }
+  | { name: "other"; action: OtherAction; agent: AgentView; network: NetworkView | undefined }
   | { name: "settings" }
   | { name: "decideForMany" }
   | { name: "activity"; agent: string }
   | { name: "topUp"; agents: string[] }
   | { name: AgentAction; agent: AgentView; network: NetworkView }
   | { name: "guardian"; network: NetworkView; owners: string[] }
-  | { name: "order"; order: Order | OpenOrder; remedy?: Remedy; network: NetworkView };
+  | { name: "order"; order: Order | OpenOrder; remedy?: Remedy; network: NetworkView | undefined };

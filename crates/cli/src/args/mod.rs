@@ -1,5 +1,6 @@
 //! The command line's grammar. Its names are an interface.
 
+mod elsewhere;
 mod flags;
 mod groups;
 
@@ -9,7 +10,7 @@ use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, Wallet
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
-pub(crate) use self::{flags::*, groups::*};
+pub(crate) use self::{elsewhere::*, flags::*, groups::*};
 
 /// Give an AI agent a smart account with limits that the chain enforces.
 #[derive(Debug, Parser)]
@@ -29,7 +30,7 @@ pub(crate) struct Cli {
     #[arg(long, short, global = true)]
     pub(crate) yes: bool,
     /// readable: the device shows the order in words, and the guardian relays it (the default with a device).
-    /// direct: one transaction from the wallet, which a device can't put into words
+    /// direct: one transaction from the wallet, which a device can't put into words. For Nexus: no bundler
     #[arg(long, global = true, value_parser = PossibleValuesParser::new(["readable", "direct"])
         .map(|name| if name == "readable" { Signing::Readable } else { Signing::Direct }))]
     pub(crate) signing: Option<Signing>,
@@ -151,7 +152,7 @@ pub(crate) enum Command {
         #[arg(long = "token", value_name = "ADDRESS")]
         tokens: Vec<String>,
     },
-    /// Stop agents at once, with the guardian's key: no device, no review
+    /// Stop agents at once, with no review. Ours take no device; hosted ones and sessions are revoked, for good
     Freeze(Agents),
     /// Watch the agents that have tripwires, until stopped. Prints a line when ready, and one for each alert
     Watch {
@@ -197,7 +198,18 @@ pub(crate) enum Command {
         #[command(flatten)]
         account: WalletAccount,
     },
-    /// Take a revoked, empty agent off the list
+    /// List an agent that was made on another system, so that `status` and `freeze` cover it
+    Add(Add),
+    /// Agents of the hosted Aegis service. Not tried against the live service
+    #[command(subcommand)]
+    Hosted(Hosted),
+    /// Smart Sessions on a Nexus account
+    #[command(subcommand)]
+    Nexus(Nexus),
+    /// The policy file of ChainGPT's agent wallet
+    #[command(subcommand)]
+    Chaingpt(Chaingpt),
+    /// Take an agent off the list. One of our own must be revoked and empty
     Remove { name: String },
     /// Names, notes and the address book, which only this computer knows
     #[command(subcommand)]

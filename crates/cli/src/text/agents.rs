@@ -22,6 +22,9 @@ pub(crate) fn status(
 
 fn agent(agent: &AgentView) -> String {
     let state = format!("{:?}", agent.state).to_lowercase();
+    if let Some(elsewhere) = &agent.elsewhere {
+        return super::other_agent(agent, elsewhere);
+    }
     let mut lines = vec![format!("{}: {state}, on {}", agent.name, agent.network_label)];
     lines.extend(agent.problem.clone());
     if let (Some(_), Some(at)) = (&agent.problem, &agent.read_at) {
@@ -56,12 +59,17 @@ fn agent(agent: &AgentView) -> String {
     lines.join("\n  ")
 }
 
-fn holding(holding: &Holding) -> String {
+pub(super) fn holding(holding: &Holding) -> String {
     let balance = holding
         .balance
         .as_ref()
         .map_or_else(|| format!("an unknown amount of {}", holding.symbol), |it| it.text.clone());
-    let Some(quota) = &holding.quota else { return format!("Holds {balance}, which the agent can't spend") };
+    let Some(quota) = &holding.quota else {
+        return format!(
+            "Holds {balance}{}",
+            if holding.spendable { "" } else { ", which the agent can't spend" }
+        );
+    };
     let left =
         |money: &Option<Money>, when: &str| money.as_ref().map(|money| format!("{} left {when}", money.text));
     let count = quota.transactions_left_today.map(|count| format!("{count} transactions left today"));

@@ -2,21 +2,23 @@
 
 mod agents;
 mod care;
+mod elsewhere;
 
 use aegis_owner_core::{
-    GuardianView, Line, NetworkCheck, NetworkView, Outcome, PolicyCheck, Restored, Review, StepReview,
-    StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
+    GuardianView, Line, NetworkCheck, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
+    StepReview, StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
 
-pub(crate) use self::{agents::*, care::*};
+pub(crate) use self::{agents::*, care::*, elsewhere::*};
 
 pub(crate) fn review(review: &Review) -> String {
     let network = if review.practice { "the practice network (play money)" } else { &review.network_label };
-    let mut lines = vec![String::new(), format!("{}, on {network}", review.title)];
+    let place = if network.is_empty() { String::new() } else { format!(", on {network}") };
+    let mut lines = vec![String::new(), format!("{}{place}", review.title)];
     if review.steps.is_empty() {
         return lines.join("\n");
     }
-    lines.push(format!("Owner: {} ({})", review.wallet.address, review.wallet.model));
+    lines.extend(review.wallet.iter().map(|wallet| format!("Owner: {} ({})", wallet.address, wallet.model)));
     for (number, step) in (1..).zip(&review.steps) {
         lines.push(String::new());
         match step.state {
@@ -30,10 +32,12 @@ pub(crate) fn review(review: &Review) -> String {
     }
     lines.push(String::new());
     lines.extend(warnings(&review.warnings));
-    lines.push(format!(
-        "Confirmations on the wallet: {}. Network fees: at most {}.",
-        review.confirmations, review.max_fee.text
-    ));
+    lines.extend(review.wallet.iter().map(|_| {
+        format!(
+            "Confirmations on the wallet: {}. Network fees: at most {}.",
+            review.confirmations, review.max_fee.text
+        )
+    }));
     lines.join("\n")
 }
 
@@ -66,11 +70,19 @@ fn step_body(step: &StepReview) -> Vec<String> {
     lines
 }
 
-pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
+/// `acted` is whether there was anything to do, and `None` if an order failed.
+pub(crate) fn outcome(outcome: &Outcome, acted: Option<bool>) -> String {
     let mut lines: Vec<_> = outcome.transactions.iter().map(|hash| format!("Transaction {hash}")).collect();
     for handoff in &outcome.handoffs {
         lines.push(format!("Saved {}. Give it to the agent, with this message:", handoff.path.display()));
         lines.push(format!("\n{}\n", handoff.message_for_agent));
+    }
+    for session in &outcome.sessions {
+        lines.push(format!(
+            "Saved {}. Give it to the agent. Its session is {}.",
+            session.path.display(),
+            session.id
+        ));
     }
     if !outcome.confirmed {
         lines.push(
@@ -78,8 +90,8 @@ pub(crate) fn outcome(outcome: &Outcome, complete: bool) -> String {
         );
     } else if outcome.cancelled {
         lines.push("Cancelled. The rest of the order is dropped.".into());
-    } else if complete {
-        lines.push(if lines.is_empty() { "There was nothing to do." } else { "Done." }.into());
+    } else if let Some(acted) = acted {
+        lines.push(if acted { "Done." } else { "There was nothing to do." }.into());
     }
     lines.join("\n")
 }
@@ -158,8 +170,8 @@ pub(crate) fn guardians(guardians: &[GuardianView]) -> String {
     guardians.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
-pub(crate) fn stops(stops: &[Stop]) -> String {
-    if stops.is_empty() {
+pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {
+    if stops.is_empty() && others.is_empty() {
         return "There are no agents to freeze.".into();
     }
     let mut lines = Vec::new();
@@ -179,6 +191,11 @@ pub(crate) fn stops(stops: &[Stop]) -> String {
                 .map(|problem| problem.message.clone()),
         );
     }
+    lines.extend(
+        others
+            .iter()
+            .map(|it| format!("{}: {}", it.name, if it.stopped { "stopped" } else { "STILL RUNNING" })),
+    );
     lines.join("\n")
 }
 

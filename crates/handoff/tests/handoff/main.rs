@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod fixture;
+mod foreign;
 mod forgery;
 mod package;
 mod start_here;

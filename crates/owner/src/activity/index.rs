@@ -24,10 +24,10 @@ impl Owner {
     /// Brings one agent's activity up to date, or everyone's. A network that fails holds up no other.
     pub async fn index_activity(&self, agent: Option<&str>) -> Result<()> {
         let mut agents = match agent {
-            Some(name) => vec![self.agent(name).await?],
+            Some(name) => vec![self.any_agent(name).await?],
             None => self.journal().await?.agents().await?,
         };
-        agents.retain(|agent| agent.last_read.is_some());
+        agents.retain(|agent| agent.last_read.is_some() && agent.elsewhere.is_none());
         let networks = by_network(&agents);
         join_all(networks.iter().map(|(network, agents)| self.index_network(network, agents)))
             .await

@@ -35,7 +35,7 @@ impl Owner {
         let next =
             records.last().filter(|_| has_more).map(|(place, _)| format!("{}.{}", place.second, place.id));
 
-        let (agents, mut networks, mut rows) = (journal.agents().await?, BTreeMap::new(), Vec::new());
+        let (agents, mut networks, mut rows) = (journal.all_agents().await?, BTreeMap::new(), Vec::new());
         for (_, record) in records {
             let (network, names) = match networks.entry(record.network.clone()) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -100,7 +100,7 @@ impl Owner {
         Ok(ActivityQuery {
             agent: match filter.agent.trim() {
                 "" => None,
-                name => Some(self.agent(name).await?.id),
+                name => Some(self.any_agent(name).await?.id),
             },
             kind: filter.kind.map(|kind| match kind {
                 ActivityKind::Action => journal::ActivityKind::Action,

@@ -26,7 +26,7 @@ impl Owner {
     /// The page holds no secret, and no text that anyone typed but networks' names, which are plain.
     pub async fn save_stop_card(&self, path: &Path, replace: bool) -> Result<()> {
         let mut cards = String::new();
-        for group in self.roster().await? {
+        for group in self.roster().await?.groups {
             let network = self.network(&group.network)?;
             let hub = Contracts::new(network.practice)?.hub.address.to_string();
             let code = QrCode::new(&hub).map_err(|error| Error::new("damaged_build", error.to_string()))?;

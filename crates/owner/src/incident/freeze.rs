@@ -12,36 +12,39 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::race::{Bid, Race, firm, say, until_mined};
-use super::roster::{Group, Member};
+use super::roster::{Group, Member, Roster};
 use crate::error::{Error, Result, refuse};
 use crate::guardian::stop_gas;
 use crate::link::Link;
-use crate::{Owner, Session, Stage, Stop, StoppedAgent};
+use crate::{Freeze, Owner, Session, Stage, Stop, StoppedAgent};
 
 const READ_BACK_TRIES: usize = 10;
 const READ_BACK_PAUSE: Duration = Duration::from_millis(500);
 const READ_BACK_PATIENCE: Duration = Duration::from_secs(60);
 /// Each takes a confirmation.
 const WALLET_BIDS: usize = 3;
-const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Owner {
     /// Freezes the agents named, or with no names every agent, on all networks at once. One [`Stop`] for
-    /// each owner on each network says how that went.
-    pub async fn freeze(&self, names: &[String], session: &Session) -> Result<Vec<Stop>> {
-        let mut groups = self.roster().await?;
+    /// each owner on each network says how that went. Agents of other kinds are stopped where that needs no device.
+    pub async fn freeze(&self, names: &[String], session: &Session) -> Result<Freeze> {
+        let Roster { mut groups, mut others } = self.roster().await?;
         let is = |agent: &str, name: &str| agent.eq_ignore_ascii_case(name.trim());
-        let known =
-            |name: &&String| groups.iter().flat_map(|group| &group.agents).any(|agent| is(&agent.name, name));
+        let own = groups.iter().flat_map(|group| &group.agents).map(|agent| &agent.name);
+        let all: Vec<_> = own.chain(others.iter().map(|other| &other.name)).collect();
+        let known = |name: &&String| all.iter().any(|agent| is(agent, name));
         if let Some(name) = names.iter().find(|name| !known(name)) {
             return refuse(
                 "unknown_agent",
                 format!("There is no agent named {:?}. Nothing was frozen.", without_secret(name.trim())),
             );
         }
+        let is_meant = |agent: &str| names.is_empty() || names.iter().any(|name| is(agent, name));
         for group in &mut groups {
-            group.agents.retain(|agent| names.is_empty() || names.iter().any(|name| is(&agent.name, name)));
+            group.agents.retain(|agent| is_meant(&agent.name));
         }
+        others.retain(|other| is_meant(&other.name));
         groups.retain(|group| !group.agents.is_empty());
 
         // The owners on one network share the guardian's nonces, so they take turns.
@@ -53,16 +56,18 @@ impl Owner {
             }
             stops
         });
-        let stops = join_all(networks).await.concat();
+        let others = others.iter().map(|other| Box::pin(self.stop_unasked(other, session)));
+        let (stops, others) = tokio::join!(join_all(networks), join_all(others));
+        let stops = stops.concat();
         self.journal_if_possible(&stops).await;
-        Ok(stops)
+        Ok(Freeze { stops, others })
     }
 
     /// For when the guardian can't: the owner's plain transfer of nothing to the hub, which a device
     /// shows whole, freezes all their agents on the network.
     pub async fn freeze_with_wallet(&self, network: &str, owner: &str, session: &Session) -> Result<Stop> {
         let is_it = |group: &Group| group.network == network && owner.parse() == Ok(group.owner);
-        let group = self.roster().await?.into_iter().find(is_it);
+        let group = self.roster().await?.groups.into_iter().find(is_it);
         let group =
             group.ok_or_else(|| Error::new("unknown_owner", "That owner has no agents on that network."))?;
         let link = self.unchecked_link(&group.network)?;

@@ -8,5 +8,6 @@ mod roster;
 mod tripwires;
 mod watch;
 
+pub(crate) use self::freeze::JOURNAL_PATIENCE;
 pub use self::watch::Watch;
 pub(crate) use self::watch::post;

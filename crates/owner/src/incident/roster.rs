@@ -8,10 +8,17 @@ use alloy::primitives::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::Owner;
+use crate::elsewhere::Other;
 use crate::error::Result;
 use crate::wallets::Enrolled;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub(super) struct Roster {
+    pub(super) groups: Vec<Group>,
+    pub(super) others: Vec<Other>,
+}
 
 /// The agents of one owner on one network.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -41,8 +48,14 @@ impl Owner {
     pub(crate) async fn write_roster_without(&self, removed: Option<&AgentRecord>) -> Result<()> {
         // Held from the read to the write, so that an older list can't replace a newer one.
         let _writing = crate::session::wait_for_lock(&self.dir, "the roster").await?;
-        let mut groups = self.roster_from_journal().await?;
-        for mut old in self.roster_from_file().unwrap_or_default() {
+        let Roster { mut groups, mut others } = self.roster_from_journal().await?;
+        let before = self.roster_from_file().unwrap_or_default();
+        for old in before.others.into_iter().filter(|old| removed.is_none_or(|agent| agent.id != old.id)) {
+            if !others.iter().any(|other| other.name.eq_ignore_ascii_case(&old.name) || other.id == old.id) {
+                others.push(old);
+            }
+        }
+        for mut old in before.groups {
             let removed = removed.filter(|agent| agent.network == old.network);
             old.agents.retain(|member| removed.is_none_or(|agent| agent.account != member.account));
             match groups.iter_mut().find(|group| group.network == old.network && group.owner == old.owner) {
@@ -55,13 +68,17 @@ impl Owner {
                 None => groups.push(old),
             }
         }
-        Ok(private_file::write(&self.roster_file(), &serde_json::to_vec_pretty(&groups)?, Replace::Yes)?)
+        Ok(private_file::write(
+            &self.roster_file(),
+            &serde_json::to_vec_pretty(&Roster { groups, others })?,
+            Replace::Yes,
+        )?)
     }
 
     /// From the file. Only if that is lost or damaged, from the database.
-    pub(super) async fn roster(&self) -> Result<Vec<Group>> {
+    pub(super) async fn roster(&self) -> Result<Roster> {
         match self.roster_from_file() {
-            Ok(groups) => Ok(groups),
+            Ok(roster) => Ok(roster),
             Err(error) => {
                 let missing = error.code == "file_not_found";
                 self.roster_from_journal().await.map_err(|other| if missing { other } else { error })
@@ -69,13 +86,19 @@ impl Owner {
         }
     }
 
-    fn roster_from_file(&self) -> Result<Vec<Group>> {
+    fn roster_from_file(&self) -> Result<Roster> {
         Ok(serde_json::from_slice(&private_file::read(&self.roster_file(), MAX_FILE_BYTES)?)?)
     }
 
-    async fn roster_from_journal(&self) -> Result<Vec<Group>> {
+    async fn roster_from_journal(&self) -> Result<Roster> {
         let (wallets, mut groups) = (self.enrolled_owners().await?, Vec::<Group>::new());
-        for agent in self.journal().await?.agents().await? {
+        let mut others = Vec::new();
+        for agent in self.journal().await?.all_agents().await? {
+            if let Some(other) = Other::of(&agent)? {
+                // Until its setup is read back, nothing has its key.
+                others.extend(agent.last_read.map(|_| other));
+                continue;
+            }
             let member =
                 Member { name: agent.name, account: agent.account, created: agent.last_read.is_some() };
             match groups.iter_mut().find(|group| group.network == agent.network && group.owner == agent.owner)
@@ -89,7 +112,7 @@ impl Owner {
                 }),
             }
         }
-        Ok(groups)
+        Ok(Roster { groups, others })
     }
 
     fn roster_file(&self) -> PathBuf {

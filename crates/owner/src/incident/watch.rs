@@ -156,7 +156,7 @@ impl Owner {
         let (mut message, mut frozen) = (format!("{} {what}.", agent.name), false);
         if response == Response::Freeze {
             let stops = self.freeze(std::slice::from_ref(&agent.name), session).await;
-            match stops.map_or_else(Some, |stops| stops.into_iter().find_map(|stop| stop.problem)) {
+            match stops.map_or_else(Some, |freeze| freeze.stops.into_iter().find_map(|stop| stop.problem)) {
                 None => {
                     post.owed.remove(&agent.id);
                     (message, frozen) = (format!("{message} It is now frozen."), true);

@@ -40,7 +40,10 @@ impl Owner {
     /// A readable setup sends the coin ahead of the account, and only the account can send it back.
     async fn check_nothing_stranded(&self, order: &OrderRecord) -> Result<()> {
         let agents = self.agents_by_id(&order.agents).await?;
-        let Some(agent) = agents.iter().find(|agent| agent.last_read.is_none()) else { return Ok(()) };
+        let Some(agent) = agents.iter().find(|agent| agent.last_read.is_none() && agent.elsewhere.is_none())
+        else {
+            return Ok(());
+        };
         if order.steps.iter().all(|step| step.signed.is_none()) {
             return Ok(());
         }
@@ -65,6 +68,10 @@ impl Owner {
         for intent in Intent::all_of(order)? {
             if let Intent::Handoff(handoff) = intent {
                 self.erase_secret(SecretId::RuntimeKey(handoff.id))?;
+            } else if let Intent::SessionFile(file) = intent
+                && !file.own_key
+            {
+                self.erase_secret(SecretId::AgentKey(file.grant.key))?;
             }
         }
         if order.kind != Order::SETUP {

@@ -3,6 +3,9 @@
 
 mod close;
 mod confirm;
+mod foreign;
+mod hosted;
+mod nexus;
 mod plan;
 mod price;
 mod propose;
@@ -32,19 +35,41 @@ use alloy::primitives::{Address, keccak256};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-pub(crate) use self::plan::Plan;
-use self::plan::{Intent, Proposal, in_flight};
+use self::plan::{Intent, Plan, Proposal, in_flight};
 pub(crate) use self::reorg::MAY_REORG;
+use crate::elsewhere::{FileChange, Other};
 use crate::error::{Error, Result, refuse};
 use crate::link::Link;
 use crate::wallets::Enrolled;
-use crate::{OpenOrder, Order, Outcome, Owner, Review, Session, Signing};
+use crate::{AgentKind, OpenOrder, Order, Outcome, Owner, Review, Session, Signing};
+
+/// What stands behind the latest review.
+#[derive(Debug)]
+pub(crate) enum Reviewed {
+    Plan(Box<Plan>),
+    File(Box<FileChange>),
+}
+
+impl Reviewed {
+    fn id_and_warnings(&self) -> (&str, &[Warning]) {
+        match self {
+            Self::Plan(plan) => (&plan.review_id, &plan.warnings),
+            Self::File(change) => (&change.review.id, &change.review.warnings),
+        }
+    }
+}
 
 impl Owner {
     /// Checks and simulates an order, and signs nothing. Planning an unfinished order again resumes it.
     /// Unless `signing` says otherwise, a hardware wallet signs readably.
     pub async fn plan(&self, order: Order, signing: Option<Signing>, session: &Session) -> Result<Review> {
         let planning = async {
+            if let Some(other) = self.other_in(&order).await?.filter(|it| it.kind() == AgentKind::Chaingpt) {
+                let change = other.plan_file_change(&order)?;
+                let review = change.review.clone();
+                *self.reviewed.lock().await = Some(Reviewed::File(Box::new(change)));
+                return Ok(review);
+            }
             // Signed another way it is still the same order, and must not pay twice. Only a stop may be doubled.
             let identity = (&order, signing.filter(|_| order.is_stop()));
             let fingerprint = keccak256(serde_json::to_vec(&identity)?).to_string();
@@ -76,19 +101,22 @@ impl Owner {
         acknowledged: &[String],
         session: &Session,
     ) -> Result<Outcome> {
-        let plan = {
+        let reviewed = {
             let mut reviewed = self.reviewed.lock().await;
             let unheeded =
                 |warning: &&Warning| warning.must_acknowledge && !acknowledged.contains(&warning.code);
-            if let Some(warning) = reviewed.iter().flat_map(|plan| &plan.warnings).find(unheeded) {
+            if let Some(warning) = reviewed.iter().flat_map(|it| it.id_and_warnings().1).find(unheeded) {
                 return refuse(
                     "not_acknowledged",
                     format!("This has to be acknowledged first: {}", warning.message),
                 );
             }
-            reviewed.take_if(|plan| plan.review_id == review_id)
+            reviewed.take_if(|it| it.id_and_warnings().0 == review_id)
         };
-        Box::pin(self.run(plan.ok_or_else(|| Error::stale("Another order was planned"))?, session)).await
+        match reviewed.ok_or_else(|| Error::stale("Another order was planned"))? {
+            Reviewed::Plan(plan) => Box::pin(self.run(*plan, session)).await,
+            Reviewed::File(change) => self.change_file(*change).await,
+        }
     }
 
     /// Oldest first.
@@ -108,6 +136,11 @@ impl Owner {
         Ok(views)
     }
 
+    async fn other_in(&self, order: &Order) -> Result<Option<Other>> {
+        let Some(name) = order.sole_agent() else { return Ok(None) };
+        self.other(name).await
+    }
+
     async fn new_plan(
         &self,
         order: &Order,
@@ -116,13 +149,13 @@ impl Owner {
         session: &Session,
     ) -> Result<Plan> {
         let Proposal { title, link, owner, agents, acts, then, secrets } =
-            Box::pin(self.propose(order, session)).await?;
+            Box::pin(self.propose(order, signing, session)).await?;
         // A stop waits for nothing. Anything else could take a signed transaction's nonce, or repeat it.
         let is_stop = order.is_stop();
         if !acts.is_empty() && !is_stop {
             self.check_nothing_in_flight(link.network.name(), owner).await?;
         }
-        let has_screen = self.enrolled(owner).await?.model != Model::Practice;
+        let has_screen = self.enrolled(owner).await.is_ok_and(|owner| owner.model != Model::Practice);
         // What one transaction can't hold still takes one confirmation as a statement.
         let readable = has_screen || acts.iter().any(|act| readable::pages(act).len() > 1);
         let mut intents = if signing.map_or(readable, |signing| signing == Signing::Readable) {
@@ -135,7 +168,11 @@ impl Owner {
                 .flat_map(|act| readable::pages(act).into_iter().filter_map(|page| act.page(page.as_ref())));
             parts.map(|act| Intent::Call(link.contracts.encode(&act))).collect()
         };
+        let carried = then.iter().any(|intent| matches!(intent, Intent::Carry(_)));
         intents.extend(then);
+        if carried {
+            self.add_refill(&link, &mut intents, is_stop).await?;
+        }
         let order = OrderRecord {
             id: Uuid::new_v4(),
             kind: order.kind().into(),
@@ -160,10 +197,15 @@ impl Owner {
     }
 
     async fn assemble(&self, order: OrderRecord, link: Link, agents: Vec<AgentRecord>) -> Result<Plan> {
+        let intents = Intent::all_of(&order)?;
+        let wallet = match self.owner_on(&link, order.owner).await {
+            Err(_) if intents.iter().all(|intent| matches!(intent, Intent::Service { .. })) => None,
+            wallet => Some(wallet?),
+        };
         Ok(Plan {
             review_id: Uuid::new_v4().to_string(),
-            intents: Intent::all_of(&order)?,
-            owner: self.owner_on(&link, order.owner).await?,
+            intents,
+            wallet,
             order,
             journaled: true,
             priced: BTreeMap::new(),
@@ -185,7 +227,7 @@ impl Owner {
         }
         let review = Box::pin(self.review(&mut plan)).await?;
         plan.warnings.clone_from(&review.warnings);
-        *self.reviewed.lock().await = Some(plan);
+        *self.reviewed.lock().await = Some(Reviewed::Plan(Box::new(plan)));
         Ok(review)
     }
 
@@ -239,6 +281,10 @@ fn may_switch(order: &OrderRecord, signing: Option<Signing>) -> Result<bool> {
     let intents = Intent::all_of(order)?;
     let readable = intents.iter().any(|intent| intent.statement().is_some());
     let mut steps = order.steps.iter().zip(&intents);
+    // An operation that replaces one which a bundler holds has its nonce, so only one of them can run.
+    if steps.clone().any(|(step, intent)| !step.done && matches!(intent, Intent::Bundle(_))) {
+        return Ok(order.state == OrderState::Open && signing == Some(Signing::Direct));
+    }
     Ok(order.state == OrderState::Open
         && signing.is_some_and(|signing| (signing == Signing::Readable) != readable)
         && steps.all(|(step, intent)| step.signed.is_none() || matches!(intent, Intent::Statement { .. })))

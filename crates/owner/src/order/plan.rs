@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use aegis_chain::{Act, Call, Priced, Statement};
+use aegis_nexus::Operation;
 use aegis_policy::Warning;
 use aegis_store::journal::{AgentRecord, OrderRecord, StepRecord};
 use alloy::primitives::{Address, U256};
@@ -11,8 +12,11 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::confirm::SignedTransaction;
+use super::hosted::ServiceRequest;
+use super::nexus::SessionFileIntent;
 use super::stuck::Replacement;
 use crate::Remedy;
+use crate::elsewhere::Other;
 use crate::error::{Error, Result};
 use crate::handoff::HandoffIntent;
 use crate::link::Link;
@@ -38,6 +42,17 @@ pub(super) enum Intent {
     /// A transaction of the guardian's own.
     Errand(Call),
     Handoff(Box<HandoffIntent>),
+    /// The owner signs the hash of a Nexus account's operation.
+    Operation(Box<Operation>),
+    /// The guardian runs that operation, through `handleOps`.
+    Carry(Box<Operation>),
+    /// The network's bundler runs it.
+    Bundle(Box<Operation>),
+    SessionFile(Box<SessionFileIntent>),
+    /// The hosted service is asked, after signing in.
+    Service {
+        request: ServiceRequest,
+    },
 }
 
 impl Intent {
@@ -50,7 +65,13 @@ impl Intent {
     }
 
     pub(super) fn is_guardians(&self) -> bool {
-        matches!(self, Self::Relay { .. } | Self::Errand(_))
+        matches!(self, Self::Relay { .. } | Self::Errand(_) | Self::Carry(_))
+    }
+
+    /// The most that a bundler can charge the account for this step.
+    pub(super) fn bundlers_fee(&self) -> Option<U256> {
+        let Self::Bundle(operation) = self else { return None };
+        Some(operation.max_cost())
     }
 
     pub(super) fn statement(&self) -> Option<&Statement> {
@@ -60,19 +81,34 @@ impl Intent {
         }
     }
 
-    /// `None` for a handoff. Nothing is ever signed that the review can't put into words.
+    /// `None` for a step with no transaction. Nothing is ever signed that the review can't put into words.
     pub(super) fn act(&self, link: &Link) -> Result<Option<Act>> {
         let act = match self {
-            Self::Call(call) | Self::Errand(call) => link.contracts.decode(call),
+            Self::Call(call) | Self::Errand(call) => {
+                link.contracts.decode(call).or_else(|| Some(Act::Foreign(call.clone())))
+            }
+            Self::Carry(operation) => Some(Act::Foreign(operation.call())),
             Self::Statement { statement, .. } => link.contracts.stated_act(statement),
             Self::Relay { statement, page } => {
                 link.contracts.stated_act(statement).and_then(|act| act.page(page.as_ref()))
             }
-            Self::Handoff(_) => return Ok(None),
+            Self::Handoff(_)
+            | Self::Operation(_)
+            | Self::Bundle(_)
+            | Self::SessionFile(_)
+            | Self::Service { .. } => {
+                return Ok(None);
+            }
         };
-        let message = "This order has a step that the app can't explain, so it won't be signed. Discard it.";
-        act.map(Some).ok_or_else(|| Error::new("unknown_step", message))
+        act.map(Some).ok_or_else(unknown_step)
     }
+}
+
+pub(super) fn unknown_step() -> Error {
+    Error::new(
+        "unknown_step",
+        "This order has a step that the app can't explain, so it won't be signed. Discard it.",
+    )
 }
 
 /// What a new order does, before it is settled who signs what.
@@ -112,7 +148,8 @@ pub(crate) struct Plan {
     pub(super) messages: BTreeMap<usize, String>,
     pub(super) guardian_fees: BTreeMap<usize, U256>,
     pub(super) link: Link,
-    pub(super) owner: Enrolled,
+    /// `None` for a request to the hosted service alone, which a management key can make.
+    pub(super) wallet: Option<Enrolled>,
     pub(super) agents: Vec<AgentRecord>,
     pub(super) secrets: Option<Secrets>,
     pub(super) replacement: Option<Replacement>,
@@ -127,6 +164,15 @@ impl Plan {
             .zip(&self.intents)
             .enumerate()
             .map(|(position, (step, intent))| (position, step, intent))
+    }
+
+    pub(super) fn wallet(&self) -> Result<&Enrolled> {
+        self.wallet.as_ref().ok_or_else(unknown_step)
+    }
+
+    /// The order's agent, if that is of another kind.
+    pub(super) fn other(&self) -> Result<Option<Other>> {
+        Ok(self.agents.first().map(Other::of).transpose()?.flatten())
     }
 
     pub(super) fn is_cancelling(&self) -> bool {
@@ -178,8 +224,11 @@ pub(super) struct InFlight {
 /// Steps run in turn, so an order has at most one.
 pub(super) fn in_flight(order: &OrderRecord) -> Result<Option<InFlight>> {
     for (position, (step, intent)) in order.steps.iter().zip(Intent::all_of(order)?).enumerate() {
-        if let (Some(signed), false, Intent::Call(_) | Intent::Relay { .. } | Intent::Errand(_)) =
-            (&step.signed, step.done, &intent)
+        if let (
+            Some(signed),
+            false,
+            Intent::Call(_) | Intent::Relay { .. } | Intent::Errand(_) | Intent::Carry(_),
+        ) = (&step.signed, step.done, &intent)
         {
             return Ok(Some(InFlight {
                 position,

@@ -62,10 +62,10 @@ impl Plan {
 
     pub(super) fn max_fee(&self) -> U256 {
         let replacement = self.replacement.iter().map(|replacement| &replacement.priced);
-        self.priced
-            .values()
-            .chain(replacement)
-            .fold(U256::ZERO, |sum, priced| sum.saturating_add(priced.max_fee))
+        let bundled =
+            self.steps().filter(|(_, step, _)| !step.done).filter_map(|(.., intent)| intent.bundlers_fee());
+        let fees = self.priced.values().chain(replacement).map(|priced| priced.max_fee).chain(bundled);
+        fees.fold(U256::ZERO, U256::saturating_add)
     }
 
     /// Also checks that the wallet holds any token that the call sends.

@@ -12,7 +12,7 @@ use crate::handoff::HandoffIntent;
 use crate::holds::approval;
 use crate::link::Link;
 use crate::vault::SecretId;
-use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, forms};
+use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, Signing, forms};
 
 fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Proposal {
     Proposal::new(title, link, agent.owner, vec![agent], acts)
@@ -29,8 +29,27 @@ pub(super) fn check_unrevoked(agent: &AgentRecord, state: &AccountState) -> Resu
 }
 
 impl Owner {
-    pub(super) async fn propose(&self, order: &Order, session: &Session) -> Result<Proposal> {
+    pub(super) async fn propose(
+        &self,
+        order: &Order,
+        signing: Option<Signing>,
+        session: &Session,
+    ) -> Result<Proposal> {
+        if let Some(other) = self.other_in(order).await? {
+            return Box::pin(self.propose_for_other(order, other, signing, session)).await;
+        }
         match order {
+            Order::CreateHosted(setup) => self.propose_hosted_setup(setup, session).await,
+            Order::CreateNexus { name, network, owner } => {
+                self.propose_nexus_account(name, network, owner).await
+            }
+            Order::InstallModule { .. }
+            | Order::GrantSession(_)
+            | Order::RevokeSessions { .. }
+            | Order::EditPolicyFile { .. } => refuse(
+                "other_kind",
+                "That agent has an account of this app's, with no sessions and no ChainGPT file.",
+            ),
             Order::Setup(setup) => self.propose_setup(setup, session).await,
             Order::Fund { agent, funding } => self.propose_funding(self.agent(agent).await?, funding).await,
             Order::ChangeLimits { agent, limits } => {

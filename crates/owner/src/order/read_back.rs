@@ -30,6 +30,9 @@ impl Owner {
         act: &Act,
         receipt: Option<&Receipt>,
     ) -> Result<Finding> {
+        if let Act::Foreign(call) = act {
+            return Box::pin(self.read_back_foreign(plan, call, receipt.map(Receipt::block))).await;
+        }
         let problems = plan.problems(act, receipt).await?;
         self.take_note(plan, act).await?;
         let block = receipt.map(Receipt::block);
@@ -150,6 +153,7 @@ impl Plan {
             Act::Withdraw { accounts, tokens } => self.left_behind(accounts, tokens, receipt).await?,
             // These revert unless they do all that they say.
             Act::Approve { .. }
+            | Act::Foreign(_)
             | Act::Fund { .. }
             | Act::RenewGasBudget(_)
             | Act::SetRecipients { .. }

@@ -45,7 +45,12 @@ pub(super) async fn steps(
                 rest.push(Intent::Errand(call));
                 continue;
             }
-            Act::Send { .. } => {
+            // Any key may ask the factory, and a device couldn't show the call.
+            Act::Foreign(_) if call.to == aegis_nexus::Contract::Factory.address() => {
+                rest.push(Intent::Errand(call));
+                continue;
+            }
+            Act::Send { .. } | Act::Foreign(_) => {
                 rest.push(Intent::Call(call));
                 continue;
             }

@@ -24,7 +24,9 @@ impl Owner {
         intents: &mut Vec<Intent>,
         is_stop: bool,
     ) -> Result<()> {
-        let Some(first) = intents.iter().position(|intent| !matches!(intent, Intent::Statement { .. }))
+        let Some(first) = intents
+            .iter()
+            .position(|intent| !matches!(intent, Intent::Statement { .. } | Intent::Operation(_)))
         else {
             return Ok(());
         };
@@ -134,6 +136,7 @@ async fn guardian_fees(
     for (position, intent) in intents.iter().enumerate().filter(|(position, _)| wanted(*position)) {
         let fee = match (intent, intent.act(link)?) {
             (Intent::Errand(call), _) => fee_of(link, guardian, call, &Assumptions::default()).await?,
+            (Intent::Carry(operation), _) => super::nexus::carrying_fee(link, operation).await?,
             // A later page can't be simulated before the one ahead of it has run, and costs no more.
             (Intent::Relay { page: Some(page), .. }, _)
                 if page.start > 0

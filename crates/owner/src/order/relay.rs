@@ -37,6 +37,8 @@ impl Owner {
                         let signatures = self.signatures(plan, statement).await?;
                         plan.link.contracts.relay(statement, &signatures, page.as_ref().map(|page| page.end))
                     }
+                    Intent::Carry(operation) => operation
+                        .handle_ops(&self.operation_signature(plan, operation).await?, guardian.address()),
                     _ => plan.link.contracts.encode(act),
                 };
                 let transaction = match priced_for(plan, position, guardian.address(), &call, act).await {
@@ -91,6 +93,9 @@ pub(super) async fn rival_did_it(link: &Link, intent: &Intent, act: Option<&Act>
     match (intent, act) {
         (Intent::Relay { statement, page }, _) => {
             Ok(link.contracts.has_run(&link.rpc, statement, page.as_ref().map(|page| page.end)).await?)
+        }
+        (Intent::Carry(operation) | Intent::Bundle(operation), _) => {
+            Ok(operation.fate(&link.rpc).await? != aegis_nexus::Fate::Waiting)
         }
         (_, Some(Act::Deploy(contract))) => Ok(contract.is_deployed(&link.rpc, BlockId::latest()).await?),
         _ => Ok(false),

@@ -58,11 +58,19 @@ struct Chain {
 impl Chain {
     async fn still_has(&mut self, step: &StepRecord, intent: &Intent) -> Result<bool> {
         let node_lags = step.block.is_some_and(|block| block > self.block);
-        if node_lags || matches!(intent, Intent::Handoff(_) | Intent::Statement { .. }) {
+        let leaves_no_trace = matches!(
+            intent,
+            Intent::Handoff(_)
+                | Intent::Statement { .. }
+                | Intent::Operation(_)
+                | Intent::SessionFile(_)
+                | Intent::Service { .. }
+        );
+        if node_lags || leaves_no_trace {
             return Ok(true);
         }
-        // A relay's nonce proves nothing, as a stop takes it. The hub says whether the statement ran.
-        let signed = step.signed.as_deref().filter(|_| intent.statement().is_none());
+        // A relay's nonce proves nothing, as a stop takes it. The hub or the EntryPoint says whether it ran.
+        let signed = step.signed.as_deref().filter(|_| matches!(intent, Intent::Call(_) | Intent::Errand(_)));
         if let Some(SignedTransaction { sender, nonce, .. }) =
             signed.map(SignedTransaction::decode).transpose()?
         {

@@ -4,11 +4,12 @@ use aegis_chain::Call;
 use aegis_policy::Warning;
 use aegis_wallets::{Request, preview};
 
-use super::plan::{Intent, Plan};
+use super::plan::{Intent, Plan, unknown_step};
 use super::refill::sum;
 use super::words::{Payer, Words};
 use crate::error::Result;
 use crate::view::warning;
+use crate::wallets::Enrolled;
 use crate::{Line, Owner, Remedy, Review, Signing, StepReview, StepState};
 
 const CANCELS: &str = "Sends nothing to the sender itself, in the waiting transaction's place and with a higher fee. \
@@ -30,8 +31,9 @@ impl Owner {
             let state = match (step.done, step.signed) {
                 _ if replacement.is_some() => StepState::Unsigned,
                 (true, _) => StepState::Done,
-                (false, Some(_)) => StepState::Signed,
-                (false, None) => StepState::Unsigned,
+                // Going on with the service takes signing in again.
+                (false, Some(_)) if !matches!(intent, Intent::Service { .. }) => StepState::Signed,
+                (false, _) => StepState::Unsigned,
             };
             // For a transaction, the very one that will be signed.
             let intent = plan
@@ -52,8 +54,11 @@ impl Owner {
             };
             let priced =
                 replacement.as_ref().map(|replacement| &replacement.priced).or(plan.priced.get(&position));
+            let sign_in = self.sign_in_preview(plan, &intent).await?;
             let request = match (&intent, priced) {
-                (Intent::Relay { .. } | Intent::Errand(_), _) => None,
+                (Intent::Operation(operation), _) => Some(Request::Hash(operation.hash())),
+                (Intent::Service { .. }, _) => sign_in.as_deref().map(Request::Message),
+                _ if intent.is_guardians() => None,
                 (Intent::Handoff(handoff), _) => Some(Request::Message(&handoff.message)),
                 (_, Some(priced)) => Some(Request::Transaction(&priced.transaction)),
                 _ => plan.messages.get(&position).map(|message| Request::Message(message)),
@@ -79,7 +84,8 @@ impl Owner {
                     warnings.push(warning);
                 }
             }
-            let max_fee = priced.map(|priced| &priced.max_fee).or(plan.guardian_fees.get(&position));
+            let max_fee = priced.map(|priced| priced.max_fee).or(plan.guardian_fees.get(&position).copied());
+            let max_fee = max_fee.or(intent.bundlers_fee());
             steps.push(StepReview {
                 title: words.title,
                 sentence: words.sentence,
@@ -87,10 +93,11 @@ impl Owner {
                 comparison: words.comparison,
                 changes: words.changes,
                 details: words.details,
-                max_fee: max_fee.map(|&fee| plan.link.fee(fee).into()),
+                max_fee: max_fee.map(|fee| plan.link.fee(fee).into()),
                 device: request
                     .filter(|_| unsigned)
-                    .map(|request| preview(plan.owner.model, &request, plan.order.owner)),
+                    .zip(plan.wallet.as_ref())
+                    .map(|(request, wallet)| preview(wallet.model, &request, plan.order.owner)),
                 fund_from_elsewhere: words.token_recipient.map(|account| account.to_string()),
                 by_guardian: intent.is_guardians(),
                 state,
@@ -109,12 +116,9 @@ impl Owner {
             title: plan.order.title.clone(),
             network_label: plan.link.network.label.clone(),
             practice: plan.link.network.practice,
-            wallet: plan.owner.view(),
+            wallet: plan.wallet.as_ref().map(Enrolled::view),
             signing: readable.then_some(Signing::Readable).or(calls_hub.then_some(Signing::Direct)),
-            confirmations: steps
-                .iter()
-                .filter(|step| step.state == StepState::Unsigned && !step.by_guardian)
-                .count(),
+            confirmations: steps.iter().filter(|step| step.device.is_some()).count(),
             steps,
             max_fee: plan.link.fee(plan.max_fee().saturating_add(sum(&plan.guardian_fees))).into(),
             warnings,
@@ -123,10 +127,20 @@ impl Owner {
 
     async fn step_words(&self, plan: &mut Plan, intent: &Intent, state: StepState) -> Result<Words> {
         let Some(act) = intent.act(&plan.link)? else {
-            let Intent::Handoff(handoff) = intent else { return Ok(Words::default()) };
-            return plan.handoff_words(handoff, state);
+            return match intent {
+                Intent::Handoff(handoff) => plan.handoff_words(handoff, state),
+                Intent::Operation(operation) => Box::pin(plan.operation_words(operation)).await,
+                Intent::Bundle(operation) => Ok(plan.bundler_words(operation)),
+                Intent::SessionFile(file) => file.words(state),
+                Intent::Service { request } => Box::pin(self.service_words(plan, request)).await,
+                _ => Err(unknown_step()),
+            };
         };
         match intent {
+            Intent::Carry(_) => Ok(Words::new(
+                "The guardian sends it",
+                "It goes straight to the EntryPoint, with no bundler. The guardian pays the fee, and can change nothing.",
+            )),
             Intent::Statement { statement, part } => {
                 let parts = Plan::parts(&plan.intents, statement);
                 let words = match part {

@@ -13,7 +13,7 @@ use super::confirm::Settled;
 use super::plan::{Intent, Plan};
 use super::read_back::{Finding, incomplete};
 use crate::error::{Error, Result, refuse};
-use crate::handoff::HandoffIntent;
+use crate::handoff::{HandoffIntent, Package};
 use crate::{Order, Outcome, Owner, SavedHandoff, Session, Stage};
 
 /// One order at a time uses a key's nonces on a network.
@@ -29,8 +29,9 @@ impl Owner {
         }
         let _sender = session.lock(&self.dir, &sender_lock(plan.order.owner, &plan.order.network)).await?;
         self.check_journal_unchanged(&plan).await?;
-        let needs_secrets =
-            plan.steps().any(|(_, step, intent)| !step.done && matches!(intent, Intent::Handoff(_)));
+        let needs_secrets = plan.steps().any(|(_, step, intent)| {
+            !step.done && matches!(intent, Intent::Handoff(_) | Intent::SessionFile(_))
+        });
         if needs_secrets && plan.secrets.is_none() {
             plan.secrets = Some(self.secrets(&plan.link.network, session).await?);
         }
@@ -95,11 +96,21 @@ impl Owner {
     async fn run_steps(&self, plan: &Plan, outcome: &mut Outcome, session: &Session) -> Result<()> {
         let mut leftovers = Vec::new();
         for (position, _, intent) in plan.steps().filter(|(_, step, _)| !step.done) {
-            let finding = match intent.act(&plan.link)? {
-                Some(act) if intent.is_guardians() => {
+            let finding = match (intent, intent.act(&plan.link)?) {
+                (Intent::Bundle(operation), _) => {
+                    Box::pin(self.bundler_step(plan, position, operation, outcome, session)).await?
+                }
+                (Intent::Service { request }, _) => {
+                    Box::pin(self.service_step(plan, position, request, outcome, session)).await?
+                }
+                (Intent::SessionFile(file), _) => {
+                    outcome.sessions.push(file.save(plan)?);
+                    Some(Finding::Done(None))
+                }
+                (_, Some(act)) if intent.is_guardians() => {
                     Box::pin(self.guardian_step(plan, position, intent, &act, outcome, session)).await?
                 }
-                act => Box::pin(self.owner_step(plan, position, intent, act, outcome, session)).await?,
+                (_, act) => Box::pin(self.owner_step(plan, position, intent, act, outcome, session)).await?,
             };
             match finding {
                 Some(Finding::Done(block)) => {
@@ -176,7 +187,7 @@ impl Owner {
         session: &Session,
     ) -> Result<Vec<u8>> {
         let wallet = self.ready_wallet(plan, position, session).await?;
-        let (account, device) = (&plan.owner.account, plan.owner.model.kind().label());
+        let (account, device) = (&plan.wallet()?.account, wallet.model().kind().label());
         let ask = || session.report(Some(position), Stage::Signing, format!("Confirm on the {device}."));
         let message = match intent {
             Intent::Call(call) => {
@@ -184,6 +195,15 @@ impl Owner {
                 ask();
                 let signature = wallet.sign_transaction(account, &priced.transaction).await?;
                 return Ok(TxEnvelope::from(priced.transaction.clone().into_signed(signature)).encoded_2718());
+            }
+            Intent::Operation(operation) => {
+                let hash = operation.hash();
+                session.report(
+                    Some(position),
+                    Stage::Signing,
+                    format!("Confirm on the {device}, if it shows {hash}."),
+                );
+                return Ok(wallet.sign_hash(account, hash).await?.as_bytes().to_vec());
             }
             Intent::Handoff(handoff) => self.rebuilt(plan, handoff).await.map(|_| &handoff.message)?,
             _ => plan.messages.get(&position).ok_or_else(|| Error::stale("This step has changed"))?,
@@ -194,7 +214,7 @@ impl Owner {
 
     /// The wallet, if it won't refuse any of the steps still to come.
     async fn ready_wallet(&self, plan: &Plan, position: usize, session: &Session) -> Result<Arc<dyn Wallet>> {
-        let wallet = self.wallet(plan.owner.model.kind(), !plan.link.network.real_money, session).await?;
+        let wallet = self.wallet(plan.wallet()?.model.kind(), !plan.link.network.real_money, session).await?;
         for (_, priced) in plan.priced.range(position..) {
             wallet.check(Request::Transaction(&priced.transaction)).await?;
         }
@@ -205,11 +225,11 @@ impl Owner {
         let signature = Signature::from_raw(signed).map_err(|_| {
             Error::new("damaged_data", "The handoff's signature in the journal is malformed.")
         })?;
-        self.save_handoff(&self.rebuilt(plan, intent).await?, intent, &signature).await
+        self.save_handoff(self.rebuilt(plan, intent).await?, intent, (plan.order.owner, &signature)).await
     }
 
     /// A handoff that can't be built again ends its order, which could never finish.
-    async fn rebuilt(&self, plan: &Plan, intent: &HandoffIntent) -> Result<aegis_handoff::Handoff> {
+    async fn rebuilt(&self, plan: &Plan, intent: &HandoffIntent) -> Result<Package> {
         let secrets =
             plan.secrets.as_ref().ok_or_else(|| Error::new("secret_lost", "The agents' keys are locked."))?;
         let handoff = intent.rebuild(plan.agent(intent.agent)?, &plan.link, secrets);

@@ -18,12 +18,12 @@ use crate::link::Link;
 use crate::network_check::check_agent_rpc;
 use crate::networks::bundler_unsupported;
 use crate::vault::{SecretId, Secrets};
-use crate::{Order, Owner, Session, Setup, forms};
+use crate::{AgentKind, Order, Owner, Session, Setup, forms};
 
 impl Owner {
     pub(super) async fn propose_setup(&self, setup: &Setup, session: &Session) -> Result<Proposal> {
         let network = self.network(&setup.network)?;
-        let (name, pending) = self.check_name(&setup.name, &network).await?;
+        let (name, pending) = self.check_name(&setup.name, &network, AgentKind::Own).await?;
         let own_key = self.check_agent_address(&setup.agent_address, &network).await?;
         let owner = parse_address(&setup.owner, &network.catalog)?;
         if let Some(target) = &setup.handoff {
@@ -107,7 +107,7 @@ impl Owner {
             return Ok(false);
         }
         let Some(agent) = self.agents_by_id(&order.agents).await?.pop() else { return Ok(false) };
-        Ok(!self.link(&order.network).await?.state(agent.account).await?.revoked)
+        Ok(agent.elsewhere.is_some() || !self.link(&order.network).await?.state(agent.account).await?.revoked)
     }
 }
 

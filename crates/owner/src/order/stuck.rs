@@ -67,10 +67,10 @@ impl Owner {
             return Ok(());
         };
         let signed = if from_owner {
-            let kind = plan.owner.model.kind();
+            let kind = plan.wallet()?.model.kind();
             let wallet = self.wallet(kind, !plan.link.network.real_money, session).await?;
             session.report(Some(position), Stage::Signing, format!("Confirm on the {}.", kind.label()));
-            let signature = wallet.sign_transaction(&plan.owner.account, &priced.transaction).await?;
+            let signature = wallet.sign_transaction(&plan.wallet()?.account, &priced.transaction).await?;
             outcome.confirmations += 1;
             TxEnvelope::from(priced.transaction.into_signed(signature)).encoded_2718()
         } else {

@@ -38,6 +38,11 @@ impl Owner {
                 (Some(handoff.agent), Deed::new("handoff", "signed and saved a handoff"))
             }
             (Intent::Statement { .. }, _) => return Ok(()),
+            (Intent::Service { request }, _) => (plan.order.agents.first().copied(), request.deed()),
+            (Intent::Bundle(operation), _) => {
+                (plan.order.agents.first().copied(), plan.foreign_deed(&operation.call())?)
+            }
+            (_, Some(Act::Foreign(call))) => (plan.order.agents.first().copied(), plan.foreign_deed(&call)?),
             (_, Some(Act::Send { asset, to, amount })) => sent(asset, to, amount).await?,
             (_, Some(Act::Fund { account, funds })) if !funds.account.is_zero() => {
                 sent(Address::ZERO, account, funds.account).await?

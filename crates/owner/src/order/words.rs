@@ -38,7 +38,7 @@ impl Words {
         Self { title: title.into(), sentence: sentence.into(), ..Self::default() }
     }
 
-    fn moves(&mut self, holder: impl Into<String>, sign: char, amount: Amount) {
+    pub(super) fn moves(&mut self, holder: impl Into<String>, sign: char, amount: Amount) {
         if !amount.units.is_zero() {
             self.changes.push(line(holder, format!("{sign}{amount}")));
         }
@@ -65,9 +65,11 @@ impl Payer {
 
 impl Owner {
     pub(super) async fn act_words(&self, plan: &mut Plan, act: Act, payer: Payer) -> Result<Words> {
+        let other = plan.other()?;
         let puts_money_in = payer != Payer::Guardian
             && matches!(act, Act::Create { .. } | Act::Fund { .. } | Act::Send { .. });
         let mut words = match act {
+            Act::Foreign(call) => return Box::pin(plan.foreign_words(&call)).await,
             Act::Deploy(contract) => {
                 let sentence = format!(
                     "Nobody has used Aegis Owner on {} yet, so its contracts are deployed first. \
@@ -200,7 +202,11 @@ impl Owner {
                 Words { details, ..Words::new("Withdraw positions", sentence) }
             }
         };
-        if puts_money_in && plan.link.network.real_money {
+        if let Some(other) = other {
+            words.warnings.extend(
+                super::hosted::funding_warning(&other).filter(|_| puts_money_in && !words.refills_guardian),
+            );
+        } else if puts_money_in && plan.link.network.real_money {
             words.warnings.push(warning("unaudited", UNAUDITED, true));
         }
         Ok(words)

@@ -2,13 +2,17 @@ use aegis_policy::Route;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Line, Money};
-use crate::Tripwires;
+use super::{Elsewhere, Line, Money};
+use crate::{AgentKind, Tripwires};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentView {
     pub name: String,
+    pub kind: AgentKind,
+    /// `None` for our own kind.
+    pub elsewhere: Option<Elsewhere>,
+    /// What an agent's kind doesn't have is blank: a policy file has no network, and sessions no one signer.
     pub network: String,
     pub network_label: String,
     pub practice: bool,

@@ -43,6 +43,8 @@ pub enum NoticeKind {
     Denial,
     Gas,
     Expiry,
+    /// Something else has changed a ChainGPT policy file.
+    PolicyFile,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

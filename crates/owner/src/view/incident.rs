@@ -1,7 +1,14 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::OtherStop;
 use crate::Error;
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Freeze {
+    pub stops: Vec<Stop>,
+    pub others: Vec<OtherStop>,
+}
 
 /// How a freeze went, for the agents of one owner on one network.
 #[derive(Clone, Debug, Serialize, TS)]

@@ -3,6 +3,7 @@
 mod activity;
 mod agent;
 mod care;
+mod elsewhere;
 mod incident;
 mod network;
 mod order;
@@ -13,7 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::{activity::*, agent::*, care::*, incident::*, network::*, order::*};
+pub use self::{activity::*, agent::*, care::*, elsewhere::*, incident::*, network::*, order::*};
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct Money {

@@ -5,8 +5,8 @@ use aegis_wallets::Preview;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Line, Money, WalletView};
-use crate::Signing;
+use super::{Line, Money, SavedSession, WalletView};
+use crate::{AgentKind, Signing};
 
 /// An order as it will be signed, decoded from the bytes themselves.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -15,9 +15,11 @@ pub struct Review {
     /// Names this review, and so these bytes, in `Owner::apply`.
     pub id: String,
     pub title: String,
+    /// Blank for a change to a policy file.
     pub network_label: String,
     pub practice: bool,
-    pub wallet: WalletView,
+    /// `None` where no wallet has a part in it.
+    pub wallet: Option<WalletView>,
     /// `None` where there is no choice, as for a plain transfer.
     pub signing: Option<Signing>,
     /// How many times the owner has yet to approve on the wallet.
@@ -28,7 +30,7 @@ pub struct Review {
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct StepReview {
     pub title: String,
@@ -41,7 +43,7 @@ pub struct StepReview {
     pub changes: Vec<Line>,
     pub details: Vec<Line>,
     pub max_fee: Option<Money>,
-    /// What the wallet will show. `None` once signed.
+    /// What the wallet will show. `None` unless this step is a confirmation to come.
     pub device: Option<Preview>,
     /// For a token transfer: the address to which the token could be sent from another wallet instead.
     pub fund_from_elsewhere: Option<String>,
@@ -50,9 +52,10 @@ pub struct StepReview {
     pub state: StepState,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum StepState {
+    #[default]
     Unsigned,
     Signed,
     Done,
@@ -69,6 +72,7 @@ pub struct Outcome {
     /// How many times the owner approved on the wallet.
     pub confirmations: usize,
     pub handoffs: Vec<SavedHandoff>,
+    pub sessions: Vec<SavedSession>,
 }
 
 impl Default for Outcome {
@@ -80,6 +84,7 @@ impl Default for Outcome {
             transactions: Vec::new(),
             confirmations: 0,
             handoffs: Vec::new(),
+            sessions: Vec::new(),
         }
     }
 }
@@ -88,6 +93,7 @@ impl Default for Outcome {
 #[serde(rename_all = "camelCase")]
 pub struct SavedHandoff {
     pub agent: String,
+    pub kind: AgentKind,
     pub path: PathBuf,
     /// For the owner to paste to the agent. It holds no secret.
     pub message_for_agent: String,

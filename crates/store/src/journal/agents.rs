@@ -43,6 +43,8 @@ pub struct AgentRecord {
     /// The recipient list that it follows.
     pub list: Option<String>,
     pub indexed_to: Option<Bookmark>,
+    /// For an agent on another system: its kind and what only that kind has, as JSON.
+    pub elsewhere: Option<String>,
 }
 
 impl AgentRecord {
@@ -77,8 +79,13 @@ impl Journal {
         Ok(sqlx::query("SELECT * FROM owners ORDER BY rowid").try_map(read).fetch_all(&self.pool).await?)
     }
 
-    /// Oldest first.
+    /// Those with accounts of ours, oldest first.
     pub async fn agents(&self) -> Result<Vec<AgentRecord>> {
+        Ok(self.all_agents().await?.into_iter().filter(|agent| agent.elsewhere.is_none()).collect())
+    }
+
+    /// Of every kind, oldest first.
+    pub async fn all_agents(&self) -> Result<Vec<AgentRecord>> {
         Ok(sqlx::query(
             "SELECT *, (id, signer) IN (SELECT agent_id, signer FROM handoffs) AS handoff_saved FROM agents ORDER BY rowid",
         )
@@ -100,6 +107,12 @@ impl Journal {
                 .await?;
         }
         Ok(transaction.commit().await?)
+    }
+
+    pub async fn note_elsewhere(&self, agent: Uuid, account: Address, elsewhere: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE agents SET account = ?, elsewhere = ? WHERE id = ?");
+        query.bind(account.to_string()).bind(elsewhere).bind(agent.to_string()).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// After a rotation.
@@ -171,12 +184,12 @@ impl Journal {
 pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
     let written = sqlx::query(
         "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at,
-             read_at, summary, keep_key, on_server)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+             read_at, summary, keep_key, on_server, elsewhere)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET
              name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
              signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url,
-             keep_key = excluded.keep_key, on_server = excluded.on_server
+             keep_key = excluded.keep_key, on_server = excluded.on_server, elsewhere = excluded.elsewhere
          WHERE read_at IS NULL
          ON CONFLICT (name) DO NOTHING",
     )
@@ -194,6 +207,7 @@ pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) 
     .bind(agent.last_read.as_ref().map(|(_, summary)| summary))
     .bind(agent.keep_key)
     .bind(agent.on_server)
+    .bind(&agent.elsewhere)
     .execute(connection)
     .await?;
     super::orders::exactly_one(&written)
@@ -215,6 +229,7 @@ fn read_agent(row: SqliteRow) -> sqlx::Result<AgentRecord> {
         on_server: row.try_get("on_server")?,
         proven: parsed_if_any(&row, "proven_key")?.zip(parsed_if_any(&row, "proven_at")?),
         list: row.try_get("list")?,
+        elsewhere: row.try_get("elsewhere")?,
         indexed_to: from_json(&row, "indexed_to")?,
         network: row.try_get("network")?,
         owner: parsed(&row, "owner")?,

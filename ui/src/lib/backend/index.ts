@@ -25,7 +25,7 @@ export type News =
   | { kind: "notice"; what: T.AgentNotice }
   | { kind: "wentUnwatched"; what: T.AgentView[] }
   | { kind: "stopping" }
-  | { kind: "stopped"; what: T.Stop[] }
+  | { kind: "stopped"; what: T.Freeze }
   | { kind: "stopFailed"; what: Failure };
 
 export const backend = {
@@ -83,6 +83,14 @@ export const backend = {
   addHold: () => invoke<T.HoldView | null>("add_hold"),
   rejectHold: (hold: string) => invoke<T.HoldView>("reject_hold", { hold }),
 
+  addAgent: (addition: T.Addition, fromFile: boolean) =>
+    invoke<T.AgentView | null>("add_agent", { addition, fromFile }),
+  policyFile: (agent: string) => invoke<T.ChainGptView>("policy_file", { agent }),
+  acceptPolicyFile: (agent: string, fingerprint: string) => invoke<null>("accept_policy_file", { agent, fingerprint }),
+  sessionDestination: (agent: string, choose: boolean) =>
+    invoke<string | null>("session_destination", { agent, choose }),
+  stopWithOwner: (agent: string, { channel }: Session) => invoke<T.OtherStop>("stop_with_owner", { agent, channel }),
+
   indexActivity: (agent: string | null) => invoke<null>("index_activity", { agent }),
   activity: (filter: T.ActivityFilter, most: number) => invoke<T.ActivityPage>("activity", { filter, most }),
   exportActivity: (filter: T.ActivityFilter, format: T.ExportFormat) =>
@@ -109,7 +117,7 @@ export const backend = {
   exportLabels: () => invoke<string | null>("export_labels"),
   restoreLabels: () => invoke<T.Restored | null>("restore_labels"),
 
-  freeze: (agents: string[], { channel }: Session) => invoke<T.Stop[]>("freeze", { agents, channel }),
+  freeze: (agents: string[], { channel }: Session) => invoke<T.Freeze>("freeze", { agents, channel }),
   freezeWithWallet: (network: string, owner: string, { channel }: Session) =>
     invoke<T.Stop>("freeze_with_wallet", { network, owner, channel }),
   guardians: (network: string | null) => invoke<T.GuardianView[]>("guardians", { network }),

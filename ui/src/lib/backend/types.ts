@@ -46,11 +46,31 @@ text: string, party: Party | null, amounts: Array<Quantity>, transaction: string
  */
 link: string | null, };
 
+export type Addition = { name: string, kind: AgentKind, 
+/**
+ * With a handoff, blank is whichever network has its account.
+ */
+network: string, account: string, 
+/**
+ * Blank is a hosted account's newest, where the chain lists them.
+ */
+permission: string, service: ServiceChoice, };
+
+export type AgentKind = "own" | "hosted" | "nexus" | "chaingpt";
+
 export type AgentNotice = { agent: string, kind: NoticeKind, message: string, };
 
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
-export type AgentView = { name: string, network: string, networkLabel: string, practice: boolean, owner: string, account: string, 
+export type AgentView = { name: string, kind: AgentKind, 
+/**
+ * `None` for our own kind.
+ */
+elsewhere: Elsewhere | null, 
+/**
+ * What an agent's kind doesn't have is blank: a policy file has no network, and sessions no one signer.
+ */
+network: string, networkLabel: string, practice: boolean, owner: string, account: string, 
 /**
  * Its place in the owner's list, from one, by which a statement on many agents names it.
  */
@@ -102,6 +122,8 @@ tripwire: string,
  */
 frozen: boolean, message: string, };
 
+export type Allowance = { cap: Money, left: Money, };
+
 export type AssetForm = { 
 /**
  * A symbol, `native`, or a token's address.
@@ -119,6 +141,36 @@ feed: string, feedMaxAge: string, };
 export type AssetView = { symbol: string, address: string, decimals: number, };
 
 export type CapForm = { text: string, unlimited: boolean, };
+
+export type ChainGptBlock = "general" | "evm" | "solana" | "tron" | "erc4337";
+
+export type ChainGptField = { 
+/**
+ * Its place in the file, such as `solana.allowedPrograms`.
+ */
+key: string, block: ChainGptBlock, label: string, hint: string, kind: ChainGptFieldKind, 
+/**
+ * As the owner would type it. Sending it back changes nothing, unless it is `invalid`.
+ */
+value: string, 
+/**
+ * Whether what the file has here needs typing again.
+ */
+invalid: boolean, };
+
+export type ChainGptFieldKind = "switch" | "amount" | "number" | "allowList" | "blockList";
+
+export type ChainGptState = "running" | "killSwitch" | "corrupt" | "missing";
+
+export type ChainGptView = { fingerprint: string, state: ChainGptState, summary: string, 
+/**
+ * The limits in the file. Empty if it is missing or corrupt, because then none of them applies.
+ */
+details: Array<Line>, warnings: Array<Warning>, 
+/**
+ * Empty if the file can't be edited here.
+ */
+fields: Array<ChainGptField>, };
 
 export type Change = { label: string, before: string, after: string, 
 /**
@@ -170,6 +222,20 @@ export type Echo = {
  */
 field: string, text: string, };
 
+export type Elsewhere = { 
+/**
+ * What its kind can't do, or this app can't do for it.
+ */
+cannot: Array<string>, warnings: Array<Warning>, sessions: Array<SessionView>, 
+/**
+ * With the EntryPoint, for fees.
+ */
+deposit: Money | null, 
+/**
+ * ChainGPT's policy file.
+ */
+file: string | null, };
+
 export type ExportFormat = "csv" | "json";
 
 export type FieldCheck = { echoes: Array<Echo>, errors: Array<FieldError>, };
@@ -181,6 +247,8 @@ export type FieldError = {
 field: string, code: string, message: string, };
 
 export type FormCheck = { summary: string | null, details: Array<Line>, worstCase: Array<Line>, echoes: Array<Echo>, errors: Array<FieldError>, warnings: Array<Warning>, };
+
+export type Freeze = { stops: Array<Stop>, others: Array<OtherStop>, };
 
 export type Funding = { 
 /**
@@ -305,6 +373,16 @@ quota: Quota | null,
  */
 spendable: boolean, };
 
+export type HostedSetup = { name: string, network: string, 
+/**
+ * The address of an enrolled wallet.
+ */
+owner: string, 
+/**
+ * The agent's own address. Blank has a key generated.
+ */
+agentAddress: string, limits: Limits, service: ServiceChoice, };
+
 export type LastKnown = { state: AgentState, assets: Array<Holding>, gas: GasMoney, };
 
 export type Limits = { "form": PolicyForm };
@@ -361,7 +439,7 @@ unsupported: string | null,
  */
 bundlerUnsupported: string | null, };
 
-export type NoticeKind = "hold" | "denial" | "gas" | "expiry";
+export type NoticeKind = "hold" | "denial" | "gas" | "expiry" | "policyFile";
 
 export type OldKey = { address: string, gas: Money, 
 /**
@@ -383,7 +461,29 @@ until: string, } | { "kind": "setRecipients", agents: Array<string>, recipients:
 /**
  * Addresses of tokens to take too, that neither the limits nor the network list.
  */
-tokens?: Array<string>, } | { "kind": "export", agent: string, handoff: HandoffTarget, };
+tokens?: Array<string>, } | { "kind": "export", agent: string, handoff: HandoffTarget, } | { "kind": "createHosted" } & HostedSetup | { "kind": "createNexus", name: string, network: string, owner: string, } | { "kind": "installModule", agent: string, module: SessionModule, } | { "kind": "grantSession" } & SessionGrant | { "kind": "revokeSessions", agent: string, sessions: Array<string>, } | { "kind": "editPolicyFile", agent: string, 
+/**
+ * Of the file as it was shown. Blank takes it as it is now.
+ */
+fingerprint: string, 
+/**
+ * Each field's new text, by its key.
+ */
+fields: { [key in string]: string }, };
+
+export type OtherStop = { name: string, kind: AgentKind, 
+/**
+ * True only if the chain, or a fresh read of its policy file, says so.
+ */
+stopped: boolean, 
+/**
+ * It takes a device or a management key: go on with `Owner::stop_with_owner`.
+ */
+needsOwner: boolean, 
+/**
+ * Why it isn't known to be stopped.
+ */
+problem: OwnerError | null, transactions: Array<string>, confirmations: number, };
 
 export type Outcome = { 
 /**
@@ -397,7 +497,7 @@ cancelled: boolean, transactions: Array<string>,
 /**
  * How many times the owner approved on the wallet.
  */
-confirmations: number, handoffs: Array<SavedHandoff>, };
+confirmations: number, handoffs: Array<SavedHandoff>, sessions: Array<SavedSession>, };
 
 export type OwnerError = { code: string, message: string, };
 
@@ -483,7 +583,7 @@ units: string,
  */
 number: string, };
 
-export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevicePossible: boolean, } | { "kind": "keyPassphrase", isNew: boolean, };
+export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevicePossible: boolean, } | { "kind": "keyPassphrase", isNew: boolean, } | { "kind": "managementKey" } | { "kind": "runtimeKey" };
 
 export type Quota = { maxPerTx: Money | null, maxDaily: Money | null, spentToday: Money, leftToday: Money | null, leftInTotal: Money | null, transactionsLeftToday: number | null, };
 
@@ -507,7 +607,15 @@ export type Review = {
 /**
  * Names this review, and so these bytes, in `Owner::apply`.
  */
-id: string, title: string, networkLabel: string, practice: boolean, wallet: WalletView, 
+id: string, title: string, 
+/**
+ * Blank for a change to a policy file.
+ */
+networkLabel: string, practice: boolean, 
+/**
+ * `None` where no wallet has a part in it.
+ */
+wallet: WalletView | null, 
 /**
  * `None` where there is no choice, as for a plain transfer.
  */
@@ -543,11 +651,53 @@ handoff: HandoffTarget | null, };
 
 export type Route = "direct" | "bundler";
 
-export type SavedHandoff = { agent: string, path: string, 
+export type SavedHandoff = { agent: string, kind: AgentKind, path: string, 
 /**
  * For the owner to paste to the agent. It holds no secret.
  */
 messageForAgent: string, };
+
+export type SavedSession = { id: string, path: string, };
+
+export type ServiceChoice = { 
+/**
+ * Blank is the vendor's.
+ */
+apiUrl: string, signIn: SignIn, };
+
+export type SessionGrant = { agent: string, module: SessionModule, 
+/**
+ * The agent's own address. Blank has a key generated, which goes in the file.
+ */
+agentAddress: string, 
+/**
+ * For the session's whole life: "100 USDC", "0.1 ETH".
+ */
+caps: Array<string>, until: string, 
+/**
+ * Blank is no limit.
+ */
+uses: string, 
+/**
+ * An address to pay the coin to, or a function: "0x…:deposit(uint256)".
+ */
+targets: Array<string>, 
+/**
+ * Where to save the session's file.
+ */
+path: string, replace: boolean, };
+
+export type SessionModule = "older" | "newer";
+
+export type SessionView = { id: string, module: SessionModule, 
+/**
+ * Whether its key can still do anything.
+ */
+live: boolean, 
+/**
+ * Whether the caps are the whole truth.
+ */
+capped: boolean, summary: string, caps: Array<Allowance>, details: Array<Line>, };
 
 export type Setup = { name: string, network: string, 
 /**
@@ -570,6 +720,8 @@ onServer: boolean, limits: Limits, route: Route, funding: Funding,
  * Where to save the handoff. Without it, export the handoff afterwards.
  */
 handoff: HandoffTarget | null, };
+
+export type SignIn = "wallet" | "key";
 
 export type Signing = "readable" | "direct";
 
@@ -597,7 +749,7 @@ comparison: Array<Change>,
  */
 changes: Array<Line>, details: Array<Line>, maxFee: Money | null, 
 /**
- * What the wallet will show. `None` once signed.
+ * What the wallet will show. `None` unless this step is a confirmation to come.
  */
 device: Preview | null, 
 /**

@@ -1,23 +1,36 @@
 <script lang="ts">
-  import type { AgentView, LastKnown, Money, Quota } from "../../lib/backend";
+  import type { AgentState, AgentView, GasMoney, Holding, Money, Quota } from "../../lib/backend";
   import { brief, count, fromNow, percent } from "../../lib/words";
+
+  type Figure = readonly [label: string, money: Money, note?: string];
 
   const NOT_HELD = " (this computer doesn’t hold that key)";
 
-  /** `stale` figures are from when the agent was last read. */
-  const { agent, now, state, assets, gas, stale }: LastKnown & { agent: AgentView; now: number; stale?: boolean } =
-    $props();
+  interface Props {
+    agent: AgentView;
+    now: number;
+    state: AgentState;
+    assets: Holding[];
+    gas?: GasMoney;
+    /** In place of `gas`, for an agent on another system. */
+    deposit?: Money;
+    /** The figures are from when the agent was last read. */
+    stale?: boolean;
+  }
+
+  const { agent, now, state, assets, gas, deposit, stale }: Props = $props();
 
   const shown = $derived(assets.filter(({ quota, balance }) => quota ?? balance?.units !== "0"));
   // A working agent is meant to be its key's only holder.
   const keyInUse = $derived(agent.connection.since !== null && state !== "revoked");
-  const gasMoney = $derived<(readonly [string, Money, string?])[]>([
+  const gasFigures = (gas: GasMoney): Figure[] => [
     ["Gas on the agent key", gas.agentKey, gas.agentKeyHeld || keyInUse || gas.agentKey.units === "0" ? "" : NOT_HELD],
     ...gas.oldKeys.map((old) => ["Gas left on an old key", old.gas, old.held ? "" : NOT_HELD] as const),
     ["Deposit", gas.deposit],
     ["In the account", gas.account],
     ...(gas.budgetLeft ? [["Gas budget left", gas.budgetLeft] as const] : []),
-  ]);
+  ];
+  const gasMoney = $derived<Figure[]>(gas ? gasFigures(gas) : deposit ? [["Deposit", deposit]] : []);
 
   function otherLimits({ maxPerTx, leftInTotal, transactionsLeftToday }: Quota): string {
     const limits = [
@@ -36,7 +49,7 @@
         <tr>
           <th scope="col">{stale ? "Balance when last read" : "Balance"}</th>
           <th scope="col">
-            {#if state === "active"}
+            {#if state === "active" && agent.kind !== "nexus"}
               Left to spend {stale ? "that day" : "today"}
               {#if agent.resetsAt}<span class="reset">resets {fromNow(agent.resetsAt, now)}</span>{/if}
             {:else}
@@ -51,7 +64,7 @@
             <td class="balance">{balance?.text ?? `${symbol}: unknown`}</td>
             <td>
               {#if !spendable || !quota}
-                <span class="muted small">The agent can’t spend this.</span>
+                <span class="muted small">{spendable ? "A session can spend this." : "The agent can’t spend this."}</span>
               {:else}
                 {#if quota.leftToday && quota.maxDaily}
                   <p><strong>{quota.leftToday.text}</strong> <span class="muted">of {quota.maxDaily.text}</span></p>
@@ -76,7 +89,7 @@
         <dd title={money.text}>{brief(money)}{note}</dd>
       </div>
     {/each}
-    {#if state === "active" && gas.operationsLeft !== null}
+    {#if state === "active" && gas && gas.operationsLeft !== null}
       <div>
         <dt>Enough for</dt>
         <dd>{gas.operationsLeft > 1000 ? "over 1,000 payments" : `about ${count(gas.operationsLeft, "payment")}`}</dd>

@@ -12,6 +12,7 @@
   import { practiceStart } from "../../lib/practice";
   import { stopping } from "../../lib/stopping.svelte";
   import { count } from "../../lib/words";
+  import OtherCard from "../elsewhere/OtherCard.svelte";
   import type { AgentAction, Screen } from "../screen";
   import AgentCard from "./AgentCard.svelte";
   import GuardianCard from "./GuardianCard.svelte";
@@ -42,10 +43,11 @@
   const refresh = () => parts.forEach((part) => void part.refresh());
 
   const agents = $derived(overview.value?.agents ?? []);
-  const frozen = $derived(agents.filter(({ state }) => state === "frozen"));
+  const own = $derived(agents.filter(({ kind }) => kind === "own"));
+  const frozen = $derived(own.filter(({ state }) => state === "frozen"));
   const lowOnGas = $derived(agents.filter(({ gas }) => gas?.low));
-  const undecided = $derived(agents.filter(({ state }) => state !== "revoked" && state !== "pending"));
-  const agentsOf = (guardian: GuardianView) => agents.filter(({ network }) => network === guardian.network);
+  const undecided = $derived(own.filter(({ state }) => state !== "revoked" && state !== "pending"));
+  const agentsOf = (guardian: GuardianView) => own.filter(({ network }) => network === guardian.network);
   const isUrgent = (guardian: GuardianView) =>
     guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");
 
@@ -58,8 +60,10 @@
     if (overview.value) onpractice(agents.length > 0 && agents.every(({ practice }) => practice));
   });
 
+  const networkNamed = (name?: string) => overview.value?.networks.find((network) => network.name === name);
+
   function openOn(name: string | undefined, screen: (network: NetworkView) => Screen) {
-    const network = overview.value?.networks.find((network) => network.name === name);
+    const network = networkNamed(name);
     if (network) open(screen(network));
   }
 
@@ -92,8 +96,9 @@
     {#if overview.value}
       {const { orders, draft, networks } = $derived(overview.value)}
       {const setUp = $derived(() => open({ name: "wizard", draft, networks }))}
+      {const addOther = $derived(() => open({ name: "addOther", networks }))}
       {#if agents.length === 0 && orders.length === 0 && !draft}
-        <Welcome onstart={setUp} onrecover={() => open({ name: "recover" })} />
+        <Welcome onstart={setUp} onadd={addOther} onrecover={() => open({ name: "recover" })} />
       {:else}
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>
@@ -101,6 +106,7 @@
           <button type="button" class="quiet" onclick={() => open({ name: "activity", agent: "" })}>Activity</button>
           {#if undecided.length > 1}<button type="button" class="quiet" onclick={decide}>Several at once…</button>{/if}
           <button type="button" class="quiet" onclick={() => open({ name: "settings" })}>Settings</button>
+          <button type="button" class="quiet" onclick={addOther}>Add from elsewhere</button>
           {#if !draft}
             <button type="button" class="primary" onclick={setUp}><Icon name="plus" />New agent</button>
           {/if}
@@ -133,7 +139,18 @@
           onchange={refresh}
         />
         {#each agents as agent (agent.name)}
-          <AgentCard {agent} {now} onact={(action) => act(action, agent)} ontopup={() => topUp([agent])} onchange={refresh} />
+          {#if agent.elsewhere}
+            {const network = $derived(networkNamed(agent.network))}
+            <OtherCard
+              {agent}
+              elsewhere={agent.elsewhere}
+              {now}
+              onact={(action) => open({ name: "other", action, agent, network })}
+              onorder={(order) => open({ name: "order", order, network })}
+            />
+          {:else}
+            <AgentCard {agent} {now} onact={(action) => act(action, agent)} ontopup={() => topUp([agent])} onchange={refresh} />
+          {/if}
         {:else}
           <p class="muted">Your agent will appear here once its setup is finished.</p>
         {/each}

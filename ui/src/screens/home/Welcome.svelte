@@ -5,7 +5,7 @@
   import { takeFocus } from "../../lib/focus";
   import { practiceStart } from "../../lib/practice";
 
-  const { onstart, onrecover }: { onstart: () => void; onrecover: () => void } = $props();
+  const { onstart, onrecover, onadd }: Record<"onstart" | "onrecover" | "onadd", () => void> = $props();
 
   const points = [
     ["limit", "You set the limits", "How much, to whom and until when. The chain itself enforces every one of them."],
@@ -21,6 +21,7 @@
   <div class="row">
     <button type="button" class="primary" onclick={onstart}>Set up an agent</button>
     <button type="button" onclick={onrecover}>Recover my agents</button>
+    <button type="button" onclick={onadd}>Add from elsewhere</button>
   </div>
   <div class="status small">
     <PracticeStatus />

@@ -30,7 +30,9 @@
   let decided = $state(false);
   let attempted = $state(false);
 
-  const candidates = $derived(listed.value?.filter(({ state }) => state !== "revoked" && state !== "pending"));
+  const candidates = $derived(
+    listed.value?.filter(({ kind, state }) => kind === "own" && state !== "revoked" && state !== "pending"),
+  );
   const id = ({ network, account }: AgentView) => `${network} ${account}`;
   const isTicked = (agent: AgentView) => ticked[id(agent)] ?? (only ? agent.name === only : agent.state === "frozen");
   const agents = $derived(candidates?.filter(isTicked) ?? []);

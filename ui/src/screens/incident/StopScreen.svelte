@@ -8,22 +8,31 @@
   import Waiting from "../../components/Waiting.svelte";
   import { showModal } from "../../lib/focus";
   import { stopKey, stopping } from "../../lib/stopping.svelte";
+  import OtherStops from "./OtherStops.svelte";
   import StopCardRow from "./StopCardRow.svelte";
   import StopResult from "./StopResult.svelte";
 
-  const { ondecide }: { ondecide: () => void } = $props();
+  const { ondecide, onwithdraw }: { ondecide: () => void; onwithdraw: (agent: string) => void } = $props();
 
   const { byGuardian, byWallet } = stopping;
-  const { stops, busy } = $derived(stopping);
+  const { stops, others, busy } = $derived(stopping);
   const [only] = $derived(stopping.agents);
-  const stopped = $derived(stops?.every(({ agents }) => agents.every(({ stopped }) => stopped)) ?? false);
+  const all = $derived(stops && [...stops.flatMap(({ agents }) => agents), ...others]);
+  const stopped = $derived(all?.every(({ stopped }) => stopped) ?? false);
+  const nothing = $derived(stops?.length === 0 && others.length === 0);
 
   const [title, lead] = $derived.by(() => {
     if (byGuardian.running) return [`Stopping ${only ?? "every agent"}`, "The guardian needs nothing from you."];
+    if (others.some(({ name }) => name === stopping.asking)) {
+      return ["The rest need you", "These can’t be frozen. Stopping them revokes them, for good."];
+    }
     if (byWallet.running) return ["Stop them with your wallet", "The guardian couldn’t, so this needs you."];
-    if (stops?.length === 0) return ["There is nothing to stop", "There are no agents on this computer."];
-    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "The chain doesn’t show the stop."];
-    return [`${only ?? "Every agent"} is stopped`, "The chain confirms it. Nothing more can move until you decide."];
+    if (nothing) return ["There is nothing to stop", "There are no agents on this computer."];
+    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "Not every stop is confirmed."];
+    const confirmed = others.some(({ kind }) => kind === "chaingpt")
+      ? "A kill switch holds only while the agent’s own software obeys it."
+      : "The chain confirms it. Nothing more can move until you decide.";
+    return [`${only ?? "Every agent"} is stopped`, confirmed];
   });
 
   const close = () => (stopping.shown = false);
@@ -33,13 +42,18 @@
     ondecide();
   }
 
+  function withdraw(agent: string) {
+    close();
+    onwithdraw(agent);
+  }
+
   const mayCancel = $derived(byWallet.running || (byGuardian.running && !stopping.fromTray));
   const back = $derived(
     mayCancel ? { label: "Stop waiting", action: () => stopping.stopWaiting() } : { label: "Close", action: close },
   );
   const next = $derived.by(() => {
-    if (busy || stops?.length === 0) return undefined;
-    if (stopped) return { label: "Decide what’s next", action: decide };
+    if (busy || nothing) return undefined;
+    if (stopped) return stops?.length ? { label: "Decide what’s next", action: decide } : undefined;
     return { label: "Try again", action: () => stopping.start(stopping.agents), danger: true };
   });
 </script>
@@ -53,6 +67,7 @@
     {#if byGuardian.failure}
       <Notice>From any wallet app, the transfer on your stop card freezes every agent.</Notice>
     {/if}
+    {#if others.length > 0}<OtherStops {others} onwithdraw={withdraw} />{/if}
     {#each stops ?? [] as stop (stopKey(stop))}<StopResult {stop} />{/each}
     {#if stops?.some(({ problem, confirmations }) => problem ?? confirmations > 0)}
       <div class="card rows"><StopCardRow /></div>

@@ -1,5 +1,6 @@
 <!-- How an order ended: done, cancelled, or sent but not confirmed. -->
 <script lang="ts">
+  import Copy from "../../components/Copy.svelte";
   import Facts from "../../components/Facts.svelte";
   import Fold from "../../components/Fold.svelte";
   import Notice from "../../components/Notice.svelte";
@@ -44,10 +45,12 @@
     next={{ label: "Check again", action: oncheck }}
   >
     <Notice tone="caution">
-      The network has the transaction, and may still confirm it. Checking again never sends it twice.
+      It is on its way, and may still be confirmed. Checking again never does it twice.
       {#snippet actions()}
-        <button type="button" class="compact" onclick={() => onremedy("cancel")}>Cancel it</button>
-        <button type="button" class="compact" onclick={() => onremedy("speedUp")}>Speed up</button>
+        {#if outcome.transactions.length > 0}
+          <button type="button" class="compact" onclick={() => onremedy("cancel")}>Cancel it</button>
+          <button type="button" class="compact" onclick={() => onremedy("speedUp")}>Speed up</button>
+        {/if}
       {/snippet}
     </Notice>
     <Signing {review} {task} run="stopped" />
@@ -57,7 +60,19 @@
   <HandoffSaved handoffs={outcome.handoffs} {closeLabel} {onclose} />
 {:else}
   <Page title="Done" lead={review.title} next={{ label: closeLabel, action: onclose }}>
-    <Notice tone="good">Confirmed, and read back from the chain.</Notice>
+    <Notice tone="good">
+      {review.networkLabel ? "Confirmed, and read back from the chain." : "Saved, and read back from the file."}
+    </Notice>
+    {#each outcome.sessions as { path } (path)}
+      <section class="card stack tight">
+        <div class="row">
+          <h2 class="grow">Put the session’s file where the agent can read it</h2>
+          <Copy text={path} label="Copy path" />
+        </div>
+        <p class="quote"><code>{path}</code></p>
+        <p class="muted small">Treat it like a password. It says inside how to spend from it.</p>
+      </section>
+    {/each}
     {#if review.steps.length > 0}<Signing {review} {task} run="done" />{/if}
     {@render transactions()}
   </Page>

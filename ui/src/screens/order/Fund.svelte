@@ -18,7 +18,7 @@
 
   const spendable = $derived(
     agent.assets
-      .filter(({ quota }) => quota)
+      .filter(({ quota, spendable }) => quota ?? spendable)
       .map(
         ({ address }) => assetNames(network)[network.assets.findIndex((known) => known.address === address)] ?? address,
       ),
@@ -47,7 +47,7 @@
       bind:funding
       {network}
       owner={agent.owner}
-      route={agent.route}
+      route={agent.kind === "nexus" ? "bundler" : agent.route}
       {spendable}
       feedback={feedbackFrom(check.value, true)}
     />

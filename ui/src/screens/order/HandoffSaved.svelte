@@ -17,9 +17,10 @@
     $props();
 
   const several = $derived(handoffs.length > 1);
+  const own = $derived(handoffs.every(({ kind }) => kind === "own"));
   const connections = new Live(
     () => handoffs,
-    (handoffs) => Promise.all(handoffs.map(({ agent }) => backend.connection(agent))),
+    async (handoffs) => (own ? Promise.all(handoffs.map(({ agent }) => backend.connection(agent))) : undefined),
   );
   // A further copy, for an agent that has connected before, has yet to be passed on.
   const savedAt = Date.now();
@@ -63,14 +64,14 @@
           <blockquote class="quote">{messageForAgent}</blockquote>
           <p class="muted small">The message holds no secret.</p>
         </section>
-        {#if !connection?.since}
+        {#if own && !connection?.since}
           <div><Waiting text={connections.failure?.message ?? "Waiting for its first action. You needn’t stay here."} /></div>
           <ReadinessRow {agent} onimported={look} />
         {/if}
       </div>
     {/if}
   {/each}
-  <div class="card"><GatewaySwitch tunnel={connections.value?.find(({ tunnel }) => tunnel)?.tunnel} /></div>
+  {#if own}<div class="card"><GatewaySwitch tunnel={connections.value?.find(({ tunnel }) => tunnel)?.tunnel} /></div>{/if}
 </Page>
 
 <style>

@@ -12,6 +12,8 @@
   import ReviewPage from "./ReviewPage.svelte";
   import Signing from "./Signing.svelte";
 
+  const SERVICE_FAILURES = ["service_failed", "sign_in_refused", "sign_in_needed"];
+
   interface Props {
     /** Planned again to try again: the backend resumes it, and repeats no step. */
     order: T.Order | T.OpenOrder;
@@ -87,6 +89,11 @@
     void prepare();
   }
 
+  function sweep(agents: string[]) {
+    subject = { order: { kind: "withdraw", agents }, remedy: undefined };
+    void prepare();
+  }
+
   function unstick(transactions: string[], remedy: T.Remedy) {
     void prepare(async (session) => {
       const stuck = (await backend.openOrders()).find((open) => transactions.includes(open.waitingTransaction ?? ""));
@@ -117,6 +124,16 @@
   {#if onskip}<button type="button" onclick={onskip}>Skip to the next order</button>{/if}
 {/snippet}
 
+{#snippet waysOn()}
+  {#if applying.failure?.code === "bundler_refused" && "kind" in order}
+    <button type="button" onclick={() => switchTo("direct")}>Send it with no bundler</button>
+  {:else if applying.failure && "kind" in order && order.kind === "revoke" && SERVICE_FAILURES.includes(applying.failure.code)}
+    {const { agents } = $derived(order)}
+    <button type="button" onclick={() => sweep(agents)}>Take its money…</button>
+  {/if}
+  {@render skip()}
+{/snippet}
+
 {#if !review}
   <Page
     title={planning.failure ? "This can’t be signed yet" : "Preparing the review"}
@@ -139,7 +156,7 @@
     {review}
     {changed}
     {handoffFollows}
-    danger={"kind" in order && order.kind === "revoke"}
+    danger={"kind" in subject.order && subject.order.kind.startsWith("revoke")}
     bind:acknowledged
     onswitch={maySwitch ? switchTo : undefined}
     {onback}
@@ -162,7 +179,7 @@
     title={stoppedTitle(applying.failure)}
     lead={review.title}
     back={{ action: onback }}
-    extra={skip}
+    extra={waysOn}
     next={{ label: "Try again", action: () => prepare() }}
   >
     <Problem failure={applying.failure} />
@@ -171,9 +188,9 @@
   </Page>
 {:else}
   {const { stage, step } = $derived(applying.progress ?? { stage: "preparing", step: null })}
-  {const onDevice = $derived(review.wallet.kind !== "practice" && !review.steps[step ?? -1]?.byGuardian)}
+  {const device = $derived(review.wallet?.kind !== "practice" && !review.steps[step ?? -1]?.byGuardian && review.wallet)}
   <Page
-    title={stage === "signing" && onDevice ? `Confirm on your ${review.wallet.model}` : "Working on it"}
+    title={stage === "signing" && device ? `Confirm on your ${device.model}` : "Working on it"}
     lead={review.title}
     back={{ label: stage === "confirming" ? "Stop waiting" : "Cancel", action: () => applying.cancel() }}
   >

@@ -39,8 +39,13 @@
   let attempted = $state(false);
 
   const { wallet, confirmations } = $derived(review);
-  const toConfirm = $derived(review.steps.filter(({ state, byGuardian }) => state === "unsigned" && !byGuardian));
-  const unsignedLabel = $derived(review.steps.some(({ state }) => state === "unsigned") ? "Send" : "Finish");
+  const toConfirm = $derived(review.steps.filter(({ device }) => device));
+  const onChain = $derived(review.networkLabel !== "");
+  const label = $derived.by(() => {
+    if (wallet && confirmations > 0) return `Sign with ${walletNames[wallet.kind]}`;
+    if (!onChain) return "Save";
+    return review.steps.some(({ state }) => state === "unsigned") ? "Send" : "Finish";
+  });
   const guardianLow = $derived(review.warnings.find(({ code }) => code === "guardian_low"));
   const required = $derived(review.warnings.filter(({ mustAcknowledge }) => mustAcknowledge));
   const missing = $derived(required.some(({ message }) => !acknowledged[message]));
@@ -54,31 +59,33 @@
 
 <Page
   title={review.title}
-  lead="This is read from the very bytes that will be signed."
+  lead="This is read from the very bytes that will be {onChain ? 'signed' : 'saved'}."
   back={{ action: onback }}
-  next={{ label: confirmations === 0 ? unsignedLabel : `Sign with ${walletNames[wallet.kind]}`, action: sign, danger }}
+  next={{ label, action: sign, danger }}
 >
   {#if changed}
     <Notice tone="caution">Something changed while you were reading, so this is a fresh review.</Notice>
   {/if}
 
-  <dl class="card columns">
-    <div>
-      <dt>You confirm</dt>
-      <dd>
-        {confirmations === 0 ? "Nothing more" : confirmations === 1 ? "Once" : count(confirmations, "time")}
-        {#if handoffFollows}<span class="muted">then once for the handoff</span>{/if}
-      </dd>
-    </div>
-    <div>
-      <dt>Network fees, at most</dt>
-      <dd>{review.maxFee.units === "0" ? "None" : review.maxFee.text}</dd>
-    </div>
-    <div>
-      <dt>Network</dt>
-      <dd>{review.networkLabel}</dd>
-    </div>
-  </dl>
+  {#if onChain}
+    <dl class="card columns">
+      <div>
+        <dt>You confirm</dt>
+        <dd>
+          {confirmations === 0 ? "Nothing more" : confirmations === 1 ? "Once" : count(confirmations, "time")}
+          {#if handoffFollows}<span class="muted">then once for the handoff</span>{/if}
+        </dd>
+      </div>
+      <div>
+        <dt>Network fees, at most</dt>
+        <dd>{review.maxFee.units === "0" ? "None" : review.maxFee.text}</dd>
+      </div>
+      <div>
+        <dt>Network</dt>
+        <dd>{review.networkLabel}</dd>
+      </div>
+    </dl>
+  {/if}
   {#if onswitch && review.signing}<SigningChoice signing={review.signing} {onswitch} />{/if}
   {#if guardianLow}<Notice>{guardianLow.message}</Notice>{/if}
   <Warnings warnings={review.warnings.filter((warning) => !warning.mustAcknowledge && warning !== guardianLow)} />
@@ -87,14 +94,16 @@
     <StepCard {step} {review} confirmation={toConfirm.indexOf(step) + 1} accountExists={!handoffFollows} />
   {/each}
 
-  <Fold title="Who signs" note={wallet.model}>
-    <Facts
-      lines={[
-        { label: "Owner", text: wallet.address },
-        { label: "Derivation path", text: wallet.path },
-      ]}
-    />
-  </Fold>
+  {#if wallet}
+    <Fold title="Who signs" note={wallet.model}>
+      <Facts
+        lines={[
+          { label: "Owner", text: wallet.address },
+          { label: "Derivation path", text: wallet.path },
+        ]}
+      />
+    </Fold>
+  {/if}
 
   {#if required.length > 0}
     <Notice tone="caution" title="Before you sign, tick each to say that you accept it">

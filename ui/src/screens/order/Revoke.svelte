@@ -10,6 +10,8 @@
 
   let withdraw = $state(true);
   let reviewing = $state(false);
+
+  const own = $derived(agents.every(({ kind }) => kind === "own"));
 </script>
 
 {#if reviewing}
@@ -29,7 +31,7 @@
       <Choice
         group="withdraw"
         title="Revoke and take everything back"
-        text="The account’s balances and its deposit return to your wallet, in the same confirmation."
+        text="The account’s balances and its deposit return to your wallet, in {own ? 'the same' : 'another'} confirmation."
         checked={withdraw}
         onchoose={() => (withdraw = true)}
       />

@@ -40,7 +40,7 @@
       <div class="grow">
         <h2>{step.title}</h2>
         <p class="muted small" role="status">{status === "current" ? reached?.message : words[status]}</p>
-        {#if status === "current" && reached?.stage === "signing" && step.device && review.wallet.kind !== "practice"}
+        {#if status === "current" && reached?.stage === "signing" && step.device && review.wallet?.kind !== "practice"}
           <p class="compare">Trust only the device’s screen. If it differs from this, reject it there.</p>
           <DeviceScreen preview={step.device} />
         {/if}

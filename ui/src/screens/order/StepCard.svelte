@@ -63,7 +63,7 @@
 
   <div class="stack tight">
     {#if details.length > 0}<Fold title="Details"><Facts lines={details} /></Fold>{/if}
-    {#if step.device && wallet.kind !== "practice"}
+    {#if step.device && wallet && wallet.kind !== "practice"}
       <Fold title="What your {walletNames[wallet.kind]} will show" open><DeviceScreen preview={step.device} /></Fold>
       {#if step.fundFromElsewhere && step.device.notes.length > 0}
         <Fold title="Send it from elsewhere instead" open={step.device.blind}>

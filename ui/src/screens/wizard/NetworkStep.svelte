@@ -17,12 +17,16 @@
     networks: NetworkView[];
     practiceOnly: boolean;
     recovering?: boolean;
+    /** For an account of another system, which our contracts have no part in. */
+    elsewhere?: boolean;
     onchange: (network: NetworkView) => void;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { chosen = $bindable(), networks, practiceOnly, recovering, onchange, onback, onnext }: Props = $props();
+  let { chosen = $bindable(), networks, practiceOnly, recovering, elsewhere, onchange, onback, onnext }: Props = $props();
+
+  const deploysOurs = $derived(!recovering && !elsewhere);
 
   let editing = $state.raw<NetworkView | "new">();
 
@@ -54,7 +58,7 @@
     ? "The practice wallet works on the practice network only. The others need a Ledger or a Trezor."
     : recovering
       ? "If you have agents on several, recover each network in turn."
-      : "Its account lives on one network. If this is your first agent, try it on the practice network."}
+      : `Its account lives on one network.${elsewhere ? "" : " If this is your first agent, try it on the practice network."}`}
   back={{ action: onback }}
   next={recovering
     ? { label: "Find my agents", action: onnext, disabled: !usable || starting }
@@ -91,16 +95,16 @@
       </div>
       {#if network.practice}<PracticeStatus />{/if}
       {#if result}
-        <NetworkChecks result={{ ...result, firstUse: result.firstUse && !recovering }} />
+        <NetworkChecks result={{ ...result, firstUse: result.firstUse && deploysOurs }} />
       {:else if check.failure && !check.asking}
         <Problem failure={check.failure} />
       {:else if !starting}
         <Waiting text="Checking the chain, its contracts, tokens and venues…" />
       {/if}
-      {#if network.unsupported && !recovering}
+      {#if network.unsupported && deploysOurs}
         <Notice tone="caution" title="The agent’s tools can’t execute here">{network.unsupported}</Notice>
       {/if}
-      {#if network.realMoney && !recovering}
+      {#if network.realMoney && deploysOurs}
         <Notice tone="caution" title="This is real money">
           Our contracts have not been audited. Put in only what you could bear to lose.
         </Notice>

@@ -1,5 +1,8 @@
 //! What an owner asks for, as typed. Nothing here has been checked yet.
 
+mod elsewhere;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use aegis_policy::{MAX_FILE_BYTES, PolicyForm, Route};
@@ -9,9 +12,10 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::elsewhere::*;
 use crate::error::Result;
 
-/// Anything that needs the owner's signature.
+/// Anything that the owner reviews before it is done.
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Order {
@@ -84,6 +88,32 @@ pub enum Order {
         agent: String,
         handoff: HandoffTarget,
     },
+    /// Has the hosted service make an agent, its account and its permission.
+    CreateHosted(Box<HostedSetup>),
+    /// The owner's next Nexus account, with no session yet.
+    CreateNexus {
+        name: String,
+        network: String,
+        owner: String,
+    },
+    /// A grant installs it by itself. This is for sessions that something else will grant.
+    InstallModule {
+        agent: String,
+        module: SessionModule,
+    },
+    GrantSession(Box<SessionGrant>),
+    RevokeSessions {
+        agent: String,
+        sessions: Vec<String>,
+    },
+    /// Changes a ChainGPT policy file, and signs nothing.
+    EditPolicyFile {
+        agent: String,
+        /// Of the file as it was shown. Blank takes it as it is now.
+        fingerprint: String,
+        /// Each field's new text, by its key.
+        fields: BTreeMap<String, String>,
+    },
 }
 
 impl Order {
@@ -96,12 +126,32 @@ impl Order {
 
     /// It only takes power from agents, so giving it twice does no harm.
     pub(crate) fn is_stop(&self) -> bool {
-        matches!(self, Self::Revoke { .. } | Self::Withdraw { .. })
+        matches!(self, Self::Revoke { .. } | Self::Withdraw { .. } | Self::RevokeSessions { .. })
+    }
+
+    /// The agent, where the order is for one alone and it may be of another kind than ours.
+    pub(crate) fn sole_agent(&self) -> Option<&str> {
+        match self {
+            Self::Fund { agent, .. }
+            | Self::Export { agent, .. }
+            | Self::InstallModule { agent, .. }
+            | Self::RevokeSessions { agent, .. }
+            | Self::EditPolicyFile { agent, .. } => Some(agent),
+            Self::GrantSession(grant) => Some(&grant.agent),
+            Self::Revoke { agents, .. } | Self::Withdraw { agents, .. } | Self::Unfreeze { agents } => {
+                agents.first().filter(|_| agents.len() == 1).map(String::as_str)
+            }
+            _ => None,
+        }
     }
 
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::Setup(_) => Self::SETUP,
+            Self::Setup(_) | Self::CreateHosted(_) | Self::CreateNexus { .. } => Self::SETUP,
+            Self::InstallModule { .. } => "install",
+            Self::GrantSession(_) => "grant",
+            Self::RevokeSessions { .. } => "revoke-sessions",
+            Self::EditPolicyFile { .. } => "policy-file",
             Self::Fund { .. } => "fund",
             Self::ChangeLimits { .. } => "limits",
             Self::Renew { .. } => "renew",

@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+
+use aegis_policy::{FieldError, InputError};
+use aegis_store::private_file::FileError;
+
+/// Why a policy file couldn't be read or changed. No variant holds any of its contents.
+#[derive(Debug, thiserror::Error)]
+pub enum PolicyError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("nothing was changed, because no backup could be made: {0}")]
+    NoBackup(FileError),
+    #[error("something else has changed {} since it was opened, so it was left as it is: open it again", .0.display())]
+    Changed(PathBuf),
+    #[error("this policy can't be changed here until it is mended in a text editor, because {0}")]
+    Corrupt(String),
+    #[error("the agent was not started, because {0}: review its limits and save them first")]
+    CannotResume(String),
+    #[error("{}", each_field(.0))]
+    Invalid(Vec<FieldError>),
+}
+
+impl PolicyError {
+    /// A stable name for scripts and the window.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::File(error) => error.code(),
+            Self::NoBackup(_) => "chaingpt_no_backup",
+            Self::Changed(_) => "chaingpt_changed",
+            Self::Corrupt(_) => "chaingpt_corrupt",
+            Self::CannotResume(_) => "chaingpt_cannot_resume",
+            Self::Invalid(_) => "chaingpt_invalid",
+        }
+    }
+}
+
+fn each_field(errors: &[FieldError]) -> String {
+    errors.iter().map(|error| format!("{}: {}", error.field, error.message)).collect::<Vec<_>>().join("\n")
+}
+
+/// Why typed text was refused, before it is known for which field.
+pub(crate) struct Refusal {
+    pub(crate) code: &'static str,
+    pub(crate) message: String,
+}
+
+impl Refusal {
+    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(crate) fn in_field(self, field: &str) -> FieldError {
+        FieldError { field: field.into(), code: self.code.into(), message: self.message }
+    }
+}
+
+impl From<InputError> for Refusal {
+    fn from(error: InputError) -> Self {
+        Self::new(error.code(), error.to_string())
+    }
+}

@@ -1,0 +1,86 @@
+//! Signing in to the hosted service. What that gives can grant permissions, so it is never stored.
+
+use std::time::{Duration, Instant};
+
+use aegis_chain::Network;
+use aegis_hosted::Service;
+use alloy::primitives::Address;
+use jiff::Timestamp;
+
+use super::Hosted;
+use crate::error::{Error, Result};
+use crate::wallets::Enrolled;
+use crate::{Owner, Question, Session, SignIn, Stage};
+
+const KEY_VARIABLE: &str = "AEGIS_OWNER_MANAGEMENT_KEY";
+/// Long enough for one sign-in to stop all of an owner's agents.
+const KEPT_FOR: Duration = Duration::from_secs(300);
+
+#[derive(Debug)]
+pub(crate) struct SignedIn {
+    service: Service,
+    owner: Address,
+    at: Instant,
+}
+
+impl Owner {
+    /// The service, if it takes no question or device to reach it.
+    pub(crate) async fn service_at_hand(&self, hosted: &Hosted, owner: Address) -> Result<Option<Service>> {
+        if let Ok(key) = std::env::var(KEY_VARIABLE) {
+            return Ok(Some(Service::at(&hosted.api_url)?.with_key(&key.into())?));
+        }
+        let mut kept = self.sign_ins.lock().await;
+        kept.retain(|it| it.at.elapsed() < KEPT_FOR);
+        let found = kept.iter().find(|it| it.owner == owner && it.service.origin() == hosted.api_url);
+        Ok(found.map(|it| it.service.clone()))
+    }
+
+    /// The wallet that will be asked to sign in, if any will.
+    pub(crate) async fn sign_in_wallet(&self, hosted: &Hosted, owner: Address) -> Result<Option<Enrolled>> {
+        if hosted.sign_in == SignIn::Key || self.service_at_hand(hosted, owner).await?.is_some() {
+            return Ok(None);
+        }
+        Ok(self.enrolled_owners().await?.into_iter().find(|it| it.account.address == owner))
+    }
+
+    /// With the number of confirmations that it took. Where the owner's wallet isn't connected, a key is asked for.
+    pub(crate) async fn sign_in(
+        &self,
+        (hosted, owner): (&Hosted, Address),
+        network: &Network,
+        step: usize,
+        session: &Session,
+    ) -> Result<(Service, usize)> {
+        if let Some(service) = self.service_at_hand(hosted, owner).await? {
+            return Ok((service, 0));
+        }
+        let service = Service::at(&hosted.api_url)?;
+        let (service, confirmations) = if let Some(enrolled) = self.sign_in_wallet(hosted, owner).await? {
+            enrolled.check_may_own_on(network)?;
+            let kind = enrolled.model.kind();
+            let wallet = self.wallet(kind, !network.real_money, session).await?;
+            let message =
+                service.sign_in_message(owner, network.chain_id(), &service.nonce().await?, Timestamp::now());
+            session.report(
+                Some(step),
+                Stage::Signing,
+                format!("Confirm on the {}: signing in to {}.", kind.label(), hosted.api_url),
+            );
+            let signature = wallet.sign_message(&enrolled.account, &message).await?;
+            (service.sign_in(&message, &signature).await?, 1)
+        } else {
+            let key = session.secret(KEY_VARIABLE, Question::ManagementKey).await.ok_or_else(|| {
+                let message = format!("Signing in takes the wallet of {owner}, or a management key. Connect the one, or type the other or set {KEY_VARIABLE}.");
+                Error::new("sign_in_needed", message)
+            })?;
+            (service.with_key(&key)?, 0)
+        };
+        self.sign_ins.lock().await.push(SignedIn { service: service.clone(), owner, at: Instant::now() });
+        Ok((service, confirmations))
+    }
+
+    /// After a refusal, so that the next attempt asks again.
+    pub(crate) async fn sign_out(&self) {
+        self.sign_ins.lock().await.clear();
+    }
+}
