@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by scripts/run and scripts/test, which start in the repository's root.
+# Shared by the scripts here, which start in the repository's root.
 # Each function installs only what is missing, so calling it again costs nothing.
 
 say() { printf '\n== %s\n' "$*" >&2; }
@@ -65,10 +65,13 @@ build_ui() {
 }
 
 # Always the whole workspace, and --examples selects the same features as the tests do.
-# So the app and the tests share one build of every dependency.
+# So the app and the tests share one build of every dependency. Arguments go to cargo.
+# shellcheck disable=SC2120
 build_programs() {
   need_build_tools
   build_ui
   say "Building the app and the command line"
-  "${CARGO:-cargo}" build --locked --workspace --bins --examples
+  "${CARGO:-cargo}" build --locked --workspace --bins --examples "$@"
 }
+
+workspace_version() { sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml; }

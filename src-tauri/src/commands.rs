@@ -21,6 +21,11 @@ pub(crate) async fn start_practice(shell: State<'_, Shell>, channel: Channel<Eve
 }
 
 #[tauri::command]
+pub(crate) async fn uses_practice(shell: State<'_, Shell>) -> Result<bool, Error> {
+    Ok(shell.owner().await?.uses_practice().await)
+}
+
+#[tauri::command]
 pub(crate) async fn networks(shell: State<'_, Shell>) -> Result<Vec<NetworkView>, Error> {
     shell.owner().await?.networks().await
 }

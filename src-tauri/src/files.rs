@@ -95,6 +95,18 @@ pub(crate) async fn save_report(
 }
 
 #[tauri::command]
+pub(crate) async fn save_support_bundle(
+    shell: State<'_, Shell>,
+    window: Window,
+) -> Result<Option<PathBuf>, Error> {
+    let Some(path) = save_as(&window, "Save the support bundle", "aegis-owner-support.json").await else {
+        return Ok(None);
+    };
+    shell.owner().await?.save_support_bundle(&path, true).await?;
+    Ok(Some(path))
+}
+
+#[tauri::command]
 pub(crate) async fn export_labels(shell: State<'_, Shell>, window: Window) -> Result<Option<PathBuf>, Error> {
     let Some(path) = save_as(&window, "Export names and notes", "labels.json").await else { return Ok(None) };
     shell.owner().await?.export_labels(&path, true).await?;

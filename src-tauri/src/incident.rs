@@ -111,8 +111,9 @@ pub(crate) async fn watch(app: AppHandle) {
             tokio::time::sleep(RETRY_WATCH_AFTER).await;
         }
     };
-    // The first look erases the gap, but only after it has asked the network. A slow one mustn't delay it.
-    tokio::join!(tell_of_gaps(&shell), watching, attend(&app, &session));
+    // The first look erases the gaps.
+    tell_of_gaps(&shell).await;
+    tokio::join!(watching, attend(&app, &session));
 }
 
 /// Serves agents if the gateway is switched on, and passes on what wants the owner's attention.
@@ -133,6 +134,8 @@ async fn attend(app: &AppHandle, session: &Session) {
         if let Ok(owner) = shell.owner().await {
             // Settings shows why, if it doesn't start.
             let _ = owner.switch_gateway(None).await;
+            // The overview has the network to itself first.
+            tokio::time::sleep(LOOK_EVERY).await;
             let _ = owner.follow(Watch { every: LOOK_EVERY, webhook: None }, &on_notice, session).await;
         }
         tokio::time::sleep(RETRY_WATCH_AFTER).await;
@@ -141,9 +144,7 @@ async fn attend(app: &AppHandle, session: &Session) {
 
 async fn tell_of_gaps(shell: &Shell) {
     let Ok(owner) = shell.owner().await else { return };
-    let mut agents = owner.agents().await.unwrap_or_default();
-    agents.retain(|agent| agent.unwatched_since.is_some());
-    shell.news.publish(News::WentUnwatched(agents));
+    shell.news.publish(News::WentUnwatched(owner.unwatched_agents().await.unwrap_or_default()));
 }
 
 /// For work that the guardian does alone.

@@ -13,6 +13,7 @@ mod login;
 mod news;
 mod sessions;
 mod tray;
+mod updates;
 mod window;
 
 use std::env;
@@ -27,6 +28,7 @@ use tokio::sync::OnceCell;
 use crate::destinations::Destinations;
 use crate::news::Newsroom;
 use crate::sessions::Sessions;
+use crate::updates::Updates;
 
 const USAGE: &str = "Usage: aegis-owner-desktop [--data-dir DIR]";
 
@@ -38,6 +40,7 @@ struct Shell {
     sessions: Sessions,
     destinations: Destinations,
     news: Newsroom,
+    updates: Updates,
 }
 
 impl Shell {
@@ -74,15 +77,21 @@ fn main() -> ExitCode {
 }
 
 fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
+    let context = tauri::generate_context!();
+    let mut builder =
+        tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, _, _| window::raise(app)));
+    if updates::are_on(context.config()) {
+        builder = builder.plugin(tauri_plugin_updater::Builder::new().build());
+    }
     // The web view is granted no capability: it can call our commands, and nothing of Tauri's or a plugin's.
-    let app = tauri::Builder::default()
-        .plugin(tauri_plugin_single_instance::init(|app, _, _| window::raise(app)))
+    let app = builder
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(login::plugin(data_dir.as_deref()))
         .manage(Shell { data_dir, ..Shell::default() })
         .invoke_handler(tauri::generate_handler![
             commands::start_practice,
+            commands::uses_practice,
             commands::networks,
             commands::add_network,
             commands::set_network,
@@ -148,6 +157,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             files::export_activity,
             files::save_stop_card,
             files::save_report,
+            files::save_support_bundle,
             files::export_labels,
             files::restore_labels,
             login::starts_at_login,
@@ -155,6 +165,10 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             news::follow_news,
             sessions::answer,
             sessions::cancel,
+            updates::about,
+            updates::find_update,
+            updates::download_update,
+            updates::install_update,
         ])
         .setup(|app| {
             window::open(app.handle())?;
@@ -162,7 +176,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
             Ok(())
         })
-        .build(tauri::generate_context!())?;
+        .build(context)?;
     app.run(|app, event| {
         if let RunEvent::Exit = event {
             tauri::async_runtime::block_on(app.state::<Shell>().close());

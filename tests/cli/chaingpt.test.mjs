@@ -38,6 +38,7 @@ test("an edit changes its own fields and no other byte, is owner-only, and leave
   const [backup] = readdirSync(`${path}.backups`).map((name) => join(`${path}.backups`, name));
   assert.equal(readFileSync(backup, "utf8"), before);
   for (const file of [path, backup]) assert.equal(statSync(file).mode & 0o777, 0o600);
+  await owner.ok(["chaingpt", "accept", "gpt"]);
 });
 
 test("the EVM, Solana and ERC-4337 blocks are each edited in their own units", async () => {
@@ -65,13 +66,15 @@ test("a bad value is refused by its field's name, and nothing is written", async
   assert.equal(text(), before);
 });
 
-test("a change by something else is noticed, even past a stop, until the owner accepts it", async () => {
+test("a change by something else is noticed, even past a stop and a start, until the owner accepts it", async () => {
   assert.equal(await isFlagged(), false);
   writeFileSync(path, JSON.stringify({ ...read(), maxTxValueWei: "1" }));
   await owner.ok(["freeze", "gpt"]);
   assert.equal(await isFlagged(), true);
-  await owner.ok(["chaingpt", "accept", "gpt"]);
   await owner.ok(["unfreeze", "gpt"]);
+  assert.match(owner.transcript.at(-1), /Something other than this app has changed/);
+  assert.equal(await isFlagged(), true);
+  await owner.ok(["chaingpt", "accept", "gpt"]);
   assert.deepEqual([await isFlagged(), read().killSwitch, read().maxTxValueWei], [false, false, "1"]);
 });
 

@@ -10,7 +10,7 @@ import { createArgs, hostedService, MANAGEMENT_KEY } from "../support/hosted/ser
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { tools } from "../support/paths.mjs";
 import { run } from "../support/process.mjs";
-import { newCertificate } from "../support/proxy.mjs";
+import { newCertificate, rpcProxy } from "../support/proxy.mjs";
 import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
 
 const RUNTIME_KEY = "aegisrt_pastedFromTheDashboard0123";
@@ -120,6 +120,38 @@ test("a limit that the service can't enforce is refused by name, and one that it
   const { code, message } = await owner.refused(create("loose"));
   assert.deepEqual([code, /recipients aren't as you gave them/.test(message)], ["limits_differ", true]);
   await owner.ok(["revoke", "loose"]);
+});
+
+test("a second attempt with other limits doesn't hide the first one's permission", async () => {
+  service.faults.pending = true;
+  await owner.exits(3, [...create("twice"), "--wait", "2"]);
+  service.faults.pending = false;
+  await service.contracts.mint(service.agents.at(-1).onchain_registry_id, { assetLimits: [] }, undefined, wallet);
+  await owner.ok(["resume", "--discard"]);
+  const { code, message } = await owner.refused(create("twice", owner.file(payerPolicy({ limit: { maxPerTx: "1 USDC" } }))));
+  assert.deepEqual([code, /second permission/.test(message)], ["limits_differ", true]);
+  assert.deepEqual((await owner.ok(["freeze", "twice"], withKey)).stillRunning, [], "the wallet revokes its own grant");
+});
+
+test("a balance that the RPC won't give isn't taken for nothing, and a sweep that reverts spares no revocation", async (t) => {
+  const { account } = (await owner.ok(create("racer"))).agent;
+  await chain.setBalance({ address: wallet, value: eth("10") });
+  await owner.ok(["fund", "racer", "1 ETH"]);
+  const proxy = await rpcProxy(rpcUrl);
+  await owner.ok(["network", "set", "practice", "--rpc-url", proxy.url]);
+  t.after(() => owner.ok(["network", "set", "practice", "--rpc-url", rpcUrl]));
+  proxy.on.eth_getBalance = ({ params }) => (params[0] === account.toLowerCase() ? { error: { code: -32000, message: "busy" } } : undefined);
+  assert.equal((await owner.refused(["withdraw", "racer"])).code, "rpc_refused");
+
+  proxy.on = { eth_sendRawTransaction: (_, forward) => chain.setBalance({ address: account, value: eth("0.5") }).then(forward) };
+  assert.match((await owner.refused(["revoke", "racer", "--withdraw"])).message, /failed, so give it again/);
+  assert.equal((await owner.status("racer")).state, "revoked");
+});
+
+test("with a key that the service refuses, a stop turns to the wallet", async () => {
+  await owner.ok(create("stale"));
+  const { stillRunning, confirmations } = await owner.ok(["freeze", "stale"], { AEGIS_OWNER_MANAGEMENT_KEY: `${MANAGEMENT_KEY}x` });
+  assert.deepEqual([stillRunning, confirmations], [[], 1]);
 });
 
 test("a revocation that only the service reports doesn't count, and the sweep needs no service", async () => {

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
-import { DAY, eth, newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
+import { call, DAY, eth, newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
 import { emulatedWallet, previewsIn } from "../support/devices.mjs";
 import { alto07, ENTRY_POINT_07, hasArtifacts, placeNexus, spend } from "../support/nexus.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
+import { until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
 import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
 
@@ -156,5 +157,44 @@ test("Smart Sessions on the real contracts", { skip: !hasArtifacts && "AEGIS_NEX
     await owner.ok([...args, "--signing", "direct"]);
     assert.deepEqual([(await sessionsOf("newer")).length, (await owner.ok(["status"])).openOrders], [2, []]);
     assert.deepEqual((await owner.ok(["freeze", "--all"])).stillRunning, [], "a stop goes round it by itself");
+  });
+
+  /** Gives a grant that the bundler keeps to itself. `release` has it mined. */
+  async function withheldGrant(...flags) {
+    let release;
+    bundler.on.eth_sendUserOperation = (_, forward) => {
+      release = forward;
+      return { result: `0x${"1".repeat(64)}` };
+    };
+    const args = ["nexus", "grant", "newer", "--cap", "1 USDC", "--until", "9d", "--out", owner.home.path(`held-${++files}.json`), ...flags];
+    await owner.exits(3, [...args, "--wait", "1"]);
+    return { args, release };
+  }
+
+  await t.test("a stop voids a grant that a bundler still holds", async () => {
+    const { release } = await withheldGrant();
+    await owner.ok(["resume", "--discard"]);
+    assert.equal((await owner.ok(["freeze", "newer"])).confirmations, 1);
+    assert.match((await release()).error.message, /AA25/);
+  });
+
+  await t.test("a grant that a bundler has mined meanwhile isn't granted again directly", async () => {
+    const { args, release } = await withheldGrant("--agent-address", newAddress());
+    await release();
+    await until("the grant", async () => (await sessionsOf("newer")).length);
+    assert.equal((await owner.ok([...args, "--signing", "direct"])).confirmations, 0);
+    assert.equal((await sessionsOf("newer")).length, 1);
+  });
+
+  await t.test("a stop says that approvals outlive their session", async () => {
+    await grantUsdc("newer", "--target", "USDC:approve(address,uint256)", "--signing", "direct");
+    assert.match((await owner.ok(["freeze", "newer"])).others[0].warnings[0].message, /can still take those tokens/);
+  });
+
+  await t.test("a token that refuses doesn't hold the rest of a withdrawal", async () => {
+    await owner.ok(["fund", "newer", "5 USDC"]);
+    await chain.sendAsStranger(call(tokens.USDC, "pause()"), await chain.read(tokens.USDC, "pauser() returns (address)"));
+    assert.match((await owner.refused(["withdraw", "newer", "--signing", "direct"])).message, /5 USDC is still in the account/);
+    assert.equal(await chain.balanceOf((await owner.status("newer")).account), 0n);
   });
 });

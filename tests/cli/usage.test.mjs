@@ -1,8 +1,10 @@
 // What a script relies on: exit statuses, and what goes to which stream.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 
 import { newOwner, payerPolicy } from "../support/owner.mjs";
+import { run } from "../support/process.mjs";
 
 const owner = await newOwner();
 
@@ -14,6 +16,17 @@ test("help names every command of the quick start", async () => {
   )) {
     assert.match(stdout, new RegExp(`^ +${command} `, "m"));
   }
+});
+
+test("bash completes commands and flags, and asking for that creates no data folder", async () => {
+  const fresh = await newOwner();
+  const script = fresh.home.write("completions", (await fresh.raw(["completions", "bash"])).stdout);
+  const complete = async (...words) => {
+    const ask = `COMP_WORDS=(aegis-owner "$@"); COMP_CWORD=$#; "$(complete -p aegis-owner | sed 's/.*-F //; s/ .*//')" aegis-owner "\${@: -1}" "\${@: -2:1}"`;
+    return (await run("bash", ["-c", `source ${script}; ${ask}; echo "\${COMPREPLY[@]}"`, "bash", ...words])).stdout.trim();
+  };
+  assert.deepEqual([await complete("fre"), await complete("revoke", "--with")], ["freeze", "--withdraw"]);
+  assert.equal(existsSync(fresh.dataDir), false);
 });
 
 test("wrong usage exits with 2, and with --json is an error document", async () => {

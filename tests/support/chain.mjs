@@ -94,14 +94,15 @@ export function connect(rpcUrl) {
 }
 
 /** An anvil that stands for a real network: it has the EntryPoint and the CREATE2 deployer, and nothing of ours. */
-export async function bareChain(chainId) {
+export async function bareChain(chainId, { port = 0, timestamp } = {}) {
   const program = join(foundryBin("anvil"), "anvil");
-  const options = ["--host", "127.0.0.1", "--port", "0", "--accounts", "0", "--prune-history", "256"];
+  const options = ["--host", "127.0.0.1", "--port", String(port), "--accounts", "0", "--prune-history", "256"];
+  if (timestamp) options.push("--timestamp", String(timestamp));
   const anvil = start(program, [...options, "--chain-id", String(chainId)]);
   const [, address] = await anvil.printed(/Listening on (\S+)\n/);
 
   const chain = connect(`http://${address}`);
   const { bytecode } = createRequire(import.meta.url)("@account-abstraction/contracts/artifacts/EntryPoint.json");
   await chain.sendAsStranger({ target: CREATE2_DEPLOYER, value: 0n, data: concat([zeroHash, bytecode]) });
-  return chain;
+  return Object.assign(chain, { stop: () => anvil.stop() });
 }

@@ -54,13 +54,13 @@ export async function createAccounts(chain, { hub, owner, guardian, count, value
 export const statusOf = (chain, address) => chain.readContract({ address, abi: accountAbi, functionName: "status" });
 
 /** Adds `chain` to `owner`'s networks, with `count` agents of a stranger's that this computer only guards. */
-export async function guardedFleet(owner, chain, { network, count, rpcUrl = chain.rpcUrl, hub }) {
+export async function guardedFleet(owner, chain, { network, count, rpcUrl = chain.rpcUrl, hub, value }) {
   hub ??= await deployContracts(chain);
   await owner.ok(["network", "add", network, "--rpc-url", rpcUrl]);
   const guardian = await owner.guardian(network);
   await chain.setBalance({ address: guardian, value: eth("1") });
   const holder = newAddress();
-  const accounts = await createAccounts(chain, { hub, owner: holder, guardian, count });
+  const accounts = await createAccounts(chain, { hub, owner: holder, guardian, count, value });
   await owner.ok(["recover", "--network", network, "--owner", holder]);
   return { hub, holder, guardian, accounts };
 }

@@ -44,19 +44,20 @@ export async function newOwner(env = {}, globalFlags = []) {
   const owner = {
     home,
     dataDir,
+    program: cliProgram,
     /** Everything that the commands have printed. */
     transcript: [],
 
     /** Runs the command with exactly these arguments, after --data-dir. */
     async raw(args, extraEnv) {
-      const result = await run(cliProgram, ["--data-dir", dataDir, ...globalFlags, ...args], options(extraEnv));
+      const result = await run(owner.program, ["--data-dir", dataDir, ...globalFlags, ...args], options(extraEnv));
       owner.transcript.push(result.stdout, result.stderr);
       return result;
     },
 
     /** Starts a command with --json --yes, and doesn't wait for it. */
     start: (args, extraEnv) =>
-      start(cliProgram, ["--data-dir", dataDir, ...globalFlags, "--json", "--yes", ...args], options(extraEnv)),
+      start(owner.program, ["--data-dir", dataDir, ...globalFlags, "--json", "--yes", ...args], options(extraEnv)),
 
     /** Runs a command with --json --yes, asserts its exit status, and returns its JSON. */
     async exits(status, args, extraEnv) {

@@ -8,7 +8,9 @@ const platform = `${process.platform}-${process.arch === "x64" ? "amd64" : proce
 /** The folder that holds Foundry's `anvil` or `cast`. */
 export const foundryBin = (name) => join(packages, `@foundry-rs/${name}-${platform}/bin`);
 
-const programs = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+const { AEGIS_TEST_PROGRAMS, CARGO_TARGET_DIR = "target" } = process.env;
+const programs = resolve(root, AEGIS_TEST_PROGRAMS ?? join(CARGO_TARGET_DIR, "debug"));
 export const cliProgram = join(programs, "aegis-owner");
 export const nexusEncoder = join(programs, "examples/encode");
+export const emptyWindow = join(programs, "examples/empty_window");
 export const desktopProgram = join(programs, "aegis-owner-desktop");

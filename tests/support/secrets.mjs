@@ -1,7 +1,25 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { filesUnder } from "./home.mjs";
+import { unzipSync } from "fflate";
+
+import { filesUnder, PASSPHRASE } from "./home.mjs";
+
+export const MANAGEMENT_KEY = "aegissa_onlyForTheseTests0123456789";
+/** For the path of a URL. */
+export const CREDENTIAL = "plantedCredential0123456789";
+
+/** The secrets that tests plant, and every key in an owner's key files, handoffs and session files. */
+export function secretsOf({ home }) {
+  const secrets = { PASSPHRASE, MANAGEMENT_KEY, CREDENTIAL };
+  for (const path of filesUnder(home.dir).filter((path) => /\.(key|zip)$|session[^/]*\.json$/.test(path))) {
+    const bytes = readFileSync(path);
+    const entries = bytes.subarray(0, 2).equals(Buffer.from("PK")) ? Object.values(unzipSync(bytes)) : [bytes];
+    const keys = Buffer.concat(entries).toString().matchAll(/(?:^|(?:PRIVATE|API)_KEY=["']?|"privateKey": ?")(0x[0-9a-f]{64}|aegisrt_[\w-]{16,})/g);
+    [...keys].forEach(([, key], index) => (secrets[`key ${index} of ${path}`] = key));
+  }
+  return secrets;
+}
 
 /** The files under `dir`, as `[path, bytes]`. */
 export const contentsUnder = (dir) => filesUnder(dir).map((path) => [path, readFileSync(path)]);

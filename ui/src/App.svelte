@@ -3,8 +3,9 @@
   import Badge from "./components/Badge.svelte";
   import StopButton from "./components/StopButton.svelte";
   import { followNews } from "./lib/news.svelte";
-  import { startPractice } from "./lib/practice";
+  import { startPractice, startPracticeIfUsed } from "./lib/practice";
   import { stopping } from "./lib/stopping.svelte";
+  import { lookForUpdates } from "./lib/updates.svelte";
   import Activity from "./screens/activity/Activity.svelte";
   import AgentPage from "./screens/agent/AgentPage.svelte";
   import ChangeLimits from "./screens/agent/ChangeLimits.svelte";
@@ -25,6 +26,7 @@
   import type { Screen } from "./screens/screen";
   import Recover from "./screens/settings/Recover.svelte";
   import Settings from "./screens/settings/Settings.svelte";
+  import Update from "./screens/settings/Update.svelte";
   import Wizard from "./screens/wizard/Wizard.svelte";
 
   let screen = $state.raw<Screen>({ name: "home" });
@@ -32,6 +34,7 @@
 
   function open(next: Screen) {
     screen = next;
+    if (next.name === "wizard" || next.name === "recover" || next.name === "addOther") startPractice();
     if ("network" in next) practice = next.network?.practice ?? false;
   }
 
@@ -39,7 +42,8 @@
   const onpractice = (isPractice: boolean) => (practice = isPractice);
 
   followNews();
-  startPractice();
+  void startPracticeIfUsed();
+  lookForUpdates();
 </script>
 
 <header class={["row", { practice }]}>
@@ -63,7 +67,9 @@
     {:else if screen.name === "other"}
       <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
     {:else if screen.name === "settings"}
-      <Settings onrecover={() => open({ name: "recover" })} {onclose} />
+      <Settings onrecover={() => open({ name: "recover" })} onupdate={(offer) => open({ name: "update", offer })} {onclose} />
+    {:else if screen.name === "update"}
+      <Update offer={screen.offer} {onclose} />
     {:else if screen.name === "decideForMany"}
       <Decide {onpractice} {onclose} />
     {:else if screen.name === "decide"}

@@ -11,9 +11,9 @@ use alloy_primitives::hex;
 use sha2::{Digest, Sha256};
 
 /// Names the file in place of the usual one.
-pub const PATH_VARIABLE: &str = "CHAINGPT_AGENT_POLICY_FILE";
+const PATH_VARIABLE: &str = "CHAINGPT_AGENT_POLICY_FILE";
 /// Backups go in a folder beside the file, such as `policy.json.backups`. The newest are kept.
-pub const MAX_BACKUPS: usize = 10;
+const MAX_BACKUPS: usize = 10;
 const MAX_LINKS: usize = 40;
 
 /// Where the agent looks, if it runs as this user and with this environment.
@@ -73,7 +73,7 @@ pub(crate) fn overwrite(file: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Backups are numbered, so that no clock can put them out of order.
-pub(crate) fn back_up(file: &Path, bytes: &[u8]) -> Result<PathBuf, FileError> {
+pub(crate) fn back_up(file: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let folder = file.with_added_extension("backups");
     private_file::create_dir(&folder)?;
     let listing = fs::read_dir(&folder).map_err(|cause| FileError::Io {
@@ -92,5 +92,5 @@ pub(crate) fn back_up(file: &Path, bytes: &[u8]) -> Result<PathBuf, FileError> {
         // One that can't be removed now is tried again next time.
         private_file::remove(&numbered(old)).ok();
     }
-    Ok(backup)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! A change to a policy: checked, compared, and then saved.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use aegis_policy::{Change, MAX_FILE_BYTES};
 
@@ -17,16 +16,8 @@ pub struct Edit {
     pub changes: Vec<Change>,
     /// The policy as it would be.
     pub after: Policy,
-    replaces: String,
-}
-
-/// A change that is on disk.
-#[derive(Debug)]
-pub struct Saved {
-    /// From a fresh read.
-    pub policy: Policy,
-    /// None if nothing was replaced.
-    pub backup: Option<PathBuf>,
+    /// The fingerprint of the file that it starts from.
+    pub replaces: String,
 }
 
 impl Policy {
@@ -90,22 +81,21 @@ impl Edit {
         self.after.bytes.as_deref().unwrap_or_default()
     }
 
-    /// Backs the file up and replaces it, unless it has changed since it was opened.
-    pub fn save(&self) -> Result<Saved, PolicyError> {
+    /// Backs the file up and replaces it, unless it has changed since it was opened. Returns a fresh read.
+    pub fn save(&self) -> Result<Policy, PolicyError> {
         let _turn = disk::take_turn();
         let path = &self.after.path;
         let current = || crate::open(path)?.unchanged_since(&self.replaces);
         let old = current()?;
         if self.changes.is_empty() {
-            return Ok(Saved { policy: old, backup: None });
+            return Ok(old);
         }
         let file = disk::real_file(path)?;
-        let backup =
-            old.bytes.map(|old| disk::back_up(&file, &old)).transpose().map_err(PolicyError::NoBackup)?;
+        old.bytes.map(|old| disk::back_up(&file, &old)).transpose().map_err(PolicyError::NoBackup)?;
         // The backup took time, and no other writer of this file takes a lock.
         current()?;
         disk::replace(&file, self.bytes())?;
-        Ok(Saved { policy: crate::open(path)?, backup })
+        crate::open(path)
     }
 }
 

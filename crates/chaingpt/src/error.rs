@@ -14,8 +14,6 @@ pub enum PolicyError {
     Changed(PathBuf),
     #[error("this policy can't be changed here until it is mended in a text editor, because {0}")]
     Corrupt(String),
-    #[error("the agent was not started, because {0}: review its limits and save them first")]
-    CannotResume(String),
     #[error("{}", each_field(.0))]
     Invalid(Vec<FieldError>),
 }
@@ -28,7 +26,6 @@ impl PolicyError {
             Self::NoBackup(_) => "chaingpt_no_backup",
             Self::Changed(_) => "chaingpt_changed",
             Self::Corrupt(_) => "chaingpt_corrupt",
-            Self::CannotResume(_) => "chaingpt_cannot_resume",
             Self::Invalid(_) => "chaingpt_invalid",
         }
     }

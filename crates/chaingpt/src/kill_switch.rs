@@ -1,8 +1,6 @@
-//! Stopping the agent whatever state its file is in, and starting it again.
+//! Stopping the agent whatever state its file is in.
 
-use std::path::{Path, PathBuf};
-
-use aegis_store::private_file::FileError;
+use std::path::Path;
 
 use crate::document::Json;
 use crate::rules::KILL_SWITCH;
@@ -13,38 +11,14 @@ const MAX_STOP_BYTES: u64 = 32 << 20;
 /// In case another program writes at the same moment.
 const ATTEMPTS: usize = 3;
 
-/// What a fresh read of the file showed afterwards.
-#[derive(Debug)]
-pub struct Switched {
-    /// [`State::is_stopped`] says whether the agent is stopped.
-    pub state: State,
-    pub summary: String,
-    pub fingerprint: String,
-    /// Where the old file is kept, or why it isn't. None if nothing was replaced.
-    pub backup: Option<Result<PathBuf, FileError>>,
-}
-
-/// Changes `killSwitch` and nothing else, whatever has happened to the file since it was shown.
+/// Turns `killSwitch` on and changes nothing else, whatever has happened to the file since it was shown.
+/// Returns a fresh read, whose [`State::is_stopped`] says whether that worked.
 ///
-/// To stop, a missing file is created with nothing allowed, or the agent would write a running one. A
-/// file that isn't JSON is left for its owner to mend, because the agent already refuses everything.
-/// Only a sound file can be started again.
-pub fn set_kill_switch(path: &Path, on: bool) -> Result<Switched, PolicyError> {
-    if on {
-        return Ok(stop(path)?);
-    }
-    let policy = crate::open(path)?;
-    if matches!(policy.state, State::Corrupt | State::Missing) {
-        return Err(PolicyError::CannotResume(policy.problem));
-    }
-    let saved = policy.edit(&[(KILL_SWITCH.key(), "off".into())].into())?.save()?;
-    Ok(Switched::new(&saved.policy, saved.backup.map(Ok)))
-}
-
-fn stop(path: &Path) -> Result<Switched, FileError> {
+/// A missing file is created with nothing allowed, or the agent would write a running one. A file that
+/// isn't JSON is left for its owner to mend, because the agent already refuses everything.
+pub fn stop(path: &Path) -> Result<Policy, PolicyError> {
     let _turn = disk::take_turn();
     let mut policy = Policy::read(path, MAX_STOP_BYTES)?;
-    let mut backup = None;
     for _ in 0..ATTEMPTS {
         let Some(mut document) = policy.document.clone().filter(|_| policy.state != State::KillSwitch) else {
             break;
@@ -55,7 +29,8 @@ fn stop(path: &Path) -> Result<Switched, FileError> {
         let written = disk::replace(&file, document.bytes())
             .or_else(|error| disk::overwrite(&file, document.bytes()).map_err(|_| error));
         if let (Ok(()), Some(old)) = (&written, &policy.bytes) {
-            backup = Some(disk::back_up(&file, old));
+            // A stop counts even where no backup can be made.
+            let _ = disk::back_up(&file, old);
         }
         policy = Policy::read(path, MAX_STOP_BYTES)?;
         match written {
@@ -63,11 +38,5 @@ fn stop(path: &Path) -> Result<Switched, FileError> {
             written => written?,
         }
     }
-    Ok(Switched::new(&policy, backup))
-}
-
-impl Switched {
-    fn new(policy: &Policy, backup: Option<Result<PathBuf, FileError>>) -> Self {
-        Self { state: policy.state, summary: policy.summary(), fingerprint: policy.fingerprint(), backup }
-    }
+    Ok(policy)
 }

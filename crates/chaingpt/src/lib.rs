@@ -1,7 +1,7 @@
 //! The policy file of ChainGPT's agent wallet, which the agent's software reads before each signature.
 //!
 //! [`open`] reads a file as the agent would, [`Policy::view`] puts it in words and as a form,
-//! [`Policy::edit`] prepares a change and [`Edit::save`] writes it. [`set_kill_switch`] stops the agent.
+//! [`Policy::edit`] prepares a change and [`Edit::save`] writes it. [`stop`] stops the agent.
 
 mod disk;
 mod document;
@@ -15,10 +15,10 @@ mod setting;
 mod view;
 mod warnings;
 
-pub use disk::{MAX_BACKUPS, PATH_VARIABLE, default_path};
-pub use edit::{Edit, Saved};
+pub use disk::default_path;
+pub use edit::Edit;
 pub use error::PolicyError;
-pub use kill_switch::{Switched, set_kill_switch};
+pub use kill_switch::stop;
 pub use policy::{Policy, State, open};
 pub use rules::Block;
 pub use view::{Field, FieldKind, View};

@@ -6,6 +6,7 @@ use aegis_owner_core::{
     Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Remedy,
     Rotate, Session, Setup, Signing, WalletChoice,
 };
+use clap::CommandFactory;
 use serde_json::json;
 
 use crate::args::{self, Command, Guardian, Holds, Network, Policy, Practice, Wallet};
@@ -26,6 +27,14 @@ pub(crate) struct Context {
     pub(crate) yes: bool,
     pub(crate) json: bool,
     pub(crate) signing: Option<Signing>,
+}
+
+pub(crate) fn completions(shell: clap_complete::Shell) -> Report {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut args::Cli::command(), "aegis-owner", &mut script);
+    // For bash, clap_complete 4.6 spells a name with a hyphen in two ways, and then completes no flag.
+    let script = String::from_utf8_lossy(&script).replace("aegis__subcmd__owner", "aegis__owner");
+    Report::new(json!({ "script": script }), script)
 }
 
 impl Context {
@@ -163,6 +172,10 @@ impl Context {
                 let check = owner.check_policy(&network, &Limits::read(&file)?).await?;
                 Ok(Report::new(&check, text::policy(&check)))
             }
+            Command::Support(file) => {
+                owner.save_support_bundle(&file.out, file.replace).await.map(|()| saved(&file))
+            }
+            Command::Completions { shell } => Ok(completions(shell)),
             Command::Verify { file, owner: expected } => {
                 let verified = owner.verify_handoff(&file, expected.as_deref()).await?;
                 Ok(Report::new(&verified, text::verified(&verified)))

@@ -17,7 +17,7 @@ use std::time::Duration;
 use aegis_owner_core::{Error, Owner, Session, looks_secret};
 use clap::Parser;
 
-use self::args::Cli;
+use self::args::{Cli, Command};
 use self::commands::Context;
 use self::report::{Report, Status};
 use self::terminal::Terminal;
@@ -33,6 +33,10 @@ async fn main() {
 }
 
 async fn run(cli: Cli) -> Result<Report, Error> {
+    // A shell may ask at every start, and that shouldn't create a data folder.
+    if let Command::Completions { shell } = cli.command {
+        return Ok(commands::completions(shell));
+    }
     let session = Session::new(Arc::new(Terminal)).with_patience(Duration::from_secs(cli.wait));
     let context = Context {
         owner: Owner::open(cli.data_dir).await?,

@@ -7,7 +7,7 @@ use aegis_policy::Limit;
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, U256};
 use alloy::sol_types::SolCall;
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 
 use crate::Error;
@@ -103,11 +103,14 @@ impl State {
             recipients.clear();
         }
         let held: BTreeSet<_> = assets.iter().chain(tokens).copied().chain([Address::ZERO]).collect();
-        let balance = async |asset| (asset, rpc.holding(account, asset).await.ok());
+        let balance = async |asset| match rpc.holding(account, asset).await {
+            Err(aegis_chain::Error::NotAToken(_)) => Ok((asset, None)),
+            units => units.map(|units| (asset, Some(units))),
+        };
         let deposit = EntryPoint::balanceOfCall { account };
         let (limits, balances, deposit, signer_balance, direct) = tokio::join!(
             try_join_all(assets.iter().map(|&asset| ask.limits(enforcer, agent_id, permission.id, asset))),
-            join_all(held.into_iter().map(balance)),
+            try_join_all(held.into_iter().map(balance)),
             rpc.view(ENTRY_POINT, &deposit, BlockId::latest()),
             rpc.holding(signer, Address::ZERO),
             rpc.probe(account, &Account::supportsDirectSignerExecutionCall {}),
@@ -127,7 +130,7 @@ impl State {
             live,
             limits: limits?.into_iter().flatten().collect(),
             recipients,
-            balances: balances.into_iter().collect(),
+            balances: balances?.into_iter().collect(),
             deposit: deposit?,
             signer_balance: signer_balance?,
         })

@@ -72,7 +72,7 @@ impl Contract {
         Self::ValueLimit,
     ];
     /// What creating an account needs.
-    pub const FOR_ACCOUNTS: [Self; 5] =
+    pub(crate) const FOR_ACCOUNTS: [Self; 5] =
         [Self::EntryPoint, Self::Nexus, Self::K1Validator, Self::Factory, Self::Bootstrap];
 
     pub const fn address(self) -> Address {
@@ -144,7 +144,7 @@ impl Deployment {
         Ok(Self(found.into_iter().flatten().collect()))
     }
 
-    pub fn has(&self, contract: Contract) -> bool {
+    pub(crate) fn has(&self, contract: Contract) -> bool {
         self.0.contains(&contract)
     }
 

@@ -103,11 +103,6 @@ impl Withdrawal {
 }
 
 impl Deed {
-    /// Whether the account does it, in an [`crate::Operation`]. Otherwise any key sends it as it is.
-    pub fn is_operation(&self) -> bool {
-        !matches!(self, Self::Create { .. } | Self::Deposit { .. })
-    }
-
     pub fn grant(&self) -> Option<(Module, &Grant)> {
         match self {
             Self::Install { module, first: Some(grant) } | Self::Enable { module, grant, .. } => {

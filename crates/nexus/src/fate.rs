@@ -2,7 +2,7 @@
 
 use aegis_chain::{Error as ChainError, Rpc};
 use alloy::eips::BlockId;
-use alloy::primitives::{B256, U256};
+use alloy::primitives::{Address, B256, U256};
 use alloy::rpc::types::{Filter, Log};
 use alloy::sol_types::SolEvent;
 
@@ -22,23 +22,26 @@ pub enum Fate {
     Succeeded {
         block: u64,
         transaction: B256,
-        cost: U256,
     },
-    /// It ran and changed nothing, but the account paid `cost`.
+    /// It ran and changed nothing, but the account paid its fee.
     Failed {
         block: u64,
         transaction: B256,
-        cost: U256,
     },
     /// Its nonce is used but no log is its own: something else took it, or the node's logs lag.
     NonceUsed,
 }
 
+/// Whether an operation with this nonce could still run.
+pub async fn is_unused(rpc: &Rpc, account: Address, nonce: U256) -> Result<bool, Error> {
+    let next = getNonceCall { sender: account, key: (nonce >> 64usize).to() };
+    Ok(rpc.view(ENTRY_POINT, &next, BlockId::latest()).await? <= nonce)
+}
+
 impl Operation {
     pub async fn fate(&self, rpc: &Rpc) -> Result<Fate, Error> {
         // The nonce is read first, so that being mined between the reads can't look like a replacement.
-        let next = getNonceCall { sender: self.account, key: (self.nonce >> 64usize).to() };
-        if rpc.view(ENTRY_POINT, &next, BlockId::latest()).await? <= self.nonce {
+        if is_unused(rpc, self.account, self.nonce).await? {
             return Ok(Fate::Waiting);
         }
         let last = rpc.block_number().await?;
@@ -75,8 +78,8 @@ impl Operation {
             };
             if event.sender == self.account && event.nonce == self.nonce {
                 return Ok(Some(match (event.hash == self.hash(), event.success) {
-                    (true, true) => Fate::Succeeded { block, transaction, cost: event.cost },
-                    (true, false) => Fate::Failed { block, transaction, cost: event.cost },
+                    (true, true) => Fate::Succeeded { block, transaction },
+                    (true, false) => Fate::Failed { block, transaction },
                     (false, _) => Fate::NonceUsed,
                 }));
             }

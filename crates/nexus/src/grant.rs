@@ -12,8 +12,8 @@ use crate::abi::Erc20;
 use crate::error::refuse;
 use crate::{Contract, Error};
 
-pub const MAX_CAPS: usize = 16;
-pub const MAX_TARGETS: usize = 16;
+pub(crate) const MAX_CAPS: usize = 16;
+pub(crate) const MAX_TARGETS: usize = 16;
 /// ValueLimitPolicy refuses a limit of zero, so "no coin" is one wei.
 pub(crate) const NO_COIN: U256 = U256::ONE;
 
@@ -108,14 +108,14 @@ impl TokenCap {
 
 impl Target {
     /// The module's selector for a call with no data.
-    pub const PAYMENT: Selector = fixed_bytes!("0xffffffff");
+    pub(crate) const PAYMENT: Selector = fixed_bytes!("0xffffffff");
 
     pub(crate) fn function(address: Address, signature: &str) -> Self {
         let [a, b, c, d, ..] = keccak256(signature).0;
         Self { address, selector: [a, b, c, d].into() }
     }
 
-    pub fn is_payment(&self) -> bool {
+    pub(crate) fn is_payment(&self) -> bool {
         self.selector == Self::PAYMENT
     }
 

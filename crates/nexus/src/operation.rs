@@ -74,9 +74,19 @@ impl Operation {
 
     /// Sends all that the account has to its owner. A bundler's fee is kept back, and what is left of that stays.
     pub async fn withdraw_all(rpc: &Rpc, state: &State, road: Road<'_>) -> Result<Self, Error> {
-        let (account, all) = (state.account, state.withdrawal());
+        let (account, mut all) = (state.account, state.withdrawal());
+        // One token that refuses would fail the batch, so each is tried alone.
+        let mut refusal = Error::NothingToWithdraw;
+        for token in std::mem::take(&mut all.tokens) {
+            let alone = Withdrawal { to: all.to, tokens: vec![token], ..Withdrawal::default() };
+            match Self::simulate(rpc, account, &Deed::Withdraw(alone)).await {
+                Ok(_) => all.tokens.push(token),
+                Err(error @ Error::Chain(aegis_chain::Error::Reverted { .. })) => refusal = error,
+                Err(error) => return Err(error),
+            }
+        }
         if all.is_empty() {
-            return Err(Error::NothingToWithdraw);
+            return Err(refusal);
         }
         let whole = Self::prepare(rpc, account, &Deed::Withdraw(all.clone()), Road::HandleOps).await?;
         let Road::Bundler(bundler) = road else { return Ok(whole) };

@@ -14,7 +14,7 @@ impl Grant {
     }
 
     /// The contracts that it needs on a chain.
-    pub fn needs(&self, module: Module) -> Vec<Contract> {
+    pub(crate) fn needs(&self, module: Module) -> Vec<Contract> {
         let session = self.session();
         let policies =
             session.actions.iter().flat_map(|action| &action.policies).chain(&session.operationPolicies);

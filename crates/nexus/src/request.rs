@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{random, refuse};
+use crate::grant::{MAX_CAPS, MAX_TARGETS};
 use crate::grant::{bad_uses, repeated_cap, too_large};
-use crate::{Error, Grant, MAX_CAPS, MAX_TARGETS, Spending, Target, TokenCap};
+use crate::{Error, Grant, Spending, Target, TokenCap};
 
 const MAX_SIGNATURE_BYTES: usize = 1024;
 const MAX_SIGNATURE_TUPLES: usize = 32;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::operation::nonce_key;
 use crate::{Contract, ENTRY_POINT, Error, Grant, Module, Target, TokenCap};
 
-pub const SESSION_FILE_SCHEMA: &str = "aegis.smart-session.v1";
+pub(crate) const SESSION_FILE_SCHEMA: &str = "aegis.smart-session.v1";
 
 const HOW_TO_SPEND: &str = "Send a v0.7 UserOperation from account, with no paymaster. Its nonce is the \
     EntryPoint's getNonce(account, nonceKey), and its callData is ERC-7579's execute. Sign its hash with the \

@@ -30,11 +30,13 @@ mod recover;
 mod request;
 mod session;
 mod status;
+mod support;
 mod vault;
 mod view;
 mod wallets;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use aegis_chaingpt::View as PolicyFileView;
 pub use aegis_policy::{Change, FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
@@ -60,9 +62,11 @@ pub struct Owner {
     vault: OnceCell<Vault>,
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Reviewed>>,
-    sign_ins: Mutex<Vec<elsewhere::SignedIn>>,
+    sign_ins: Mutex<elsewhere::SignIns>,
     practice_network: Mutex<Option<Running>>,
     gateway: Mutex<Option<aegis_gateway::Gateway>>,
+    /// Each order and each stop holds a clone while it runs.
+    working: Arc<()>,
 }
 
 impl Owner {
@@ -76,7 +80,23 @@ impl Owner {
             sign_ins: Mutex::default(),
             practice_network: Mutex::default(),
             gateway: Mutex::default(),
+            working: Arc::default(),
         })
+    }
+
+    /// Whether this process is in the middle of an order or a stop.
+    pub fn is_working(&self) -> bool {
+        Arc::strong_count(&self.working) > 1
+    }
+
+    /// Whether the window looks for updates by itself. `enabled` sets that.
+    pub async fn update_checks(&self, enabled: Option<bool>) -> Result<bool> {
+        const SETTING: &str = "update checks";
+        let journal = self.journal().await?;
+        if let Some(enabled) = enabled {
+            journal.set_setting(SETTING, enabled).await?;
+        }
+        Ok(journal.setting(SETTING).await?.unwrap_or(true))
     }
 
     async fn journal(&self) -> Result<&Journal> {

@@ -29,6 +29,13 @@ impl Owner {
         })
     }
 
+    /// False once every agent is elsewhere: the network is then not worth its memory until it is asked for.
+    pub async fn uses_practice(&self) -> bool {
+        let agents = async { Ok::<_, Error>(self.journal().await?.all_agents().await?) };
+        let (agents, practice) = (agents.await.unwrap_or_default(), aegis_practice::catalog().name);
+        agents.is_empty() || agents.iter().any(|agent| agent.network == practice)
+    }
+
     /// Whether this process is the one that runs the network.
     pub async fn runs_practice(&self) -> bool {
         self.practice_network.lock().await.is_some()

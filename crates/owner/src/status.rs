@@ -55,6 +55,16 @@ impl Owner {
         self.read_agents(&[self.any_agent(name).await?]).await
     }
 
+    /// The agents whose tripwires nothing is watching, as the journal alone knows them.
+    pub async fn unwatched_agents(&self) -> Result<Vec<AgentView>> {
+        let mut views = Vec::new();
+        for agent in self.journal().await?.agents().await?.iter().filter(|agent| agent.tripwires.is_some()) {
+            views.push(self.unread(agent, None).await?);
+        }
+        views.retain(|view| view.unwatched_since.is_some());
+        Ok(views)
+    }
+
     pub(crate) async fn read_agents(&self, agents: &[AgentRecord]) -> Result<Vec<AgentView>> {
         let (others, own): (Vec<_>, Vec<_>) = agents.iter().cloned().partition(|it| it.elsewhere.is_some());
         let networks = by_network(&own);

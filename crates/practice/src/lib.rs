@@ -145,7 +145,7 @@ impl Practice {
         let tools = Tools::install_if_missing(&progress).await?;
 
         progress("Starting the practice network.");
-        let (mut running, port) = Running::launch(&tools.anvil(), folder.clone(), port, lock).await?;
+        let (mut running, port) = Running::launch(&tools, folder.clone(), port, lock).await?;
         private_file::write(&folder.join(PORT_FILE), port.to_string().as_bytes(), Replace::Yes)?;
         let node = Node::new(self.rpc_url()?)?;
         node.control("anvil_impersonateAccount", (OPERATOR,)).await?;

@@ -8,9 +8,10 @@ import { verifyMessage } from "viem";
 import { generateSiweNonce, parseSiweMessage, validateSiweMessage } from "viem/siwe";
 
 import { listen } from "../process.mjs";
+import { MANAGEMENT_KEY } from "../secrets.mjs";
 import { hostedContracts, newId } from "./chain.mjs";
 
-export const MANAGEMENT_KEY = "aegissa_onlyForTheseTests0123456789";
+export { MANAGEMENT_KEY };
 
 class Refusal extends Error {
   constructor(status, message) {

@@ -6,6 +6,7 @@ import { Builder } from "selenium-webdriver";
 
 import { desktopProgram, tools } from "../../support/paths.mjs";
 import { atEnd, freePort, run, start, until } from "../../support/process.mjs";
+import { watchMessages } from "./messages.mjs";
 import { Window } from "./window.mjs";
 
 const TRAY_MENU = "/org/ayatana/NotificationItem/tray_icon_tray_app_aegis_owner/Menu";
@@ -17,7 +18,7 @@ export async function newDesktop(owner) {
   const busConfig = owner.home.write(
     "bus.conf",
     `<busconfig><listen>unix:dir=${owner.home.dir}</listen><policy context="default">
-      <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`,
+      <allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>`,
   );
   const bus = start("dbus-daemon", ["--config-file", busConfig, "--nofork", "--print-address"]);
   const [, busAddress] = await bus.printed(/^(.+)\n/);
@@ -74,8 +75,8 @@ export async function newDesktop(owner) {
     return { notified: monitor.printed, choose };
   }
 
-  /** Starts the app, with `extraEnv` added to its environment. */
-  async function openApp(extraEnv) {
+  /** Starts the app, with `extraEnv` added to its environment. `application` is a program that runs it. */
+  async function openApp(extraEnv, application = desktopProgram) {
     const [port, nativePort] = [await freePort(), await freePort()];
     const ports = ["--port", String(port), "--native-port", String(nativePort)];
     const server = start(join(tools, "bin/tauri-driver"), ports, { env: { ...env, ...extraEnv } });
@@ -86,17 +87,20 @@ export async function newDesktop(owner) {
         () => false,
       ),
     );
-    const options = { application: desktopProgram, args: ["--data-dir", owner.dataDir] };
+    const options = { application, args: ["--data-dir", owner.dataDir] };
     const capabilities = { browserName: "wry", "tauri:options": options };
     const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
 
     // Now and then WebKit's driver ends its session and leaves the app running.
-    const killApp = () => run("pkill", ["-KILL", "--full", "--exact", [desktopProgram, ...options.args].join(" ")]);
+    const killApp = () => run("pkill", ["-KILL", "--full", `(-desktop|_window) ${options.args.join(" ")}$`]);
+    const assertNoSecretCame = await watchMessages(driver, owner);
     let closing;
-    const close = () => (closing ??= driver.quit().finally(() => killApp().then(() => server.stop())));
+    // A test may have ended the app, and so the session, on purpose.
+    const quit = () => driver.quit().catch(() => {});
+    const close = () => (closing ??= assertNoSecretCame().finally(() => quit().then(killApp).then(() => server.stop())));
     atEnd(close);
     return Object.assign(new Window(driver), { close, chooseFile });
   }
 
-  return { env, openApp, panel, resize };
+  return { env, openApp, panel, resize, xdotool };
 }

@@ -3,6 +3,8 @@ import { type Failure, type Progress, type Question, type Reply, Session, toFail
 /** A call to the backend that the owner started and can watch, answer and cancel. */
 export class Task {
   running = $state(false);
+  /** Whether the latest run has ended well. */
+  succeeded = $state(false);
   progress = $state.raw<Progress>();
   /** The latest progress that named one of an order's steps. */
   reached = $state.raw<Progress & { step: number }>();
@@ -23,10 +25,12 @@ export class Task {
       if (step !== null) this.reached = { ...event.progress, step };
     });
     this.#session = session;
-    this.running = true;
+    [this.running, this.succeeded] = [true, false];
     this.progress = this.reached = this.failure = undefined;
     try {
-      return await operation(session);
+      const result = await operation(session);
+      this.succeeded = true;
+      return result;
     } catch (thrown) {
       this.failure = toFailure(thrown);
       return undefined;

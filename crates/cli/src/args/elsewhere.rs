@@ -10,15 +10,19 @@ use super::{OutputFile, OwnerOnNetwork};
 
 #[derive(Debug, Args)]
 pub(crate) struct Add {
+    /// A name for the agent
     pub(crate) name: String,
+    /// The system that it is on
     #[arg(long, value_parser = PossibleValuesParser::new(["hosted", "nexus", "chaingpt"]).map(|name| match name.as_str() {
         "hosted" => AgentKind::Hosted,
         "nexus" => AgentKind::Nexus,
         _ => AgentKind::Chaingpt,
     }))]
     pub(crate) kind: AgentKind,
+    /// As `network list` names it
     #[arg(long, value_name = "NAME")]
     pub(crate) network: Option<String>,
+    /// The account's address
     #[arg(long, value_name = "ADDRESS", requires = "network", conflicts_with = "file")]
     pub(crate) account: Option<String>,
     /// A hosted account's permission, where the chain doesn't list them
@@ -46,6 +50,7 @@ pub(crate) struct Service {
 pub(crate) enum Hosted {
     /// Have the service make an agent, its account and its permission. Running it again resumes it
     Create {
+        /// A name for the agent
         name: String,
         #[command(flatten)]
         of: OwnerOnNetwork,
@@ -64,18 +69,21 @@ pub(crate) enum Hosted {
 pub(crate) enum Nexus {
     /// Create an account, with no session yet
     Create {
+        /// A name for the agent
         name: String,
         #[command(flatten)]
         of: OwnerOnNetwork,
     },
     /// Install the session module. A grant does that by itself
     Install {
+        /// The agent's name
         name: String,
         #[command(flatten)]
         module: Module,
     },
     /// Grant a session, and save its file for the agent
     Grant {
+        /// The agent's name
         name: String,
         /// For the session's whole life, as in "100 USDC" or "0.1 ETH"; repeat it for more assets
         #[arg(long = "cap", value_name = "AMOUNT", allow_hyphen_values = true)]
@@ -99,6 +107,7 @@ pub(crate) enum Nexus {
     },
     /// Revoke some sessions. `aegis-owner revoke` ends them all
     Revoke {
+        /// The agent's name
         name: String,
         /// As `status` shows them
         #[arg(value_name = "SESSION", required = true)]
@@ -117,16 +126,23 @@ pub(crate) struct Module {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Chaingpt {
     /// Show each field, and what may be typed for it
-    Show { name: String },
+    Show {
+        /// The agent's name
+        name: String,
+    },
     /// Change fields. The old file is kept as a backup
     Set {
+        /// The agent's name
         name: String,
         /// As in maxTxValueWei=0.05 (in whole coins), or allowedChains=8453,1
         #[arg(value_name = "FIELD=VALUE", required = true, value_parser = assignment)]
         fields: Vec<(String, String)>,
     },
     /// End the warning that something else has changed the file
-    Accept { name: String },
+    Accept {
+        /// The agent's name
+        name: String,
+    },
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 /// A URL given as - is read from standard input, which keeps its credential out of the process list.
 #[derive(Debug, Args)]
 pub(crate) struct NetworkUrls {
+    /// The network's name
     pub(crate) name: String,
     /// Your RPC; repeat it for fallbacks. Any URL given as - is read from standard input
     #[arg(long = "rpc-url", value_name = "URL")]
@@ -30,6 +31,7 @@ pub(crate) struct WalletAccount {
 
 #[derive(Debug, Args)]
 pub(crate) struct Setup {
+    /// A name for the agent
     pub(crate) name: String,
     #[command(flatten)]
     pub(crate) of: OwnerOnNetwork,
@@ -92,6 +94,7 @@ pub(crate) struct Handoff {
 #[derive(Debug, Args)]
 #[group(required = true, multiple = false)]
 pub(crate) struct Agents {
+    /// The agents' names
     #[arg(value_name = "NAME")]
     pub(crate) names: Vec<String>,
     /// Every agent, on every network
@@ -101,8 +104,10 @@ pub(crate) struct Agents {
 
 #[derive(Debug, Args)]
 pub(crate) struct OwnerOnNetwork {
+    /// As `network list` names it
     #[arg(long, value_name = "NAME")]
     pub(crate) network: String,
+    /// The wallet that owns the agents
     #[arg(long, value_name = "practice|ledger|trezor")]
     pub(crate) wallet: WalletKind,
     #[command(flatten)]
@@ -111,6 +116,7 @@ pub(crate) struct OwnerOnNetwork {
 
 #[derive(Debug, Args)]
 pub(crate) struct OutputFile {
+    /// Where to save it
     #[arg(long, value_name = "FILE")]
     pub(crate) out: PathBuf,
     /// Replace that file if it exists
@@ -120,7 +126,9 @@ pub(crate) struct OutputFile {
 
 #[derive(Debug, Args)]
 pub(crate) struct Activity {
+    /// One agent. Without it, all
     pub(crate) name: Option<String>,
+    /// Only rows of this kind
     #[arg(long, value_parser = PossibleValuesParser::new(["action", "order", "denial"]).map(|name| match name.as_str() {
         "action" => ActivityKind::Action,
         "order" => ActivityKind::Order,

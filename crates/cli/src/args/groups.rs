@@ -27,15 +27,20 @@ pub(crate) enum Network {
     /// Change a network's URLs
     Set(NetworkUrls),
     /// Compare the chain id, contracts, tokens, venues and feeds with the chain
-    Check { name: String },
+    Check {
+        /// The network's name
+        name: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Wallet {
     /// List accounts on the Ledger Live, BIP-44 and legacy paths, with their balances
     Accounts {
+        /// The kind of wallet
         #[arg(value_name = "ledger|trezor")]
         kind: WalletKind,
+        /// As `network list` names it
         #[arg(long, value_name = "NAME")]
         network: String,
         /// Five accounts of each scheme a page, from 0
@@ -44,6 +49,7 @@ pub(crate) enum Wallet {
     },
     /// Connect an owner's wallet to this computer. The device shows the address
     Add {
+        /// The kind of wallet
         #[arg(value_name = "practice|ledger|trezor")]
         kind: WalletKind,
         #[command(flatten)]
@@ -53,6 +59,7 @@ pub(crate) enum Wallet {
     List,
     /// Show the address and sign a harmless message. No money moves
     Test {
+        /// The kind of wallet
         #[arg(value_name = "ledger|trezor")]
         kind: WalletKind,
         #[command(flatten)]
@@ -65,18 +72,29 @@ pub(crate) enum Holds {
     /// List the actions that wait
     List,
     /// File an agent's aegis.action-request.v1
-    Add { file: PathBuf },
+    Add {
+        /// The request
+        file: PathBuf,
+    },
     /// Let the action through once, within a day
-    Approve { id: String },
+    Approve {
+        /// As `holds list` shows it
+        id: String,
+    },
     /// Drop it from the list. The account goes on denying it
-    Reject { id: String },
+    Reject {
+        /// As `holds list` shows it
+        id: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Policy {
     /// Say in words what it allows, and what to beware of
     Check {
+        /// The policy file
         file: PathBuf,
+        /// As `network list` names it
         #[arg(long, value_name = "NAME")]
         network: String,
     },
@@ -86,6 +104,7 @@ pub(crate) enum Policy {
 pub(crate) enum Guardian {
     /// Show its address and gas on each network that has agents
     Status {
+        /// One network. Without it, all
         #[arg(long, value_name = "NAME")]
         network: Option<String>,
     },
@@ -107,6 +126,7 @@ pub(crate) enum Guardian {
     },
     /// Take that power from a key
     Remove {
+        /// The guardian's address
         address: String,
         #[command(flatten)]
         of: OwnerOnNetwork,
@@ -118,17 +138,35 @@ pub(crate) enum Guardian {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Labels {
     /// Give an agent another name
-    Rename { name: String, new_name: String },
+    Rename {
+        /// The agent's name
+        name: String,
+        /// Its new name
+        new_name: String,
+    },
     /// Keep a note on an agent
-    Note { name: String, note: String },
+    Note {
+        /// The agent's name
+        name: String,
+        /// Any text. It isn't encrypted
+        note: String,
+    },
     /// List the address book
     Contacts,
     /// Label an address, or with no label take it out of the book
-    Contact { address: String, label: Option<String> },
+    Contact {
+        /// The address
+        address: String,
+        /// What to call it
+        label: Option<String>,
+    },
     /// Save them all to a file, which holds no secret
     Export(OutputFile),
     /// Read them back, after `recover`
-    Restore { file: PathBuf },
+    Restore {
+        /// What `labels export` saved
+        file: PathBuf,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -137,6 +175,7 @@ pub(crate) enum Lists {
     List,
     /// Make or change a list, and give its agents those recipients: one order for each network
     Set {
+        /// The list's name
         name: String,
         /// The whole list. Without it or --file, the addresses stay
         #[arg(value_name = "ADDRESS")]
@@ -149,5 +188,8 @@ pub(crate) enum Lists {
         agents: Vec<String>,
     },
     /// Forget a list. Its agents keep their recipients
-    Remove { name: String },
+    Remove {
+        /// The list's name
+        name: String,
+    },
 }

@@ -12,13 +12,25 @@ use clap::{Parser, Subcommand};
 
 pub(crate) use self::{elsewhere::*, flags::*, groups::*};
 
+const EXAMPLES: &str = "\
+Try it with play money:
+  aegis-owner practice up &
+  aegis-owner setup payer --network practice --wallet practice --policy payer.json --out payer.zip --fund \"100 USDC\"
+
+In an incident:
+  aegis-owner freeze --all
+  aegis-owner revoke --all --withdraw
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 sent but not yet confirmed.";
+
 /// Give an AI agent a smart account with limits that the chain enforces.
 #[derive(Debug, Parser)]
 #[command(
     name = "aegis-owner",
     version,
-    after_help = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 sent but not yet confirmed."
+    after_help = EXAMPLES
 )]
+#[command(next_help_heading = "Options for every command")]
 pub(crate) struct Cli {
     /// Where agents, settings and the journal are kept
     #[arg(long, global = true, value_name = "DIR", env = "AEGIS_OWNER_DATA_DIR")]
@@ -49,15 +61,19 @@ pub(crate) enum Command {
     /// List, add, change and check networks
     #[command(subcommand)]
     Network(Network),
-    /// Try a hardware wallet
+    /// Connect, list and try wallets
     #[command(subcommand)]
     Wallet(Wallet),
     /// Create an agent's account, fund it and save its handoff. Running it again resumes it
     Setup(Box<Setup>),
     /// Show agents as the chain has them now
-    Status { name: Option<String> },
+    Status {
+        /// One agent. Without it, all
+        name: Option<String>,
+    },
     /// Send an agent more money or gas
     Fund {
+        /// The agent's name
         name: String,
         /// For the account to spend, as in "100 USDC"
         #[arg(value_name = "AMOUNT")]
@@ -67,12 +83,15 @@ pub(crate) enum Command {
     },
     /// Replace an agent's limits and renew its gas budget. Its handoff keeps working
     Limits {
+        /// The agent's name
         name: String,
+        /// The agent's limits
         #[arg(long, value_name = "FILE")]
         policy: PathBuf,
     },
     /// Move an agent's expiry, and renew its gas budget. Its handoff keeps working
     Renew {
+        /// The agent's name
         name: String,
         /// A date, a time with its zone, or a span from now
         #[arg(long, value_name = "WHEN", default_value = "30d")]
@@ -85,18 +104,24 @@ pub(crate) enum Command {
     Lists(Lists),
     /// Check that an agent can work, and say what mends it if not
     Doctor {
+        /// The agent's name
         name: String,
         /// First import the agent's readiness report
         #[arg(long, value_name = "FILE")]
         report: Option<PathBuf>,
     },
     /// Delete a connected agent's handoffs from where they were saved
-    DeleteHandoff { name: String },
+    DeleteHandoff {
+        /// The agent's name
+        name: String,
+    },
     /// List or export agents' actions, your orders and reported denials, newest first
     Activity(Activity),
     /// Show what an agent spent on each UTC day
     Spending {
+        /// The agent's name
         name: String,
+        /// How many days to look back
         #[arg(long, value_name = "N", default_value_t = 30)]
         days: u16,
     },
@@ -108,6 +133,7 @@ pub(crate) enum Command {
     },
     /// Give agents new keys and handoffs, and unfreeze them. For several, --out is a folder
     Rotate {
+        /// The agents' names
         #[arg(value_name = "NAME", required = true)]
         names: Vec<String>,
         #[command(flatten)]
@@ -124,6 +150,7 @@ pub(crate) enum Command {
     },
     /// Let frozen agents act again with the keys that they have
     Unfreeze {
+        /// The agents' names
         #[arg(value_name = "NAME", required = true)]
         names: Vec<String>,
     },
@@ -132,6 +159,7 @@ pub(crate) enum Command {
     Guardian(Guardian),
     /// Sign and save another handoff for an agent
     Export {
+        /// The agent's name
         name: String,
         #[command(flatten)]
         handoff: Handoff,
@@ -168,6 +196,7 @@ pub(crate) enum Command {
     },
     /// Choose what happens when an agent behaves as a thief would
     Tripwires {
+        /// The agent's name
         name: String,
         /// When three quarters of a day's cap go within ten minutes
         #[arg(long, value_parser = response())]
@@ -178,7 +207,9 @@ pub(crate) enum Command {
     },
     /// Save what an agent moved and to whom, and when it was stopped, as text
     Report {
+        /// The agent's name
         name: String,
+        /// How many days to look back
         #[arg(long, value_name = "N", default_value_t = 7)]
         days: u32,
         #[command(flatten)]
@@ -188,8 +219,10 @@ pub(crate) enum Command {
     Card(OutputFile),
     /// Find an owner's agents from the chain alone
     Recover {
+        /// As `network list` names it
         #[arg(long, value_name = "NAME")]
         network: String,
+        /// The owner's address
         #[arg(long, value_name = "ADDRESS", required_unless_present = "wallet", conflicts_with = "wallet")]
         owner: Option<String>,
         /// Take the owner's address from this wallet, and connect it
@@ -210,7 +243,10 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Chaingpt(Chaingpt),
     /// Take an agent off the list. One of our own must be revoked and empty
-    Remove { name: String },
+    Remove {
+        /// The agent's name
+        name: String,
+    },
     /// Names, notes and the address book, which only this computer knows
     #[command(subcommand)]
     Labels(Labels),
@@ -231,6 +267,7 @@ pub(crate) enum Command {
     Holds(Holds),
     /// Say whether an agent's request would pass, and which rule stops it
     Explain {
+        /// The agent's name
         name: String,
         /// An aegis.action-request.v1 file
         #[arg(long, value_name = "FILE")]
@@ -241,11 +278,19 @@ pub(crate) enum Command {
     Policy(Policy),
     /// Check that a handoff is unchanged, and signed by its owner
     Verify {
+        /// The handoff
         #[arg(value_name = "FILE.zip")]
         file: PathBuf,
         /// The signer to expect. Without it, any owner known to this computer
         #[arg(long, value_name = "ADDRESS")]
         owner: Option<String>,
+    },
+    /// Save a file for a bug report: versions, networks, agents and errors, with no secret
+    Support(OutputFile),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
     },
 }
 
@@ -255,4 +300,21 @@ fn response() -> impl TypedValueParser<Value = Response> {
         "freeze" => Response::Freeze,
         _ => Response::Off,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_and_argument_has_help() {
+        let mut commands = vec![super::Cli::command()];
+        while let Some(command) = commands.pop() {
+            assert!(command.get_about().is_some(), "{command}");
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{command}: {}", argument.get_id());
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

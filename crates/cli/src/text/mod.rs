@@ -191,11 +191,10 @@ pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {
                 .map(|problem| problem.message.clone()),
         );
     }
-    lines.extend(
-        others
-            .iter()
-            .map(|it| format!("{}: {}", it.name, if it.stopped { "stopped" } else { "STILL RUNNING" })),
-    );
+    for other in others {
+        lines.push(format!("{}: {}", other.name, if other.stopped { "stopped" } else { "STILL RUNNING" }));
+        lines.extend(other.warnings.iter().map(|warning| format!("  Warning: {}", warning.message)));
+    }
     lines.join("\n")
 }
 

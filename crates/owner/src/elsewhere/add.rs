@@ -77,7 +77,7 @@ impl Owner {
         let (owner, network) = (aegis_nexus::owner_of(&link.rpc, account).await?, link.network.name().into());
         Ok((
             AgentRecord { network, owner, account, ..AgentRecord::default() },
-            Details::Nexus { grants: Vec::new() },
+            Details::Nexus { grants: Vec::new(), signed: None },
         ))
     }
 

@@ -14,13 +14,14 @@ use std::path::PathBuf;
 use aegis_hosted::Service;
 use aegis_nexus::{Grant, Module};
 use aegis_store::journal::AgentRecord;
-use alloy::primitives::{Address, B256};
+use alloy::primitives::{Address, B256, U256};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 pub(crate) use self::hosted_view::{UNTRIED, limits_sentence};
 pub(crate) use self::policy_file::{CHANGED_ELSEWHERE, FileChange};
-pub(crate) use self::sign_in::SignedIn;
+pub(crate) use self::sign_in::SignIns;
+pub(crate) use self::stop::APPROVALS_STAY;
 use crate::error::{Error, Result};
 use crate::link::{Link, listed_assets};
 use crate::{AgentKind, Owner, ServiceChoice, SessionModule, SignIn};
@@ -43,6 +44,8 @@ pub(crate) enum Details {
     /// The chain keeps only hashes of what a session may call, so ours are remembered.
     Nexus {
         grants: Vec<Grant>,
+        /// The nonce of the latest grant that was put to the wallet. Until it is used, that grant may land.
+        signed: Option<U256>,
     },
     /// `seen` is the file's fingerprint when the owner last saw or wrote it.
     Chaingpt {
@@ -114,8 +117,13 @@ impl Other {
     }
 
     pub(crate) async fn nexus_state(&self, link: &Link) -> Result<aegis_nexus::State> {
-        let Details::Nexus { grants } = &self.details else { return Err(self.unable()) };
+        let Details::Nexus { grants, .. } = &self.details else { return Err(self.unable()) };
         Ok(aegis_nexus::State::read(&link.rpc, self.account, link.catalog(), grants).await?)
+    }
+
+    pub(crate) async fn has_waiting_grant(&self, link: &Link) -> Result<bool> {
+        let Details::Nexus { signed: Some(nonce), .. } = self.details else { return Ok(false) };
+        Ok(aegis_nexus::is_unused(&link.rpc, self.account, nonce).await?)
     }
 }
 

@@ -4,8 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use aegis_chaingpt::{Edit, State, Switched};
-use aegis_policy::Warning;
+use aegis_chaingpt::{Edit, State};
 use aegis_store::journal::ActivityRecord;
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -27,6 +26,8 @@ pub(crate) struct FileChange {
     other: Other,
     /// `None` turns the kill switch on, which needs no sound file.
     edit: Option<Edit>,
+    /// Whether the edit starts from the file as the owner last saw it.
+    was_seen: bool,
 }
 
 pub(super) fn fill(path: &Path, seen: &str, view: &mut AgentView, elsewhere: &mut Elsewhere) -> Result<()> {
@@ -82,7 +83,10 @@ impl Other {
             details: vec![line("File", path.display())],
             ..StepReview::default()
         };
-        let warnings: Vec<Warning> = after.into_iter().flat_map(|after| after.warnings).collect();
+        let was_seen = matches!((&self.details, &edit), (Details::Chaingpt { seen, .. }, Some(edit)) if *seen == edit.replaces);
+        let changed = (edit.is_some() && !was_seen).then(|| warning(CHANGED_ELSEWHERE, CHANGED, true));
+        let warnings =
+            changed.into_iter().chain(after.into_iter().flat_map(|after| after.warnings)).collect();
         let review = Review {
             id: Uuid::new_v4().to_string(),
             title,
@@ -95,7 +99,7 @@ impl Other {
             max_fee: Money { units: "0".into(), text: "0".into() },
             warnings,
         };
-        Ok(FileChange { review, other: self, edit })
+        Ok(FileChange { review, other: self, edit, was_seen })
     }
 }
 
@@ -110,10 +114,13 @@ impl Owner {
         self.note_seen(&self.with_policy_file(agent).await?, fingerprint.into()).await
     }
 
-    pub(crate) async fn change_file(&self, FileChange { other, edit, .. }: FileChange) -> Result<Outcome> {
+    pub(crate) async fn change_file(&self, change: FileChange) -> Result<Outcome> {
+        let FileChange { other, edit, was_seen, .. } = change;
         let Some(edit) = edit else { return self.kill(&other).await.map(|()| Outcome::default()) };
         let saved = edit.save()?;
-        self.note_seen(&other, saved.policy.fingerprint()).await?;
+        if was_seen {
+            self.note_seen(&other, saved.fingerprint()).await?;
+        }
         if !edit.changes.is_empty() {
             self.note_file_deed(&other, Deed::new("policy_file", "changed its policy file")).await?;
         }
@@ -124,8 +131,9 @@ impl Owner {
     pub(super) async fn kill(&self, other: &Other) -> Result<()> {
         let path = other.policy_path()?;
         let before = aegis_chaingpt::open(path).map(|policy| policy.fingerprint()).unwrap_or_default();
-        let Switched { state, fingerprint, .. } = aegis_chaingpt::set_kill_switch(path, true)?;
-        if !state.is_stopped() {
+        let after = aegis_chaingpt::stop(path)?;
+        let fingerprint = after.fingerprint();
+        if !after.state().is_stopped() {
             return refuse(
                 "chaingpt_changed",
                 "Something else keeps writing its policy file, with the kill switch off.",

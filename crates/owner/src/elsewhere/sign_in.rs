@@ -16,8 +16,15 @@ const KEY_VARIABLE: &str = "AEGIS_OWNER_MANAGEMENT_KEY";
 /// Long enough for one sign-in to stop all of an owner's agents.
 const KEPT_FOR: Duration = Duration::from_secs(300);
 
+#[derive(Debug, Default)]
+pub(crate) struct SignIns {
+    kept: Vec<SignedIn>,
+    /// After a refusal the environment's key no longer comes before the wallet.
+    refused: bool,
+}
+
 #[derive(Debug)]
-pub(crate) struct SignedIn {
+struct SignedIn {
     service: Service,
     owner: Address,
     at: Instant,
@@ -26,10 +33,10 @@ pub(crate) struct SignedIn {
 impl Owner {
     /// The service, if it takes no question or device to reach it.
     pub(crate) async fn service_at_hand(&self, hosted: &Hosted, owner: Address) -> Result<Option<Service>> {
-        if let Ok(key) = std::env::var(KEY_VARIABLE) {
+        let SignIns { kept, refused } = &mut *self.sign_ins.lock().await;
+        if let Some(key) = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty() && !*refused) {
             return Ok(Some(Service::at(&hosted.api_url)?.with_key(&key.into())?));
         }
-        let mut kept = self.sign_ins.lock().await;
         kept.retain(|it| it.at.elapsed() < KEPT_FOR);
         let found = kept.iter().find(|it| it.owner == owner && it.service.origin() == hosted.api_url);
         Ok(found.map(|it| it.service.clone()))
@@ -75,12 +82,16 @@ impl Owner {
             })?;
             (service.with_key(&key)?, 0)
         };
-        self.sign_ins.lock().await.push(SignedIn { service: service.clone(), owner, at: Instant::now() });
+        self.sign_ins.lock().await.kept.push(SignedIn {
+            service: service.clone(),
+            owner,
+            at: Instant::now(),
+        });
         Ok((service, confirmations))
     }
 
     /// After a refusal, so that the next attempt asks again.
     pub(crate) async fn sign_out(&self) {
-        self.sign_ins.lock().await.clear();
+        *self.sign_ins.lock().await = SignIns { kept: Vec::new(), refused: true };
     }
 }

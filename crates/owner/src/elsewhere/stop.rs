@@ -11,6 +11,7 @@ use crate::error::{Error, Result, refuse};
 use crate::link::Link;
 use crate::{Order, OtherStop, Outcome, Owner, Session, Signing};
 
+pub(crate) const APPROVALS_STAY: &str = "approvals_stay";
 /// A slow network must not hold back the news of the other agents.
 const LOOK_PATIENCE: Duration = Duration::from_secs(4);
 /// The money can be swept meanwhile, so the owner hears of a failure soon.
@@ -23,11 +24,12 @@ impl Owner {
         let other =
             self.other(agent).await?.ok_or_else(|| Error::new("other_kind", "Freeze that agent instead."))?;
         let order = Order::Revoke { agents: vec![other.name.clone()], withdraw: false };
-        let mut outcome = Outcome::default();
+        let (mut outcome, mut warnings) = (Outcome::default(), Vec::new());
         let revocation = async {
             // A bundler may refuse or dawdle, and the guardian does neither.
             let review = self.plan(order, Some(Signing::Direct), session).await?;
             outcome = self.apply(&review.id, &[], session).await?;
+            warnings.extend(review.warnings.into_iter().filter(|it| it.code == APPROVALS_STAY));
             match self.is_running(&other).await? {
                 true if !outcome.confirmed => {
                     refuse("unconfirmed", "Its revocation is sent, but the chain hasn't confirmed it yet.")
@@ -40,7 +42,12 @@ impl Owner {
             }
         };
         let stop = other.stop(Box::pin(revocation).await);
-        Ok(OtherStop { transactions: outcome.transactions, confirmations: outcome.confirmations, ..stop })
+        Ok(OtherStop {
+            transactions: outcome.transactions,
+            confirmations: outcome.confirmations,
+            warnings,
+            ..stop
+        })
     }
 
     /// Asks nothing, and needs no database.
@@ -56,13 +63,7 @@ impl Owner {
         if let Some(hosted) = hosted
             && let Ok(Some(service)) = self.service_at_hand(hosted, other.owner).await
         {
-            let revocation = async {
-                let link = self.reach(&other.network).await?;
-                let live = other.hosted_state(&link, &[]).await?.live;
-                let live: Vec<_> = live.iter().map(|permission| permission.id).collect();
-                other.revoke_at_service(&link, (&service, hosted), &live, session).await
-            };
-            return other.stop(Box::pin(revocation).await);
+            return Box::pin(self.stop_at_service(other, (&service, hosted), session)).await;
         }
         let needs = if hosted.is_some() { "your wallet or a management key" } else { "your wallet" };
         OtherStop {
@@ -71,11 +72,40 @@ impl Owner {
         }
     }
 
+    async fn stop_at_service(&self, other: &Other, at: (&Service, &Hosted), session: &Session) -> OtherStop {
+        let mut owners_own = false;
+        let revocation = async {
+            let link = self.reach(&other.network).await?;
+            // With the RPC down, the service can still be asked for the permission that we know of.
+            let Ok(state) = other.hosted_state(&link, &[]).await else {
+                return other.revoke_at_service(&link, at, at.1.permission.as_slice(), session).await;
+            };
+            let granted = state.live.iter().filter(|it| it.grantor != state.owner);
+            let granted: Vec<_> = granted.map(|it| it.id).collect();
+            owners_own = granted.len() < state.live.len();
+            other.revoke_at_service(&link, at, &granted, session).await?;
+            if owners_own {
+                refuse("needs_owner", "Only your wallet can revoke what it granted.")
+            } else {
+                Ok(())
+            }
+        };
+        let stop = other.stop(revocation.await);
+        let refused = stop.problem.as_ref().is_some_and(|problem| problem.code == "sign_in_refused");
+        if refused {
+            self.sign_out().await;
+        }
+        OtherStop { needs_owner: refused || owners_own, ..stop }
+    }
+
     async fn is_running(&self, other: &Other) -> Result<bool> {
         let link = self.reach(&other.network).await?;
         Ok(match other.details {
             Details::Hosted(_) => !other.hosted_state(&link, &[]).await?.live.is_empty(),
-            _ => nexus_view::can_spend(&other.nexus_state(&link).await?),
+            _ => {
+                other.has_waiting_grant(&link).await?
+                    || nexus_view::can_spend(&other.nexus_state(&link).await?)
+            }
         })
     }
 }
@@ -134,6 +164,7 @@ impl Other {
             problem: result.err(),
             transactions: Vec::new(),
             confirmations: 0,
+            warnings: Vec::new(),
         }
     }
 }

@@ -29,6 +29,7 @@ impl Owner {
     /// Freezes the agents named, or with no names every agent, on all networks at once. One [`Stop`] for
     /// each owner on each network says how that went. Agents of other kinds are stopped where that needs no device.
     pub async fn freeze(&self, names: &[String], session: &Session) -> Result<Freeze> {
+        let _working = self.working.clone();
         let Roster { mut groups, mut others } = self.roster().await?;
         let is = |agent: &str, name: &str| agent.eq_ignore_ascii_case(name.trim());
         let own = groups.iter().flat_map(|group| &group.agents).map(|agent| &agent.name);
@@ -66,6 +67,7 @@ impl Owner {
     /// For when the guardian can't: the owner's plain transfer of nothing to the hub, which a device
     /// shows whole, freezes all their agents on the network.
     pub async fn freeze_with_wallet(&self, network: &str, owner: &str, session: &Session) -> Result<Stop> {
+        let _working = self.working.clone();
         let is_it = |group: &Group| group.network == network && owner.parse() == Ok(group.owner);
         let group = self.roster().await?.groups.into_iter().find(is_it);
         let group =

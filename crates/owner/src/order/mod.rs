@@ -28,6 +28,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use aegis_chain::Act;
+use aegis_nexus::Operation;
 use aegis_policy::Warning;
 use aegis_store::journal::{AgentRecord, OrderRecord, OrderState};
 use aegis_wallets::Model;
@@ -75,8 +76,7 @@ impl Owner {
             let fingerprint = keccak256(serde_json::to_vec(&identity)?).to_string();
             let plan = match self.journal().await?.latest_order_like(&fingerprint).await? {
                 Some(earlier) if !order.is_stop() && may_switch(&earlier, signing)? => {
-                    self.discard(&earlier.id.to_string()).await?;
-                    self.new_plan(&order, signing, fingerprint, session).await?
+                    self.switch(earlier, self.new_plan(&order, signing, fingerprint, session)).await?
                 }
                 Some(earlier) if earlier.state == OrderState::Open || self.still_stands(&earlier).await? => {
                     self.reopen(earlier).await?
@@ -101,6 +101,7 @@ impl Owner {
         acknowledged: &[String],
         session: &Session,
     ) -> Result<Outcome> {
+        let _working = self.working.clone();
         let reviewed = {
             let mut reviewed = self.reviewed.lock().await;
             let unheeded =
@@ -134,6 +135,20 @@ impl Owner {
             });
         }
         Ok(views)
+    }
+
+    /// Drops `earlier` for the same order, signed another way.
+    async fn switch(&self, earlier: OrderRecord, anew: impl Future<Output = Result<Plan>>) -> Result<Plan> {
+        let Some(operation) = at_bundler(&earlier)? else {
+            self.discard(&earlier.id.to_string()).await?;
+            return Box::pin(anew).await;
+        };
+        // If it still waits after the planning, the new operation has its nonce, and only one of them can run.
+        let plan = Box::pin(anew).await?;
+        if !aegis_nexus::is_unused(&plan.link.rpc, operation.account, operation.nonce).await? {
+            return self.reopen(earlier).await;
+        }
+        self.discard(&earlier.id.to_string()).await.map(|()| plan)
     }
 
     async fn other_in(&self, order: &Order) -> Result<Option<Other>> {
@@ -278,14 +293,20 @@ impl Owner {
 
 /// Whether an open order is asked for with the other way of signing, and has signed no transaction yet.
 fn may_switch(order: &OrderRecord, signing: Option<Signing>) -> Result<bool> {
+    if at_bundler(order)?.is_some() {
+        return Ok(order.state == OrderState::Open && signing == Some(Signing::Direct));
+    }
     let intents = Intent::all_of(order)?;
     let readable = intents.iter().any(|intent| intent.statement().is_some());
     let mut steps = order.steps.iter().zip(&intents);
-    // An operation that replaces one which a bundler holds has its nonce, so only one of them can run.
-    if steps.clone().any(|(step, intent)| !step.done && matches!(intent, Intent::Bundle(_))) {
-        return Ok(order.state == OrderState::Open && signing == Some(Signing::Direct));
-    }
     Ok(order.state == OrderState::Open
         && signing.is_some_and(|signing| (signing == Signing::Readable) != readable)
         && steps.all(|(step, intent)| step.signed.is_none() || matches!(intent, Intent::Statement { .. })))
+}
+
+fn at_bundler(order: &OrderRecord) -> Result<Option<Box<Operation>>> {
+    Ok(order.steps.iter().zip(Intent::all_of(order)?).find_map(|(step, intent)| match intent {
+        Intent::Bundle(operation) if !step.done => Some(operation),
+        _ => None,
+    }))
 }

@@ -197,6 +197,7 @@ impl Owner {
                 return Ok(TxEnvelope::from(priced.transaction.clone().into_signed(signature)).encoded_2718());
             }
             Intent::Operation(operation) => {
+                self.note_grant_signing(plan, operation).await?;
                 let hash = operation.hash();
                 session.report(
                     Some(position),
@@ -247,6 +248,11 @@ async fn finding(plan: &Plan, hash: &str, act: &Act, settled: Settled) -> Result
         Settled::Succeeded(finding) => return Ok(Some(finding)),
         Settled::Cancelled => return Ok(Some(Finding::Cancelled)),
         Settled::Refused(error) => return Err(error),
+        // An agent that spends meanwhile can make a sweep revert. That must not spare it its revocation.
+        Settled::Reverted if plan.order.kind == Order::REVOKE && matches!(act, Act::Foreign(_)) => {
+            let problem = format!("its transaction {hash} failed, so give it again");
+            return Ok(Some(Finding::Incomplete(None, vec![problem])));
+        }
         Settled::Reverted => {
             ("reverted", format!("The transaction {hash} failed on the chain. Only its fee was spent."))
         }

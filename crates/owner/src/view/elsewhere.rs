@@ -62,4 +62,6 @@ pub struct OtherStop {
     pub problem: Option<Error>,
     pub transactions: Vec<String>,
     pub confirmations: usize,
+    /// What the stop doesn't end.
+    pub warnings: Vec<Warning>,
 }

@@ -191,6 +191,13 @@ impl Journal {
         Ok(())
     }
 
+    /// Newest first, each as its time, its hash and why it failed.
+    pub async fn failed_attempts(&self, most: u32) -> Result<Vec<String>> {
+        let query = "SELECT concat_ws(' ', sent_at, hash, error) FROM attempts WHERE error IS NOT NULL
+            ORDER BY rowid DESC LIMIT ?";
+        Ok(sqlx::query_scalar(query).bind(most).fetch_all(&self.pool).await?)
+    }
+
     pub async fn note_done(&self, order: Uuid, position: usize, block: Option<u64>) -> Result<()> {
         sqlx::query("UPDATE steps SET done_at = ?, block = ? WHERE order_id = ? AND position = ?")
             .bind(now())

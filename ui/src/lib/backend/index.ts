@@ -28,10 +28,29 @@ export type News =
   | { kind: "stopped"; what: T.Freeze }
   | { kind: "stopFailed"; what: Failure };
 
+export interface About {
+  version: string;
+  /** Whether it looks for updates by itself. `null` where the build has none. */
+  checks: boolean | null;
+}
+
+export interface UpdateOffer {
+  version: string;
+  notes: string;
+}
+
 export const backend = {
+  about: (checks: boolean | null) => invoke<About>("about", { checks }),
+  findUpdate: () => invoke<UpdateOffer | null>("find_update"),
+  downloadUpdate: (version: string, onpercent: (percent: number) => void, { channel }: Session) =>
+    invoke<null>("download_update", { version, percent: new Channel(onpercent), channel }),
+  installUpdate: () => invoke<null>("install_update"),
+  saveSupportBundle: () => invoke<string | null>("save_support_bundle"),
+
   followNews: (listener: (news: News) => void) => invoke<null>("follow_news", { channel: new Channel(listener) }),
   startsAtLogin: () => invoke<boolean>("starts_at_login"),
   startAtLogin: (enabled: boolean) => invoke<null>("start_at_login", { enabled }),
+  usesPractice: () => invoke<boolean>("uses_practice"),
   startPractice: ({ channel }: Session) => invoke<null>("start_practice", { channel }),
 
   networks: () => invoke<T.NetworkView[]>("networks"),

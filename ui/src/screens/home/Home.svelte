@@ -18,6 +18,7 @@
   import GuardianCard from "./GuardianCard.svelte";
   import Holds from "./Holds.svelte";
   import Unfinished from "./Unfinished.svelte";
+  import UpdateNotice from "./UpdateNotice.svelte";
   import Welcome from "./Welcome.svelte";
 
   const REFRESH_MS = 8000;
@@ -60,6 +61,12 @@
     if (overview.value) onpractice(agents.length > 0 && agents.every(({ practice }) => practice));
   });
 
+  // For scripts/bench: the first frame with the agents has been drawn.
+  const isListed = $derived(overview.value !== undefined);
+  $effect(() => {
+    if (isListed) requestAnimationFrame(() => setTimeout(() => performance.mark("ready")));
+  });
+
   const networkNamed = (name?: string) => overview.value?.networks.find((network) => network.name === name);
 
   function openOn(name: string | undefined, screen: (network: NetworkView) => Screen) {
@@ -93,12 +100,13 @@
 
 <div class="scroller">
   <div class="column stack">
+    <UpdateNotice onopen={(offer) => open({ name: "update", offer })} />
     {#if overview.value}
       {const { orders, draft, networks } = $derived(overview.value)}
       {const setUp = $derived(() => open({ name: "wizard", draft, networks }))}
       {const addOther = $derived(() => open({ name: "addOther", networks }))}
       {#if agents.length === 0 && orders.length === 0 && !draft}
-        <Welcome onstart={setUp} onadd={addOther} onrecover={() => open({ name: "recover" })} />
+        <Welcome onstart={setUp} onadd={addOther} onrecover={() => open({ name: "recover" })} onsettings={() => open({ name: "settings" })} />
       {:else}
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>

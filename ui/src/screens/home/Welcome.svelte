@@ -5,7 +5,7 @@
   import { takeFocus } from "../../lib/focus";
   import { practiceStart } from "../../lib/practice";
 
-  const { onstart, onrecover, onadd }: Record<"onstart" | "onrecover" | "onadd", () => void> = $props();
+  const { onstart, onrecover, onadd, onsettings }: Record<"onstart" | "onrecover" | "onadd" | "onsettings", () => void> = $props();
 
   const points = [
     ["limit", "You set the limits", "How much, to whom and until when. The chain itself enforces every one of them."],
@@ -22,10 +22,11 @@
     <button type="button" class="primary" onclick={onstart}>Set up an agent</button>
     <button type="button" onclick={onrecover}>Recover my agents</button>
     <button type="button" onclick={onadd}>Add from elsewhere</button>
+    <button type="button" class="quiet" onclick={onsettings}>Settings</button>
   </div>
   <div class="status small">
     <PracticeStatus />
-    {#if !practiceStart.running && !practiceStart.failure}
+    {#if practiceStart.succeeded}
       <p class="row ready">
         <Icon name="flask" size={16} />The practice network is ready: try it with no device and no real money.
       </p>

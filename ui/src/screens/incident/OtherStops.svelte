@@ -11,6 +11,10 @@
   const { others, onwithdraw }: { others: OtherStop[]; onwithdraw: (agent: string) => void } = $props();
 </script>
 
+{#snippet take({ name }: OtherStop)}
+  <button type="button" class="compact" disabled={stopping.busy} onclick={() => onwithdraw(name)}>Take its money…</button>
+{/snippet}
+
 <div class="card rows">
   {#each others as other (other.name)}
     <section class="stack tight">
@@ -30,9 +34,7 @@
           {other.problem.message}
           {#snippet actions()}
             {#if other.kind !== "chaingpt"}
-              <button type="button" class="compact" disabled={stopping.busy} onclick={() => onwithdraw(other.name)}>
-                Take its money…
-              </button>
+              {@render take(other)}
               <button type="button" class="compact" disabled={stopping.busy} onclick={() => stopping.revoke(other)}>
                 Revoke
               </button>
@@ -41,6 +43,12 @@
         </Notice>
         <Problem failure={stopping.walletFailures[other.name]} />
       {/if}
+      {#each other.warnings as warning (warning.code)}
+        <Notice tone="caution">
+          {warning.message}
+          {#snippet actions()}{@render take(other)}{/snippet}
+        </Notice>
+      {/each}
     </section>
   {/each}
 </div>

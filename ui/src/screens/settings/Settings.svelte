@@ -4,7 +4,7 @@
   import Problem from "../../components/Problem.svelte";
   import Row from "../../components/Row.svelte";
   import Tick from "../../components/Tick.svelte";
-  import { backend, type RecipientList } from "../../lib/backend";
+  import { backend, type RecipientList, type UpdateOffer } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
   import { count } from "../../lib/words";
@@ -13,8 +13,15 @@
   import GatewaySwitch from "./GatewaySwitch.svelte";
   import ListEditor from "./ListEditor.svelte";
   import RestoreRow from "./RestoreRow.svelte";
+  import VersionRow from "./VersionRow.svelte";
 
-  const { onrecover, onclose }: { onrecover: () => void; onclose: () => void } = $props();
+  interface Props {
+    onrecover: () => void;
+    onupdate: (offer: UpdateOffer) => void;
+    onclose: () => void;
+  }
+
+  const { onrecover, onupdate, onclose }: Props = $props();
 
   const login = new Task();
   let startsAtLogin = $state(false);
@@ -78,5 +85,14 @@
       {/each}
     </div>
     <Problem failure={lists.failure} />
+    <div class="card rows">
+      <VersionRow {onupdate} />
+      <FileRow
+        title="Support bundle"
+        text="For a bug report. It has your agents’ names, addresses, balances and errors, and no secret. Nothing is sent."
+        label="Save bundle…"
+        action={backend.saveSupportBundle}
+      />
+    </div>
   </Page>
 {/if}

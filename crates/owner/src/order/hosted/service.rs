@@ -140,6 +140,14 @@ impl Owner {
         let other = Other { account: made.account, details: Details::Hosted(hosted), ..other };
         self.save_other(&other).await?;
         self.note_read(&other, limits_sentence(&mut link, &state).await?).await?;
+        // An earlier attempt with other limits may have got as far as its permission.
+        if let Some(second) = state.live.iter().find(|it| it.id != made.permission) {
+            let message = format!(
+                "The service made {}, but it has a second permission, {}, with other limits. Don't fund it: revoke it.",
+                other.name, second.id
+            );
+            return Ok(Finding::Failed(Error::new("limits_differ", message)));
+        }
         let differences = aegis_hosted::differences(policy, &state);
         if differences.is_empty() {
             return Ok(Finding::Done(None));

@@ -32,6 +32,21 @@ pub(in crate::order) async fn carrying_fee(link: &Link, operation: &Operation) -
 }
 
 impl Owner {
+    /// Before it is signed, so that a stop knows to void it even if its order is discarded.
+    pub(in crate::order) async fn note_grant_signing(
+        &self,
+        plan: &Plan,
+        operation: &Operation,
+    ) -> Result<()> {
+        let mut other =
+            self.other_by_id(plan.other()?.ok_or_else(unknown_step)?.id).await?.ok_or_else(unknown_step)?;
+        if let (Some(_), Details::Nexus { signed, .. }) = (operation.deed()?.grant(), &mut other.details) {
+            *signed = Some(operation.nonce);
+            self.save_other(&other).await?;
+        }
+        Ok(())
+    }
+
     /// From the journal, which has those of this run too.
     pub(in crate::order) async fn operation_signature(
         &self,
@@ -82,9 +97,9 @@ impl Owner {
         let settled = async {
             loop {
                 let mined = match operation.fate(rpc).await {
-                    Ok(
-                        Fate::Succeeded { block, transaction, .. } | Fate::Failed { block, transaction, .. },
-                    ) => Some(Some((block, transaction))),
+                    Ok(Fate::Succeeded { block, transaction } | Fate::Failed { block, transaction }) => {
+                        Some(Some((block, transaction)))
+                    }
                     Ok(Fate::NonceUsed) => Some(None),
                     Ok(Fate::Waiting) | Err(_) => None,
                 };
@@ -123,7 +138,7 @@ impl Owner {
         {
             return Err(Error::stale("The RPC has fallen behind"));
         }
-        if let (Some((_, grant)), Details::Nexus { grants }) = (deed.grant(), &mut other.details)
+        if let (Some((_, grant)), Details::Nexus { grants, .. }) = (deed.grant(), &mut other.details)
             && !grants.contains(grant)
         {
             grants.push(grant.clone());

@@ -49,7 +49,7 @@ impl Owner {
                 account,
                 own_key: true,
                 route: Route::Bundler.to_string(),
-                elsewhere: Some(serde_json::to_string(&Details::Nexus { grants: Vec::new() })?),
+                elsewhere: Some(serde_json::to_string(&Details::Nexus { grants: Vec::new(), signed: None })?),
                 ..AgentRecord::default()
             };
             let acts = vec![Act::Foreign(Deed::Create { owner, index }.encode(account))];
@@ -105,7 +105,7 @@ impl Owner {
                 format!("Revoke {} of {name}", if sessions.len() == 1 { "a session" } else { "sessions" })
             }
             Order::Revoke { withdraw, .. } => {
-                proposal.then = carrier.revocation(*withdraw).await?;
+                proposal.then = carrier.revocation(other.has_waiting_grant(link).await?, *withdraw).await?;
                 format!("Revoke all sessions of {name}{}", if *withdraw { " and withdraw" } else { "" })
             }
             Order::Withdraw { .. } if state.withdrawal().is_empty() => {
@@ -174,9 +174,12 @@ impl Carrier<'_> {
         Ok(by_guardian(self.prepare(deed, Road::HandleOps).await?))
     }
 
-    async fn revocation(&self, withdraw: bool) -> Result<Vec<Intent>> {
+    async fn revocation(&self, grant_waits: bool, withdraw: bool) -> Result<Vec<Intent>> {
         let removal = Deed::RemoveAll { modules: self.state.modules.clone() };
-        match (self.state.sessions.is_empty(), withdraw && !self.state.withdrawal().is_empty()) {
+        match (
+            self.state.sessions.is_empty() && !grant_waits,
+            withdraw && !self.state.withdrawal().is_empty(),
+        ) {
             (true, false) => Ok(Vec::new()),
             (true, true) => self.steps(None).await,
             (false, false) => self.steps(Some(&removal)).await,

@@ -1,9 +1,9 @@
 //! What each of a Nexus account's deeds does, in the owner's words.
 
-use aegis_nexus::{Deed, Module, Operation, Withdrawal};
+use aegis_nexus::{Deed, Module, Operation, Session, Withdrawal};
 use alloy::primitives::Address;
 
-use crate::elsewhere::Other;
+use crate::elsewhere::{APPROVALS_STAY, Other};
 use crate::error::Result;
 use crate::order::plan::{Plan, unknown_step};
 use crate::order::words::Words;
@@ -33,6 +33,7 @@ impl Plan {
     pub(in crate::order) async fn nexus_words(&mut self, other: &Other, deed: Deed) -> Result<Words> {
         let name = &other.name;
         let module_line = |module: Module| line("Session module", module.address());
+        let removes = matches!(deed, Deed::Remove { .. } | Deed::RemoveAll { .. });
         let mut words = match deed {
             Deed::Deposit { amount } => return Ok(self.deposit_words(other, amount)),
             Deed::Withdraw(Withdrawal { to, coin, tokens, deposit }) => {
@@ -74,10 +75,15 @@ impl Plan {
                 format!("Ends every session of {name}, for good. The money stays yours, in the account."),
             ),
         };
+        if removes && other.nexus_state(&self.link).await?.sessions.iter().any(Session::approves) {
+            words.warnings.push(warning(APPROVALS_STAY, STILL_APPROVED, false));
+        }
         words.details.insert(0, line("Account", other.account));
         Ok(words)
     }
 }
 
+const STILL_APPROVED: &str =
+    "A session here could approve spenders, and they can still take those tokens. Withdraw them.";
 const SHARED_CHAIN_ID: &str =
     "The practice network has Sepolia's chain id, so this grant would hold for the same account there.";

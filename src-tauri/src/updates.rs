@@ -1,0 +1,158 @@
+//! Signed updates. The web view says when, and never what: it installs only what the endpoint offered.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use aegis_owner_core::Error;
+use serde::Serialize;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Config, State};
+use tauri_plugin_updater::{Error as UpdaterError, Update, UpdaterExt};
+use tokio::sync::Notify;
+
+use crate::Shell;
+use crate::sessions::{Event, lock};
+
+const CHECK_PATIENCE: Duration = Duration::from_secs(30);
+const MAX_NOTES_CHARS: usize = 20_000;
+const MAX_DOWNLOAD_BYTES: u64 = 512 << 20;
+
+#[derive(Default)]
+pub(crate) struct Updates {
+    offered: Mutex<Option<Update>>,
+    verified: Mutex<Option<(Update, Vec<u8>)>>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct About {
+    version: String,
+    /// Whether it looks for updates by itself. `None` where the build has none.
+    checks: Option<bool>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Offer {
+    version: String,
+    notes: String,
+}
+
+/// A release sets the endpoint and the public key.
+pub(crate) fn are_on(config: &Config) -> bool {
+    config.plugins.0.contains_key("updater")
+}
+
+#[tauri::command]
+pub(crate) async fn about(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    checks: Option<bool>,
+) -> Result<About, Error> {
+    let checks =
+        if are_on(app.config()) { Some(shell.owner().await?.update_checks(checks).await?) } else { None };
+    Ok(About { version: app.package_info().version.to_string(), checks })
+}
+
+/// `None` if there is nothing newer.
+#[tauri::command]
+pub(crate) async fn find_update(app: AppHandle, shell: State<'_, Shell>) -> Result<Option<Offer>, Error> {
+    if !are_on(app.config()) {
+        return Err(Error::new("updates_off", "Updates are off in this build."));
+    }
+    let check = async { app.updater_builder().timeout(CHECK_PATIENCE).build()?.check().await };
+    let update = check.await.map_err(|cause| {
+        Error::new("update_unreachable", format!("The update server gave no usable answer: {cause}"))
+    })?;
+    let offer = update.as_ref().map(|update| Offer {
+        version: update.version.clone(),
+        notes: update.body.iter().flat_map(|notes| notes.chars()).take(MAX_NOTES_CHARS).collect(),
+    });
+    *lock(&shell.updates.offered) = update;
+    Ok(offer)
+}
+
+/// Downloads the offer and checks its signature. `percent` gets the progress, where the size is known.
+#[tauri::command]
+pub(crate) async fn download_update(
+    shell: State<'_, Shell>,
+    version: String,
+    percent: Channel<u64>,
+    channel: Channel<Event>,
+) -> Result<(), Error> {
+    let update = lock(&shell.updates.offered)
+        .clone()
+        .filter(|update| update.version == version)
+        .ok_or_else(no_offer)?;
+    let (too_large, mut received, mut shown) = (Notify::new(), 0, None);
+    let on_chunk = |length: usize, total: Option<u64>| {
+        received += length as u64;
+        if received.max(total.unwrap_or(0)) > MAX_DOWNLOAD_BYTES {
+            too_large.notify_one();
+        }
+        let now = total.and_then(|total| (received * 100).checked_div(total));
+        if let Some(now) = now.filter(|now| shown.replace(*now) != Some(*now)) {
+            let _ = percent.send(now);
+        }
+    };
+    let (download, too_large) = (update.download(on_chunk, || ()), too_large.notified());
+    let bytes = shell.sessions.run(channel, |session| async move {
+        tokio::select! {
+            biased;
+            () = session.cancelled() => Err(Error::new("cancelled", "Cancelled.")),
+            () = too_large => Err(Error::new("update_refused", format!("The update is larger than the limit of {} MiB. Nothing was installed.", MAX_DOWNLOAD_BYTES >> 20))),
+            bytes = download => bytes.map_err(refusal),
+        }
+    });
+    let bytes = bytes.await?;
+    *lock(&shell.updates.verified) = Some((update, bytes));
+    Ok(())
+}
+
+/// Installs what was downloaded, and restarts. A stop never waits for this, so it looks before each of the two.
+#[tauri::command]
+pub(crate) async fn install_update(app: AppHandle, shell: State<'_, Shell>) -> Result<(), Error> {
+    let owner = shell.owner().await?;
+    if owner.is_working() {
+        return Err(Error::new(
+            "busy",
+            "An order or a stop is under way. Install the update once it has ended.",
+        ));
+    }
+    let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
+    // Windows' installer ends this process, and can't replace a program that runs.
+    if cfg!(windows) {
+        owner.stop_practice().await;
+    }
+    let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
+    installing
+        .await
+        .unwrap_or_else(|cause| Err(cause.into()))
+        .map_err(|cause| Error::new("update_failed", format!("The update couldn't be installed: {cause}")))?;
+    if owner.is_working() {
+        return Err(Error::new(
+            "busy",
+            "The update is installed, but an order or a stop is under way. Restart the app once it has ended.",
+        ));
+    }
+    app.request_restart();
+    Ok(())
+}
+
+fn no_offer() -> Error {
+    Error::new("stale_update", "That update isn't on offer any more. Look for updates again.")
+}
+
+fn refusal(cause: UpdaterError) -> Error {
+    let why = match cause {
+        UpdaterError::SignedVersionMismatch { signed, announced } => {
+            format!("The download was offered as version {announced}, but is signed as {signed}.")
+        }
+        UpdaterError::Minisign(_)
+        | UpdaterError::Base64(_)
+        | UpdaterError::SignatureUtf8(_)
+        | UpdaterError::MissingSignedVersion => {
+            "The download isn't what the makers of Aegis Owner signed.".into()
+        }
+        cause => return Error::new("update_unreachable", format!("The download failed: {cause}")),
+    };
+    Error::new("update_refused", format!("{why} Nothing was installed."))
+}
