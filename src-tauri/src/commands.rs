@@ -132,11 +132,6 @@ pub(crate) async fn funding_advice(
 }
 
 #[tauri::command]
-pub(crate) async fn draft(shell: State<'_, Shell>) -> Result<Option<Draft>, Error> {
-    shell.owner().await?.draft().await
-}
-
-#[tauri::command]
 pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Option<Draft>) -> Result<(), Error> {
     shell.owner().await?.save_draft(draft).await
 }

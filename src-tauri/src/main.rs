@@ -11,6 +11,7 @@ mod files;
 mod incident;
 mod login;
 mod news;
+mod overview;
 mod sessions;
 mod tray;
 mod updates;
@@ -20,6 +21,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use aegis_owner_core::{Error, Owner};
 use tauri::{Manager, RunEvent};
@@ -27,16 +29,29 @@ use tokio::sync::OnceCell;
 
 use crate::destinations::Destinations;
 use crate::news::Newsroom;
+use crate::overview::HeadStart;
 use crate::sessions::Sessions;
 use crate::updates::Updates;
 
 const USAGE: &str = "Usage: aegis-owner-desktop [--data-dir DIR]";
 
-/// What every command works on.
-#[derive(Default)]
-struct Shell {
+/// Opened on first use, so that the window can show why it failed and try again.
+#[derive(Clone)]
+struct Core {
     data_dir: Option<PathBuf>,
-    owner: OnceCell<Owner>,
+    owner: Arc<OnceCell<Owner>>,
+}
+
+impl Core {
+    async fn owner(&self) -> Result<&Owner, Error> {
+        self.owner.get_or_try_init(|| Owner::open(self.data_dir.clone())).await
+    }
+}
+
+/// What every command works on.
+struct Shell {
+    core: Core,
+    head_start: HeadStart,
     sessions: Sessions,
     destinations: Destinations,
     news: Newsroom,
@@ -44,14 +59,25 @@ struct Shell {
 }
 
 impl Shell {
-    /// Opened on first use, so that the window can show why it failed and try again.
+    fn new(data_dir: Option<PathBuf>) -> Self {
+        let core = Core { data_dir, owner: Arc::default() };
+        Self {
+            head_start: HeadStart::new(core.clone()),
+            core,
+            sessions: Sessions::default(),
+            destinations: Destinations::default(),
+            news: Newsroom::default(),
+            updates: Updates::default(),
+        }
+    }
+
     async fn owner(&self) -> Result<&Owner, Error> {
-        self.owner.get_or_try_init(|| Owner::open(self.data_dir.clone())).await
+        self.core.owner().await
     }
 
     async fn close(&self) {
         self.sessions.cancel_all();
-        if let Some(owner) = self.owner.get() {
+        if let Some(owner) = self.core.owner.get() {
             owner.stop_practice().await;
         }
     }
@@ -77,6 +103,7 @@ fn main() -> ExitCode {
 }
 
 fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
+    let shell = Shell::new(data_dir.clone());
     let context = tauri::generate_context!();
     let mut builder =
         tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, _, _| window::raise(app)));
@@ -88,7 +115,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(login::plugin(data_dir.as_deref()))
-        .manage(Shell { data_dir, ..Shell::default() })
+        .manage(shell)
         .invoke_handler(tauri::generate_handler![
             commands::start_practice,
             commands::uses_practice,
@@ -105,7 +132,6 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             commands::check_agent,
             commands::check_funding,
             commands::funding_advice,
-            commands::draft,
             commands::save_draft,
             commands::address_code,
             commands::plan,
@@ -163,6 +189,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             login::starts_at_login,
             login::start_at_login,
             news::follow_news,
+            overview::overview,
             sessions::answer,
             sessions::cancel,
             updates::about,
@@ -172,7 +199,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
         ])
         .setup(|app| {
             window::open(app.handle())?;
-            tray::show_if_possible(app.handle());
+            tauri::async_runtime::spawn(tray::show_soon(app.handle().clone()));
             tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
             Ok(())
         })

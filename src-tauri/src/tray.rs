@@ -1,6 +1,7 @@
 //! The tray icon, with Stop all.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use tauri::AppHandle;
 use tauri::menu::MenuBuilder;
@@ -11,9 +12,17 @@ use crate::{incident, window};
 const STOP_ALL: &str = "stop-all";
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
+/// Making it takes the main thread, which the window needs first.
+const AFTER: Duration = Duration::from_secs(1);
+
+pub(crate) async fn show_soon(app: AppHandle) {
+    tokio::time::sleep(AFTER).await;
+    // It fails only if the app is ending.
+    let _ = app.clone().run_on_main_thread(move || show_if_possible(&app));
+}
 
 /// On Linux the tray loads libayatana-appindicator3 at run time, and panics if that is missing.
-pub(crate) fn show_if_possible(app: &AppHandle) {
+fn show_if_possible(app: &AppHandle) {
     if !matches!(catch_unwind(AssertUnwindSafe(|| show(app))), Ok(Ok(()))) {
         eprintln!("There is no tray icon on this desktop. The window's Stop all works without it.");
     }

@@ -14,7 +14,7 @@ import { cliProgram, root } from "../support/paths.mjs";
 import { start } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
 import { assertNoSecret, contentsUnder, CREDENTIAL, MANAGEMENT_KEY, secretsOf } from "../support/secrets.mjs";
-import { anvilBehind, traced } from "../support/trace.mjs";
+import { traced } from "../support/trace.mjs";
 
 const RUNTIME_KEY = "aegisrt_plantedRuntimeKey0123456789";
 
@@ -27,7 +27,6 @@ const trace = traced(home, cliProgram);
 owner.program = trace.script;
 
 const practice = await owner.practiceUp();
-const anvil = await anvilBehind(trace);
 const service = await hostedService(practice.chain);
 // Not practice, so that keys are encrypted with the passphrase.
 const chain = await bareChain(11155111);
@@ -150,9 +149,9 @@ test("no secret is in the output, a log, the database, an export or a program's 
   for (const [path] of keepers) assert.equal(statSync(path).mode & 0o777, 0o600, relative(owner.dataDir, path));
 });
 
-test("nothing was reached but the endpoints that were configured", () => {
-  const configured = [practice.rpcUrl, rpc.url, chain.rpcUrl, webhook.url, service.url].map((url) => new URL(url).host);
-  assert.deepEqual(trace.reached(), new Set([...configured, anvil, ledger.env.AEGIS_OWNER_LEDGER_EMULATOR]));
+test("nothing was reached but the endpoints that were configured", async () => {
+  const configured = [rpc.url, chain.rpcUrl, webhook.url, service.url].map((url) => new URL(url).host);
+  assert.deepEqual(await trace.reached(), new Set([...configured, ledger.env.AEGIS_OWNER_LEDGER_EMULATOR]));
 });
 
 test("the support bundle says what is wrong, and leaves notes out", () => {

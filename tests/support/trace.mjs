@@ -17,18 +17,16 @@ export function traced(home, program) {
     script,
     /** Each program that was started, with its arguments. */
     started: () => calls().filter((call) => call.includes(" execve(")),
-    /** Each "address:port" that was connected or sent to. */
-    reached() {
+    /** Each "address:port" that was connected or sent to, but for those on which the program or a child listens. */
+    async reached() {
       const peers = calls().join("\n").matchAll(/sin6?_port=htons\((\d+)\).*?"([\da-f.:]+)"/g);
-      return new Set([...peers].map(([, port, address]) => `${address}:${port}`));
+      const reached = new Set([...peers].map(([, port, address]) => `${address}:${port}`));
+      const pids = new Set(calls().map((call) => parseInt(call)));
+      const { stdout } = await run("ss", ["--tcp", "--listening", "--numeric", "--processes", "--no-header"]);
+      for (const [, address, pid] of stdout.matchAll(/ (127\.0\.0\.1:\d+) .*pid=(\d+)/g)) {
+        if (pids.has(Number(pid))) reached.delete(address);
+      }
+      return reached;
     },
   };
-}
-
-/** The "address:port" of the anvil behind a practice network, which the app's own helper connects to. */
-export async function anvilBehind(trace) {
-  const { stdout } = await run("ss", ["--tcp", "--listening", "--numeric", "--processes", "--no-header"]);
-  const ours = trace.started().filter((call) => /execve\("[^"]*anvil"/.test(call)).map((call) => parseInt(call));
-  const line = stdout.split("\n").find((line) => ours.some((pid) => line.includes(`pid=${pid},`)));
-  return line.split(/\s+/)[3];
 }

@@ -49,7 +49,7 @@ test("no secret reached the web view, the bundle or a program's arguments", asyn
   ]);
 });
 
-test("neither the app nor its web view reached anything but its RPCs", () => {
+test("neither the app nor its web view reached anything but its RPCs", async () => {
   assert.match(trace.started().join("\n"), /WebKitNetworkProcess/);
-  assert.deepEqual(trace.reached(), new Set([rpcUrl, rpc.url].map((url) => new URL(url).host)));
+  assert.deepEqual(await trace.reached(), new Set([rpcUrl, rpc.url].map((url) => new URL(url).host)));
 });

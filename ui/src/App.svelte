@@ -2,32 +2,16 @@
   import logo from "../../icons/icon.svg";
   import Badge from "./components/Badge.svelte";
   import StopButton from "./components/StopButton.svelte";
+  import { backend } from "./lib/backend";
   import { followNews } from "./lib/news.svelte";
   import { startPractice, startPracticeIfUsed } from "./lib/practice";
+  import { drawn } from "./lib/start";
   import { stopping } from "./lib/stopping.svelte";
   import { lookForUpdates } from "./lib/updates.svelte";
-  import Activity from "./screens/activity/Activity.svelte";
-  import AgentPage from "./screens/agent/AgentPage.svelte";
-  import ChangeLimits from "./screens/agent/ChangeLimits.svelte";
-  import More from "./screens/agent/More.svelte";
-  import Renew from "./screens/agent/Renew.svelte";
-  import AddOther from "./screens/elsewhere/AddOther.svelte";
-  import OtherPage from "./screens/elsewhere/OtherPage.svelte";
   import Home from "./screens/home/Home.svelte";
   import Alerts from "./screens/incident/Alerts.svelte";
-  import Decide from "./screens/incident/Decide.svelte";
-  import Guardian from "./screens/incident/Guardian.svelte";
   import StopScreen from "./screens/incident/StopScreen.svelte";
-  import Export from "./screens/order/Export.svelte";
-  import Fund from "./screens/order/Fund.svelte";
-  import OrderFlow from "./screens/order/OrderFlow.svelte";
-  import Revoke from "./screens/order/Revoke.svelte";
-  import TopUp from "./screens/order/TopUp.svelte";
   import type { Screen } from "./screens/screen";
-  import Recover from "./screens/settings/Recover.svelte";
-  import Settings from "./screens/settings/Settings.svelte";
-  import Update from "./screens/settings/Update.svelte";
-  import Wizard from "./screens/wizard/Wizard.svelte";
 
   let screen = $state.raw<Screen>({ name: "home" });
   let practice = $state(false);
@@ -41,9 +25,22 @@
   const onclose = () => open({ name: "home" });
   const onpractice = (isPractice: boolean) => (practice = isPractice);
 
-  followNews();
-  void startPracticeIfUsed();
-  lookForUpdates();
+  function withdraw(agent: string) {
+    open({ name: "order", order: { kind: "withdraw", agents: [agent] }, network: undefined });
+    // The review says it too, so the page doesn't wait for this.
+    backend.agentStatus(agent).then(
+      ([found]) => onpractice(found?.practice ?? false),
+      () => undefined,
+    );
+  }
+
+  const otherScreens = () => import("./screens/OtherScreens.svelte");
+
+  void drawn().then(() => {
+    followNews();
+    void startPracticeIfUsed();
+    lookForUpdates();
+  });
 </script>
 
 <header class={["row", { practice }]}>
@@ -58,46 +55,10 @@
   {#key screen}
     {#if screen.name === "home"}
       <Home {open} {onpractice} />
-    {:else if screen.name === "wizard"}
-      <Wizard draft={screen.draft} networks={screen.networks} {onpractice} {onclose} />
-    {:else if screen.name === "recover"}
-      <Recover {onpractice} {onclose} />
-    {:else if screen.name === "addOther"}
-      <AddOther networks={screen.networks} {onpractice} {onclose} />
-    {:else if screen.name === "other"}
-      <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
-    {:else if screen.name === "settings"}
-      <Settings onrecover={() => open({ name: "recover" })} onupdate={(offer) => open({ name: "update", offer })} {onclose} />
-    {:else if screen.name === "update"}
-      <Update offer={screen.offer} {onclose} />
-    {:else if screen.name === "decideForMany"}
-      <Decide {onpractice} {onclose} />
-    {:else if screen.name === "decide"}
-      <Decide only={screen.agent.name} {onpractice} {onclose} />
-    {:else if screen.name === "activity"}
-      <Activity agent={screen.agent} {onclose} />
-    {:else if screen.name === "agent"}
-      <AgentPage agent={screen.agent} network={screen.network} {open} {onclose} />
-    {:else if screen.name === "renew"}
-      <Renew agent={screen.agent} {onclose} />
-    {:else if screen.name === "topUp"}
-      <TopUp agents={screen.agents} {onclose} />
-    {:else if screen.name === "fund"}
-      <Fund agent={screen.agent} network={screen.network} {onclose} />
-    {:else if screen.name === "limits"}
-      <ChangeLimits agent={screen.agent} network={screen.network} {onclose} />
-    {:else if screen.name === "more"}
-      <More agent={screen.agent} {onclose} />
-    {:else if screen.name === "revoke"}
-      <Revoke agents={[screen.agent]} onback={onclose} {onclose} />
-    {:else if screen.name === "withdraw"}
-      <OrderFlow order={{ kind: "withdraw", agents: [screen.agent.name] }} onback={onclose} {onclose} />
-    {:else if screen.name === "handoff"}
-      <Export agent={screen.agent.name} {onclose} />
-    {:else if screen.name === "guardian"}
-      <Guardian network={screen.network} owners={screen.owners} {onclose} />
-    {:else if screen.name === "order"}
-      <OrderFlow order={screen.order} remedy={screen.remedy} onback={onclose} {onclose} />
+    {:else}
+      {#await otherScreens() then { default: OtherScreens }}
+        <OtherScreens {screen} {open} {onpractice} {onclose} />
+      {/await}
     {/if}
   {/key}
 </main>
@@ -105,7 +66,7 @@
 {#if stopping.shown}
   <StopScreen
     ondecide={() => open({ name: "decideForMany" })}
-    onwithdraw={(agent) => open({ name: "order", order: { kind: "withdraw", agents: [agent] }, network: undefined })}
+    onwithdraw={withdraw}
   />
 {/if}
 

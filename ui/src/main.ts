@@ -5,5 +5,7 @@ import "./styles/controls.css";
 
 import { mount } from "svelte";
 import App from "./App.svelte";
+import { whenWorthDrawing } from "./lib/start";
 
+await whenWorthDrawing();
 mount(App, { target: document.body });

@@ -10,7 +10,10 @@ use crate::routes::Route;
 pub(crate) const WINDOW: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Default)]
-pub(crate) struct Rates(Mutex<HashMap<([u8; 32], Route), (Instant, u32)>>);
+pub(crate) struct Rates(Mutex<HashMap<([u8; 32], Route), Window>>);
+
+/// When it began, and the requests since.
+type Window = (Instant, u32);
 
 impl Rates {
     /// Counts a request, and says whether it is within the allowance.

@@ -24,7 +24,7 @@
     background: var(--sunken);
     color: var(--muted);
     font-size: 12px;
-    font-weight: 580;
+    font-weight: 560;
     white-space: nowrap;
   }
   .good {

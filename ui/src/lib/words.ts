@@ -23,7 +23,6 @@ export function brief({ text }: Money): string {
   return cut === text ? text : `≈ ${cut}`;
 }
 
-const relative = new Intl.RelativeTimeFormat("en");
 const spans = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -34,14 +33,17 @@ const spans = [
 export function fromNow(time: string, now: number): string {
   const distance = Date.parse(time) - now;
   const span = spans.find(([, length]) => Math.abs(distance) >= length);
-  if (span) return relative.format(Math.trunc(distance / span[1]), span[0]);
-  return distance > 0 ? "in under a minute" : "under a minute ago";
+  const length = span ? count(Math.trunc(Math.abs(distance) / span[1]), span[0]) : "under a minute";
+  return distance > 0 ? `in ${length}` : `${length} ago`;
 }
 
-const clock = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short" });
+// Made on first use: loading a locale would delay the first frame.
+let clock: Intl.DateTimeFormat | undefined;
+let briefClock: Intl.DateTimeFormat | undefined;
 
 /** "30 June 2027 at 14:05", in the computer's time zone. */
 export function moment(time: string): string {
+  clock ??= new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeStyle: "short" });
   return clock.format(Date.parse(time));
 }
 
@@ -51,10 +53,10 @@ export function whom(agents: { name: string }[]): string {
   return first && agents.length === 1 ? first.name : count(agents.length, "agent");
 }
 
-const briefClock = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** "30 Jun 2027, 14:05", for a column. */
 export function briefMoment(time: string): string {
+  briefClock ??= new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
   return briefClock.format(Date.parse(time));
 }
 

@@ -29,6 +29,9 @@ async fn sign_as_previewed(rig: &Rig, wallet: &dyn Wallet, request: Request<'_>)
         Request::Message(text) => {
             wallet.sign_message(&rig.account, text).await.unwrap().recover_address_from_msg(text)
         }
+        Request::Hash(hash) => {
+            wallet.sign_hash(&rig.account, hash).await.unwrap().recover_address_from_msg(hash)
+        }
     };
     assert_eq!(signer.unwrap(), rig.account.address);
 

@@ -28,6 +28,13 @@ export type News =
   | { kind: "stopped"; what: T.Freeze }
   | { kind: "stopFailed"; what: Failure };
 
+export interface Overview {
+  agents: T.AgentView[];
+  orders: T.OpenOrder[];
+  draft: T.Draft | null;
+  networks: T.NetworkView[];
+}
+
 export interface About {
   version: string;
   /** Whether it looks for updates by itself. `null` where the build has none. */
@@ -77,7 +84,6 @@ export const backend = {
   checkFunding: (network: string, funding: T.Funding) => invoke<T.FieldCheck>("check_funding", { network, funding }),
   fundingAdvice: (network: string, owner: string) => invoke<T.FundingAdvice>("funding_advice", { network, owner }),
 
-  draft: () => invoke<T.Draft | null>("draft"),
   saveDraft: (draft: T.Draft | null) => invoke<null>("save_draft", { draft }),
   suggestDestination: (agent: string | null) => invoke<string>("suggest_destination", { agent }),
   chooseDestination: (agent: string | null) => invoke<string | null>("choose_destination", { agent }),
@@ -93,6 +99,7 @@ export const backend = {
   unstick: (order: string, remedy: T.Remedy, { channel }: Session) =>
     invoke<T.Review>("unstick", { order, remedy, channel }),
 
+  overview: () => invoke<Overview>("overview"),
   agents: () => invoke<T.AgentView[]>("agents"),
   agentStatus: (agent: string) => invoke<T.AgentView[]>("agent_status", { agent }),
   agentNames: () => invoke<string[]>("agent_names"),

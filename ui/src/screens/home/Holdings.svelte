@@ -140,7 +140,7 @@
   .balance {
     padding-right: 16px;
     font-size: 20px;
-    font-weight: 580;
+    font-weight: 560;
     letter-spacing: -0.015em;
   }
   .meter {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Gradual from "../../components/Gradual.svelte";
   import Icon from "../../components/Icon.svelte";
   import Notice from "../../components/Notice.svelte";
   import PracticeStatus from "../../components/PracticeStatus.svelte";
@@ -10,6 +11,7 @@
   import { every, Live } from "../../lib/live.svelte";
   import { alerts, notices } from "../../lib/news.svelte";
   import { practiceStart } from "../../lib/practice";
+  import { drawn, earlyOverview, nextOverview } from "../../lib/start";
   import { stopping } from "../../lib/stopping.svelte";
   import { count } from "../../lib/words";
   import OtherCard from "../elsewhere/OtherCard.svelte";
@@ -27,19 +29,16 @@
 
   let now = $state(Date.now());
 
+  const firstFrame = drawn();
   const news = () => [practiceStart.running, stopping.busy, alerts.length, notices.count];
   const overview = new Live(news, async () => {
-    const [agents, orders, draft, networks] = await Promise.all([
-      backend.agents(),
-      backend.openOrders(),
-      backend.draft(),
-      backend.networks(),
-    ]);
+    const answer = await nextOverview();
     now = Date.now();
-    return { agents, orders, draft, networks };
+    return answer;
   });
-  const guardians = new Live(news, () => backend.guardians(null));
-  const holds = new Live(news, backend.holds);
+  overview.value = earlyOverview();
+  const guardians = new Live(news, () => firstFrame.then(() => backend.guardians(null)));
+  const holds = new Live(news, () => firstFrame.then(backend.holds));
   const parts = [overview, guardians, holds];
   const refresh = () => parts.forEach((part) => void part.refresh());
 
@@ -64,7 +63,7 @@
   // For scripts/bench: the first frame with the agents has been drawn.
   const isListed = $derived(overview.value !== undefined);
   $effect(() => {
-    if (isListed) requestAnimationFrame(() => setTimeout(() => performance.mark("ready")));
+    if (isListed) void drawn().then(() => performance.mark("ready"));
   });
 
   const networkNamed = (name?: string) => overview.value?.networks.find((network) => network.name === name);
@@ -146,22 +145,23 @@
           onfinish={(order, remedy) => openOn(order.network, (network) => ({ name: "order", order, remedy, network }))}
           onchange={refresh}
         />
-        {#each agents as agent (agent.name)}
-          {#if agent.elsewhere}
-            {const network = $derived(networkNamed(agent.network))}
-            <OtherCard
-              {agent}
-              elsewhere={agent.elsewhere}
-              {now}
-              onact={(action) => open({ name: "other", action, agent, network })}
-              onorder={(order) => open({ name: "order", order, network })}
-            />
-          {:else}
-            <AgentCard {agent} {now} onact={(action) => act(action, agent)} ontopup={() => topUp([agent])} onchange={refresh} />
-          {/if}
-        {:else}
-          <p class="muted">Your agent will appear here once its setup is finished.</p>
-        {/each}
+        <Gradual items={agents} key={({ name }) => name}>
+          {#snippet row(agent)}
+            {#if agent.elsewhere}
+              {const network = $derived(networkNamed(agent.network))}
+              <OtherCard
+                {agent}
+                elsewhere={agent.elsewhere}
+                {now}
+                onact={(action) => open({ name: "other", action, agent, network })}
+                onorder={(order) => open({ name: "order", order, network })}
+              />
+            {:else}
+              <AgentCard {agent} {now} onact={(action) => act(action, agent)} ontopup={() => topUp([agent])} onchange={refresh} />
+            {/if}
+          {/snippet}
+        </Gradual>
+        {#if agents.length === 0}<p class="muted">Your agent will appear here once its setup is finished.</p>{/if}
         {@render guardianCards(false)}
         <Problem title="The guardian couldn’t be checked" failure={guardians.failure} />
       {/if}

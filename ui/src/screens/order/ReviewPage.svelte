@@ -134,7 +134,7 @@
   }
   dd {
     font-size: 15px;
-    font-weight: 580;
+    font-weight: 560;
   }
   .ticks {
     margin-top: 8px;

@@ -1,0 +1,44 @@
+//! All that the home screen lists, in one answer.
+
+use std::sync::Mutex;
+
+use aegis_owner_core::{AgentView, Draft, Error, NetworkView, OpenOrder};
+use serde::Serialize;
+use tauri::State;
+use tauri::async_runtime::{JoinHandle, spawn};
+
+use crate::sessions::lock;
+use crate::{Core, Shell};
+
+#[derive(Serialize)]
+pub(crate) struct Overview {
+    agents: Vec<AgentView>,
+    orders: Vec<OpenOrder>,
+    draft: Option<Draft>,
+    networks: Vec<NetworkView>,
+}
+
+/// The first overview, which is read while the web view is still starting.
+pub(crate) struct HeadStart(Mutex<Option<JoinHandle<Result<Overview, Error>>>>);
+
+impl HeadStart {
+    pub(crate) fn new(core: Core) -> Self {
+        Self(Mutex::new(Some(spawn(async move { read(&core).await }))))
+    }
+}
+
+#[tauri::command]
+pub(crate) async fn overview(shell: State<'_, Shell>) -> Result<Overview, Error> {
+    let head_start = lock(&shell.head_start.0).take();
+    match head_start {
+        Some(reading) => reading.await.map_err(|cause| Error::new("window", cause.to_string()))?,
+        None => read(&shell.core).await,
+    }
+}
+
+async fn read(core: &Core) -> Result<Overview, Error> {
+    let owner = core.owner().await?;
+    let (agents, orders, draft, networks) =
+        tokio::try_join!(owner.agents(), owner.open_orders(), owner.draft(), owner.networks())?;
+    Ok(Overview { agents, orders, draft, networks })
+}

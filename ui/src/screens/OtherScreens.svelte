@@ -1,0 +1,73 @@
+<!-- Every screen but the home screen. They are loaded apart, so that the app opens sooner. -->
+<script lang="ts">
+  import Activity from "./activity/Activity.svelte";
+  import AgentPage from "./agent/AgentPage.svelte";
+  import ChangeLimits from "./agent/ChangeLimits.svelte";
+  import More from "./agent/More.svelte";
+  import Renew from "./agent/Renew.svelte";
+  import AddOther from "./elsewhere/AddOther.svelte";
+  import OtherPage from "./elsewhere/OtherPage.svelte";
+  import Decide from "./incident/Decide.svelte";
+  import Guardian from "./incident/Guardian.svelte";
+  import Export from "./order/Export.svelte";
+  import Fund from "./order/Fund.svelte";
+  import OrderFlow from "./order/OrderFlow.svelte";
+  import Revoke from "./order/Revoke.svelte";
+  import TopUp from "./order/TopUp.svelte";
+  import type { Screen } from "./screen";
+  import Recover from "./settings/Recover.svelte";
+  import Settings from "./settings/Settings.svelte";
+  import Update from "./settings/Update.svelte";
+  import Wizard from "./wizard/Wizard.svelte";
+
+  interface Props {
+    screen: Screen;
+    open: (screen: Screen) => void;
+    onpractice: (isPractice: boolean) => void;
+    onclose: () => void;
+  }
+
+  const { screen, open, onpractice, onclose }: Props = $props();
+</script>
+
+{#if screen.name === "wizard"}
+  <Wizard draft={screen.draft} networks={screen.networks} {onpractice} {onclose} />
+{:else if screen.name === "recover"}
+  <Recover {onpractice} {onclose} />
+{:else if screen.name === "addOther"}
+  <AddOther networks={screen.networks} {onpractice} {onclose} />
+{:else if screen.name === "other"}
+  <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
+{:else if screen.name === "settings"}
+  <Settings onrecover={() => open({ name: "recover" })} onupdate={(offer) => open({ name: "update", offer })} {onclose} />
+{:else if screen.name === "update"}
+  <Update offer={screen.offer} {onclose} />
+{:else if screen.name === "decideForMany"}
+  <Decide {onpractice} {onclose} />
+{:else if screen.name === "decide"}
+  <Decide only={screen.agent.name} {onpractice} {onclose} />
+{:else if screen.name === "activity"}
+  <Activity agent={screen.agent} {onclose} />
+{:else if screen.name === "agent"}
+  <AgentPage agent={screen.agent} network={screen.network} {open} {onclose} />
+{:else if screen.name === "renew"}
+  <Renew agent={screen.agent} {onclose} />
+{:else if screen.name === "topUp"}
+  <TopUp agents={screen.agents} {onclose} />
+{:else if screen.name === "fund"}
+  <Fund agent={screen.agent} network={screen.network} {onclose} />
+{:else if screen.name === "limits"}
+  <ChangeLimits agent={screen.agent} network={screen.network} {onclose} />
+{:else if screen.name === "more"}
+  <More agent={screen.agent} {onclose} />
+{:else if screen.name === "revoke"}
+  <Revoke agents={[screen.agent]} onback={onclose} {onclose} />
+{:else if screen.name === "withdraw"}
+  <OrderFlow order={{ kind: "withdraw", agents: [screen.agent.name] }} onback={onclose} {onclose} />
+{:else if screen.name === "handoff"}
+  <Export agent={screen.agent.name} {onclose} />
+{:else if screen.name === "guardian"}
+  <Guardian network={screen.network} owners={screen.owners} {onclose} />
+{:else if screen.name === "order"}
+  <OrderFlow order={screen.order} remedy={screen.remedy} onback={onclose} {onclose} />
+{/if}
