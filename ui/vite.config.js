@@ -4,5 +4,5 @@ import { defineConfig } from "vite";
 export default defineConfig({
   plugins: [svelte()],
   // The content security policy allows no data: URL.
-  build: { assetsInlineLimit: 0, modulePreload: false },
+  build: { assetsInlineLimit: 0, cssCodeSplit: false, modulePreload: false },
 });

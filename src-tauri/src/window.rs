@@ -4,6 +4,8 @@ use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder};
 
 const LABEL: &str = "main";
+/// The answer then travels while the page's own script is still loading.
+const ASK_EARLY: &str = "window.firstOverview = window.__TAURI_INTERNALS__.invoke('overview');";
 
 pub(crate) fn open(app: &AppHandle) -> tauri::Result<()> {
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
@@ -14,6 +16,7 @@ pub(crate) fn open(app: &AppHandle) -> tauri::Result<()> {
         .center()
         // Typed RPC URLs and passphrases must not be remembered by the web view.
         .general_autofill_enabled(false)
+        .initialization_script(ASK_EARLY)
         .on_navigation(is_embedded)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .on_download(|_, _| false)

@@ -12,7 +12,7 @@ import { start, until } from "../support/process.mjs";
 import { newDesktop } from "../window/support/desktop.mjs";
 import { median } from "./timing.mjs";
 
-const [AGENTS, STARTS, SETTLE_MS, IDLE_MS, TICK_MS] = [50, 15, 15_000, 120_000, 10];
+const [AGENTS, STARTS, SETTLE_MS, IDLE_MS, TICK_MS] = [50, 21, 15_000, 120_000, 10];
 const [MOST_RATIO, MOST_IDLE_PERCENT] = [1.3, 1];
 const READY = `const [mark] = performance.getEntriesByName("ready"); return mark && performance.timeOrigin + mark.startTime;`;
 
@@ -24,7 +24,7 @@ const desktop = await newDesktop(owner);
 async function startMs(program) {
   const script = owner.home.write("timed", `#!/bin/sh\ndate +%s%3N >"$HOME/began"\nexec "${program}" "$@"\n`);
   chmodSync(script, 0o755);
-  const app = await desktop.openApp({}, script);
+  const app = await desktop.launch({}, script);
   const ready = await until("the first frame", () => app.driver.executeScript(READY));
   if (program === desktopProgram) await app.part("agent-1").see("Active", "0.1 ETH");
   await app.close();

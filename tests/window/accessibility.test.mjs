@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import axe from "axe-core";
 import { Key } from "selenium-webdriver";
 
 import { newOwner, PAYEE } from "../support/owner.mjs";
+import { audit as runAxe } from "./support/audit.mjs";
 import { newDesktop } from "./support/desktop.mjs";
 
 const MOST_TABS = 60;
@@ -13,13 +13,6 @@ const owner = await newOwner();
 await owner.practiceUp();
 const desktop = await newDesktop(owner);
 
-const AUDIT = `
-  const done = arguments[0];
-  const tooWide = [...document.querySelectorAll("html, .scroller")].filter((box) => box.scrollWidth > box.clientWidth);
-  axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] }).then(({ violations }) => done([
-    ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => id + ": " + html)),
-    ...tooWide.map(() => "scrolls sideways"),
-  ]), (error) => done([String(error)]));`;
 const FOCUSED = `
   const { activeElement: focused } = document;
   return focused.matches("button, input, textarea, summary") ? (focused.labels?.[0] ?? focused).innerText.trim() : "";`;
@@ -30,13 +23,11 @@ for (const [theme, GTK_THEME] of Object.entries({ light: "Adwaita", dark: "Adwai
     t.after(app.close);
     const { driver } = app;
     await app.see(/Set up an agent|New agent/);
-    await desktop.resize(app, 900, 600);
     assert.equal(await driver.executeScript(`return matchMedia("(prefers-color-scheme: ${theme})").matches`), true);
-    await driver.executeScript(axe.source);
 
     async function audit(shown) {
       await app.see(shown);
-      assert.deepEqual(await driver.executeAsyncScript(AUDIT), [], String(shown));
+      await runAxe(driver, shown);
     }
 
     async function tabTo(name, ...keys) {

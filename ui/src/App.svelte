@@ -1,5 +1,5 @@
 <script lang="ts">
-  import logo from "../../icons/icon.svg";
+  import logo from "../../icons/128x128.png";
   import Badge from "./components/Badge.svelte";
   import StopButton from "./components/StopButton.svelte";
   import { backend } from "./lib/backend";

@@ -7,5 +7,4 @@ import { mount } from "svelte";
 import App from "./App.svelte";
 import { whenWorthDrawing } from "./lib/start";
 
-await whenWorthDrawing();
-mount(App, { target: document.body });
+void whenWorthDrawing().then(() => mount(App, { target: document.body }));

@@ -52,10 +52,11 @@ export async function newDesktop(owner) {
     });
   }
 
-  async function resize(app, width, height) {
-    await xdotool("search", "--onlyvisible", "--name", "^Aegis Owner$", "windowsize", String(width), String(height));
-    await until("the new size", () => app.driver.executeScript(`return innerWidth === ${width}`));
-  }
+  const resize = (app, width, height) =>
+    until("the new size", async () => {
+      await xdotool("search", "--onlyvisible", "--name", "^Aegis Owner$", "windowsize", String(width), String(height));
+      return app.driver.executeScript(`return innerWidth === ${width}`);
+    });
 
   /** Stands for the desktop's panel, which shows notifications and the tray. Start it before the app. */
   async function panel() {
@@ -76,7 +77,7 @@ export async function newDesktop(owner) {
   }
 
   /** Starts the app, with `extraEnv` added to its environment. `application` is a program that runs it. */
-  async function openApp(extraEnv, application = desktopProgram) {
+  async function launch(extraEnv, application = desktopProgram) {
     const [port, nativePort] = [await freePort(), await freePort()];
     const ports = ["--port", String(port), "--native-port", String(nativePort)];
     const server = start(join(tools, "bin/tauri-driver"), ports, { env: { ...env, ...extraEnv } });
@@ -93,14 +94,22 @@ export async function newDesktop(owner) {
 
     // Now and then WebKit's driver ends its session and leaves the app running.
     const killApp = () => run("pkill", ["-KILL", "--full", `(-desktop|_window) ${options.args.join(" ")}$`]);
-    const assertNoSecretCame = await watchMessages(driver, owner);
+    const lastChecks = [];
     let closing;
     // A test may have ended the app, and so the session, on purpose.
     const quit = () => driver.quit().catch(() => {});
-    const close = () => (closing ??= assertNoSecretCame().finally(() => quit().then(killApp).then(() => server.stop())));
+    const close = () => (closing ??= Promise.all(lastChecks.map((check) => check())).finally(() => quit().then(killApp).then(() => server.stop())));
     atEnd(close);
-    return Object.assign(new Window(driver), { close, chooseFile });
+    return Object.assign(new Window(driver), { close, chooseFile, lastChecks });
   }
 
-  return { env, openApp, panel, resize, xdotool };
+  /** The app in its smallest window, watched for secrets. */
+  async function openApp(...args) {
+    const app = await launch(...args);
+    app.lastChecks.push(await watchMessages(app.driver, owner));
+    await resize(app, 900, 600);
+    return app;
+  }
+
+  return { env, launch, openApp, panel, resize, xdotool };
 }

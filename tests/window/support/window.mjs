@@ -2,6 +2,7 @@
 import { By, error, Key } from "selenium-webdriver";
 
 import { PATIENCE_MS } from "../../support/process.mjs";
+import { auditIfNew } from "./audit.mjs";
 
 // What a page that is still changing answers with.
 const PASSING = [
@@ -89,6 +90,7 @@ export class Window {
     return this.#until(`click ${text}`, async () => {
       const control = await this.#find(path);
       if (!(await control.isEnabled())) return false;
+      await auditIfNew(this.driver);
       await this.#click(control);
       return true;
     });

@@ -4,9 +4,9 @@
 
   const { items, key, row }: { items: T[]; key: (item: T) => string; row: Snippet<[T]> } = $props();
 
-  /** Enough to fill the window at its first size. */
-  const FIRST = 3;
-  const MORE = 5;
+  /** About a window's worth. */
+  const FIRST = 2;
+  const MORE = 4;
 
   let count = $state(FIRST);
 

@@ -5,7 +5,7 @@ import { backend, type Overview } from "./backend";
 /** A network that takes longer gets a spinner. */
 const PATIENCE_MS = 150;
 
-let first: Promise<Overview> | undefined = backend.overview();
+let first = backend.firstOverview;
 let arrived: Overview | undefined;
 
 /** The first answer, if it came in time for the first frame and nobody has taken it yet. */

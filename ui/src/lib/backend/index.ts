@@ -99,6 +99,8 @@ export const backend = {
   unstick: (order: string, remedy: T.Remedy, { channel }: Session) =>
     invoke<T.Review>("unstick", { order, remedy, channel }),
 
+  /** The shell asks for this one as the page starts. */
+  firstOverview: (window as { firstOverview?: Promise<Overview> }).firstOverview,
   overview: () => invoke<Overview>("overview"),
   agents: () => invoke<T.AgentView[]>("agents"),
   agentStatus: (agent: string) => invoke<T.AgentView[]>("agent_status", { agent }),

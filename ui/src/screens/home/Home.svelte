@@ -23,7 +23,7 @@
   import UpdateNotice from "./UpdateNotice.svelte";
   import Welcome from "./Welcome.svelte";
 
-  const REFRESH_MS = 8000;
+  const REFRESH_MS = 15_000;
 
   const { open, onpractice }: { open: (screen: Screen) => void; onpractice: (all: boolean) => void } = $props();
 
