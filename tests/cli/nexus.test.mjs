@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
+import { alto } from "../support/bundlers.mjs";
 import { call, DAY, eth, newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
 import { emulatedWallet, previewsIn } from "../support/devices.mjs";
-import { alto07, ENTRY_POINT_07, hasArtifacts, placeNexus, spend } from "../support/nexus.mjs";
+import { ENTRY_POINT_07, hasArtifacts, placeNexus, spend } from "../support/nexus.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
@@ -130,7 +131,7 @@ test("Smart Sessions on the real contracts", { skip: !hasArtifacts && "AEGIS_NEX
     });
   }
 
-  const bundlerUrl = await alto07(chain);
+  const bundlerUrl = await alto(chain, ENTRY_POINT_07);
   const bundler = await rpcProxy(bundlerUrl, certificate);
   await owner.ok(["network", "set", "practice", "--bundler-url", bundler.url]);
   await owner.ok(["fund", "older", "20 USDC", "1 ETH"]);

@@ -51,7 +51,7 @@ export async function strictBundler(chain) {
 }
 
 /** Pimlico's production bundler. Its own ERC-7562 checks don't work on anvil. */
-export async function alto(chain) {
+export async function alto(chain, entryPoint = ENTRY_POINT) {
   const [home, port] = [await newHome(), await freePort()];
   const [executor, utility] = [generatePrivateKey(), generatePrivateKey()];
   for (const key of [executor, utility]) {
@@ -60,7 +60,7 @@ export async function alto(chain) {
   const config = home.write("config.json", {
     "rpc-url": chain.rpcUrl,
     port,
-    entrypoints: ENTRY_POINT,
+    entrypoints: entryPoint,
     "executor-private-keys": executor,
     "utility-private-key": utility,
     "safe-mode": false,

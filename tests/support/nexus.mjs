@@ -5,12 +5,8 @@ import { join } from "node:path";
 
 import { concat, encodeAbiParameters, pad, parseAbiParameters } from "viem";
 import { entryPoint07Address } from "viem/account-abstraction";
-import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 
-import { connect, CREATE2_DEPLOYER, eth } from "./chain.mjs";
-import { newHome } from "./home.mjs";
-import { packages } from "./paths.mjs";
-import { freePort, start } from "./process.mjs";
+import { CREATE2_DEPLOYER } from "./chain.mjs";
 
 export { spend } from "./nexus-agent.mjs";
 
@@ -68,34 +64,4 @@ export async function placeNexus(chain) {
     await chain.setCode({ address, bytecode: artifact(name).deployedBytecode.object });
   }
   await chain.mine({ blocks: 1 });
-}
-
-/** Alto for EntryPoint v0.7. Returns its plain HTTP URL. */
-export async function alto07(chain) {
-  const [home, port] = [await newHome(), await freePort()];
-  const [executor, utility] = [generatePrivateKey(), generatePrivateKey()];
-  for (const key of [executor, utility]) {
-    await chain.setBalance({ address: privateKeyToAddress(key), value: eth("100") });
-  }
-  const config = home.write("config.json", {
-    "rpc-url": chain.rpcUrl,
-    port,
-    entrypoints: ENTRY_POINT_07,
-    "executor-private-keys": executor,
-    "utility-private-key": utility,
-    "safe-mode": false,
-    "block-time": 400,
-    "log-level": "warn",
-  });
-  const script = join(packages, "@pimlico/alto/esm/cli/alto.js");
-  const args = ["--require", join(import.meta.dirname, "loopback.cjs"), script, "--config", config];
-  // No inherited environment: it takes hosted services from it.
-  const bundler = start(process.execPath, args, { cwd: home.dir, env: { HOME: home.dir } });
-  const url = `http://127.0.0.1:${port}`;
-  await bundler.until("the bundler answers", () =>
-    connect(url)
-      .getChainId()
-      .catch(() => false),
-  );
-  return url;
 }
