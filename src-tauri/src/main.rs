@@ -196,6 +196,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             updates::find_update,
             updates::download_update,
             updates::install_update,
+            updates::restart,
         ])
         .setup(|app| {
             window::open(app.handle())?;

@@ -1,13 +1,16 @@
 //! Signed updates. The web view says when, and never what: it installs only what the endpoint offered.
 
+use std::env;
+use std::fs::File;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use aegis_owner_core::Error;
+use aegis_owner_core::{Error, Owner};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Config, State};
 use tauri_plugin_updater::{Error as UpdaterError, Update, UpdaterExt};
+use tempfile::tempfile_in;
 use tokio::sync::Notify;
 
 use crate::Shell;
@@ -47,8 +50,12 @@ pub(crate) async fn about(
     shell: State<'_, Shell>,
     checks: Option<bool>,
 ) -> Result<About, Error> {
-    let checks =
-        if are_on(app.config()) { Some(shell.owner().await?.update_checks(checks).await?) } else { None };
+    let checks = match (are_on(app.config()), checks) {
+        (false, _) => None,
+        // An update may be what mends a database that doesn't open.
+        (true, None) => Some(shell.owner().await?.update_checks(None).await.unwrap_or(false)),
+        (true, wanted) => Some(shell.owner().await?.update_checks(wanted).await?),
+    };
     Ok(About { version: app.package_info().version.to_string(), checks })
 }
 
@@ -58,7 +65,9 @@ pub(crate) async fn find_update(app: AppHandle, shell: State<'_, Shell>) -> Resu
     if !are_on(app.config()) {
         return Err(Error::new("updates_off", "Updates are off in this build."));
     }
-    let check = async { app.updater_builder().timeout(CHECK_PATIENCE).build()?.check().await };
+    // The plugin's own hook hides the window for good, even if Windows then refuses to start the installer.
+    let updater = app.updater_builder().timeout(CHECK_PATIENCE).on_before_exit(|| ());
+    let check = async { updater.build()?.check().await };
     let update = check.await.map_err(|cause| {
         Error::new("update_unreachable", format!("The update server gave no usable answer: {cause}"))
     })?;
@@ -107,34 +116,54 @@ pub(crate) async fn download_update(
     Ok(())
 }
 
-/// Installs what was downloaded, and restarts. A stop never waits for this, so it looks before each of the two.
+/// Installs what was downloaded. A stop never waits for this, so the restart is a step of its own.
 #[tauri::command]
-pub(crate) async fn install_update(app: AppHandle, shell: State<'_, Shell>) -> Result<(), Error> {
+pub(crate) async fn install_update(shell: State<'_, Shell>) -> Result<(), Error> {
     let owner = shell.owner().await?;
-    if owner.is_working() {
-        return Err(Error::new(
-            "busy",
-            "An order or a stop is under way. Install the update once it has ended.",
-        ));
-    }
-    let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
+    refuse_while_working(owner)?;
     // Windows' installer ends this process, and can't replace a program that runs.
     if cfg!(windows) {
         owner.stop_practice().await;
+        refuse_while_working(owner)?;
     }
+    let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
+    refuse_unless_replaceable()?;
     let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
     installing
         .await
         .unwrap_or_else(|cause| Err(cause.into()))
-        .map_err(|cause| Error::new("update_failed", format!("The update couldn't be installed: {cause}")))?;
-    if owner.is_working() {
-        return Err(Error::new(
-            "busy",
-            "The update is installed, but an order or a stop is under way. Restart the app once it has ended.",
-        ));
-    }
+        .map_err(|cause| Error::new("update_failed", format!("The update couldn't be installed: {cause}")))
+}
+
+#[tauri::command]
+pub(crate) async fn restart(app: AppHandle, shell: State<'_, Shell>) -> Result<(), Error> {
+    let owner = shell.owner().await?;
+    refuse_while_working(owner)?;
     app.request_restart();
     Ok(())
+}
+
+fn refuse_while_working(owner: &Owner) -> Result<(), Error> {
+    if owner.is_working() {
+        return Err(Error::new("busy", "An order or a stop is under way. Try again once it has ended."));
+    }
+    Ok(())
+}
+
+/// Windows' installer finds a locked file only after the app has gone. On macOS the plugin would ask for an
+/// administrator on the main thread, and Stop all would wait for the answer.
+fn refuse_unless_replaceable() -> Result<(), Error> {
+    let Ok(program) = env::current_exe() else { return Ok(()) };
+    let is_locked = |name| File::options().append(true).open(program.with_file_name(name)).is_err();
+    let mut bundle_and_its_folder = program.ancestors().skip(3).take(2);
+    let why = if cfg!(windows) && is_locked("aegis-owner.exe") {
+        "The command line is running, or its file can't be written. End every aegis-owner command, and try again."
+    } else if cfg!(target_os = "macos") && bundle_and_its_folder.any(|dir| tempfile_in(dir).is_err()) {
+        "This user can't replace the app. Install the new release from its disk image."
+    } else {
+        return Ok(());
+    };
+    Err(Error::new("update_failed", why))
 }
 
 fn no_offer() -> Error {

@@ -1,7 +1,7 @@
 // The installed app, against an update server on loopback. Run it with scripts/test-packages.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -51,7 +51,12 @@ await once(server.listen(PORT, "127.0.0.1"), "listening");
 atEnd(() => server.close().closeAllConnections());
 
 const desktop = await newDesktop(owner);
-const env = { SSL_CERT_FILE: owner.home.write("authority.pem", readFileSync(certificate.env.SSL_CERT_FILE)) };
+// In place of the password dialog: it waits for a file, and then leaves the installing to sudo.
+chmodSync(owner.home.write("pkexec", '#!/bin/sh\nuntil [ -e "$HOME/answered" ]; do sleep 0.1; done\nexit 127\n'), 0o755);
+const env = {
+  PATH: `${owner.home.dir}:${process.env.PATH}`,
+  SSL_CERT_FILE: owner.home.write("authority.pem", readFileSync(certificate.env.SSL_CERT_FILE)),
+};
 let app = await desktop.openApp(env);
 
 async function offer(next) {
@@ -102,8 +107,6 @@ test("an endless one is refused", async () => {
 });
 
 test("nothing is installed in the middle of an order, even if the page asks", async () => {
-  const invoke = (command) =>
-    app.driver.executeAsyncScript(`window.__TAURI_INTERNALS__.invoke("${command}").then(arguments[0], arguments[0])`);
   let send;
   rpc.on.eth_sendRawTransaction = (_, forward) => new Promise((resolve) => (send = resolve)).then(forward);
   await app.part("Invoices").click("Fund");
@@ -111,10 +114,23 @@ test("nothing is installed in the middle of an order, even if the page asks", as
   await app.click("Review");
   await sign(app);
   await until("the transaction", () => send);
-  assert.equal((await invoke("install_update")).code, "busy");
+  for (const command of ["install_update", "restart"]) assert.equal((await app.invoke(command)).code, "busy");
   rpc.on = {};
   send();
   await app.click("Back to your agents");
+});
+
+test("a stop while the password is asked for works, and holds the restart back", async () => {
+  await offer(await release(NEXT));
+  await app.click("Install and restart");
+  await app.see("may ask for your password");
+  await app.click("Stop all");
+  await app.dialog.see("Every agent is stopped");
+  owner.home.write("answered", "");
+  await app.see("takes effect when the app restarts");
+  assert.equal(await installedVersion(), NEXT);
+  await app.dialog.click("Close");
+  await app.click("Not now");
 });
 
 test("a signed update shows its progress, is installed, and restarts the app", async () => {
@@ -137,7 +153,7 @@ test("a signed update shows its progress, is installed, and restarts the app", a
 
 test("the new version opens the old data", async () => {
   app = await desktop.openApp(env);
-  await app.part("Invoices").see("Active", "105 USDC", "From before the update");
+  await app.part("Invoices").see("Frozen", "105 USDC", "From before the update");
 });
 
 test("an older release is refused, under its own number and under a higher one", async () => {

@@ -85,7 +85,7 @@ test("one order rotates and unfreezes both: the old handoff stops working and th
   assert.equal((await owner.ok(["verify", `${folder}/second-handoff.zip`])).agent.name, "second");
 });
 
-test("a tripwire freezes the agent, and tells the desktop and the window", async () => {
+test("a tripwire freezes the agent as soon as it can, lets no restart come between, and tells the desktop and the window", async () => {
   await app.part("first").click("More…");
   await app.click("A stray transaction: Freeze");
   await app.click("Back");
@@ -95,10 +95,14 @@ test("a tripwire freezes the agent, and tells the desktop and the window", async
   const account = privateKeyToAccount(rotated.settings.AEGIS_SIGNER_PRIVATE_KEY);
   const key = createWalletClient({ account, transport: http(chain.rpcUrl) });
   await chain.setBalance({ address: account.address, value: eth("1") });
+  const gas = await chain.balanceOf(guardian);
+  await chain.setBalance({ address: guardian, value: 0n });
   await until("the tripwire", async () => {
     await chain.receiptOf(await key.sendTransaction({ chain: null, to: PAYEE, gas: 21_000n }));
-    return (await states())[0] === "frozen";
+    return (await app.text()).includes("It is NOT frozen yet");
   });
+  assert.equal((await app.invoke("restart")).code, "busy");
+  await chain.setBalance({ address: guardian, value: gas });
   await app.see("A tripwire went off", "It is now frozen");
   await app.part("first").see("Frozen");
   await panel.notified(/A tripwire went off.*first used its key/s);
@@ -171,6 +175,8 @@ test("with a damaged database, Stop all still stops every agent", async () => {
 
   app = await desktop.openApp();
   await app.at("Your agents couldn’t be listed");
+  await app.click("Settings");
+  await app.see("Updates are off", /support bundle/i);
   await app.click("Stop all");
   await app.dialog.see("Every agent is stopped", /first\s+Stopped\s+second\s+Stopped/);
   await app.close();

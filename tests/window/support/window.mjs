@@ -152,6 +152,11 @@ export class Window {
     for (const box of await this.driver.findElements(By.css("[role=note] input:not(:checked)"))) await this.#click(box);
   }
 
+  /** Calls the shell as the page would, and gives its answer or its refusal. */
+  invoke(command) {
+    return this.driver.executeAsyncScript(`window.__TAURI_INTERNALS__.invoke("${command}").then(arguments[0], arguments[0])`);
+  }
+
   press(...keys) {
     return this.driver
       .actions()

@@ -21,6 +21,7 @@ const POLL: Duration = Duration::from_millis(500);
 impl Owner {
     /// Revokes with no review, since the device or the key is the owner's consent. There is no undoing it.
     pub async fn stop_with_owner(&self, agent: &str, session: &Session) -> Result<OtherStop> {
+        let _working = self.working.clone();
         let other =
             self.other(agent).await?.ok_or_else(|| Error::new("other_kind", "Freeze that agent instead."))?;
         let order = Order::Revoke { agents: vec![other.name.clone()], withdraw: false };

@@ -1,6 +1,7 @@
 //! Watches the agents that have tripwires, and notifies or freezes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_chain::Endpoint;
@@ -30,8 +31,9 @@ struct Post {
     link: Option<Link>,
     wires: HashMap<Uuid, (Burst, Stray)>,
     trouble: Option<String>,
-    /// Alarms whose freeze has failed so far: which tripwire, and what was seen.
-    owed: HashMap<Uuid, (&'static str, String)>,
+    /// Alarms whose freeze has failed so far: which tripwire, and what was seen. Each counts as work
+    /// under way, since a restart would forget it.
+    owed: HashMap<Uuid, (&'static str, String, Arc<()>)>,
 }
 
 impl Owner {
@@ -104,8 +106,9 @@ impl Owner {
             session.report(None, Stage::Preparing, format!("Can't watch for now: {trouble}"));
         }
         post.trouble = trouble;
+        post.owed.retain(|id, _| agents.iter().any(|agent| agent.id == *id));
         for &agent in agents {
-            if let Some((tripwire, what)) = post.owed.get(&agent.id) {
+            if let Some((tripwire, what, _)) = post.owed.get(&agent.id) {
                 alarms.push((agent, tripwire, Response::Freeze, what.clone()));
             }
         }
@@ -162,7 +165,7 @@ impl Owner {
                     (message, frozen) = (format!("{message} It is now frozen."), true);
                 }
                 Some(problem) => {
-                    if post.owed.insert(agent.id, (tripwire, what)).is_some() {
+                    if post.owed.insert(agent.id, (tripwire, what, self.working.clone())).is_some() {
                         return None;
                     }
                     message = format!("{message} It is NOT frozen yet: {problem}");

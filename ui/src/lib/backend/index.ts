@@ -52,6 +52,7 @@ export const backend = {
   downloadUpdate: (version: string, onpercent: (percent: number) => void, { channel }: Session) =>
     invoke<null>("download_update", { version, percent: new Channel(onpercent), channel }),
   installUpdate: () => invoke<null>("install_update"),
+  restart: () => invoke<null>("restart"),
   saveSupportBundle: () => invoke<string | null>("save_support_bundle"),
 
   followNews: (listener: (news: News) => void) => invoke<null>("follow_news", { channel: new Channel(listener) }),

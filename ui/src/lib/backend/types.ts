@@ -483,7 +483,11 @@ needsOwner: boolean,
 /**
  * Why it isn't known to be stopped.
  */
-problem: OwnerError | null, transactions: Array<string>, confirmations: number, };
+problem: OwnerError | null, transactions: Array<string>, confirmations: number, 
+/**
+ * What the stop doesn't end.
+ */
+warnings: Array<Warning>, };
 
 export type Outcome = { 
 /**

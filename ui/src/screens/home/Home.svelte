@@ -169,6 +169,7 @@
       <h1 tabindex="-1" {@attach takeFocus}>Your agents couldn’t be listed</h1>
       <Problem failure={overview.failure} onretry={refresh} />
       <p class="muted">Their limits and money are on the chain, untouched. Stop all works without this list.</p>
+      <div><button type="button" onclick={() => open({ name: "settings" })}>Settings</button></div>
     {:else}
       <Waiting text="Reading your agents from their networks…" />
     {/if}

@@ -10,6 +10,7 @@
 
   const download = new Task();
   const installation = new Task();
+  const restart = new Task();
   let percent = $state<number>();
 
   // Leaving the page, as after a stop, must not end in a restart.
@@ -19,18 +20,23 @@
     download.cancel();
   });
 
+  const isUndisturbed = () => shown && !stopping.shown;
+
   async function install() {
     percent = installation.failure = undefined;
     await download.run((session) => backend.downloadUpdate(offer.version, (now) => (percent = now), session));
-    if (shown && download.succeeded && !stopping.shown) await installation.run(backend.installUpdate);
+    if (download.succeeded && isUndisturbed()) await installation.run(backend.installUpdate);
+    if (installation.succeeded && isUndisturbed()) await restart.run(backend.restart);
   }
 </script>
 
 <Page
   title="Update to version {offer.version}"
   lead="The app checks its signature, installs it and restarts. Your agents keep working, and your data stays."
-  back={installation.running ? undefined : { label: download.running ? "Cancel" : "Not now", action: onclose }}
-  next={{ label: "Install and restart", action: install, disabled: download.running || installation.running }}
+  back={{ label: download.running ? "Cancel" : installation.running ? "Back" : "Not now", action: onclose }}
+  next={installation.succeeded
+    ? { label: "Restart", action: () => restart.run(backend.restart) }
+    : { label: "Install and restart", action: install, disabled: download.running || installation.running }}
 >
   <section class="card stack tight">
     <h2>What’s new</h2>
@@ -46,8 +52,10 @@
         </label>
       {:else if installation.running}
         <Waiting text="Installing. Your system may ask for your password." />
+      {:else if installation.succeeded}
+        <p class="muted" role="status">It is installed, and takes effect when the app restarts.</p>
       {/if}
-      <Problem failure={download.failure ?? installation.failure} />
+      <Problem failure={download.failure ?? installation.failure ?? restart.failure} />
     </div>
   {/snippet}
 </Page>
