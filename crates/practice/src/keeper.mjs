@@ -117,4 +117,6 @@ while (!stopping.signal.aborted) {
   }
 }
 if (seeded) await save();
+// The next network starts as soon as a request fails, so the port must be free before any does.
+front.close();
 process.exit(0);
