@@ -57,6 +57,7 @@ test("one confirmation gives a list to every agent that follows it", async () =>
   await second.does(pay("1", FLORIST));
   assert.equal(await first.isDenied(pay("1")), OVER_A_LIMIT);
   assert.equal((await owner.ok(["lists", "set", "shops"])).confirmations, 0);
+  assert.equal((await owner.refused(["lists", "set", "Shops", "--file", owner.home.write("failed.csv", "\ufeff\r\n")])).code, "file_empty");
   const [{ recipients, agents }] = (await owner.ok(["lists", "list"])).lists;
   assert.deepEqual([recipients[0].label, agents], ["The baker", ["first", "second", "trader"]]);
 });

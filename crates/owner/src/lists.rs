@@ -73,8 +73,13 @@ impl Owner {
 
     /// The text of a file of addresses, such as a spreadsheet's export.
     pub fn read_recipients(path: &Path) -> Result<String> {
-        String::from_utf8(private_file::read(path, MAX_FILE_BYTES as u64)?)
-            .map_err(|_| Error::new("file_not_utf8", "The file is not UTF-8 text. Save it as UTF-8."))
+        let text = String::from_utf8(private_file::read(path, MAX_FILE_BYTES as u64)?)
+            .map_err(|_| Error::new("file_not_utf8", "The file is not UTF-8 text. Save it as UTF-8."))?;
+        // A failed export must not empty a list.
+        if !text.contains(char::is_alphanumeric) {
+            return Err(Error::new("file_empty", "The file is empty. Export it again."));
+        }
+        Ok(text)
     }
 
     async fn list(&self, name: &str) -> Result<ListRecord> {
