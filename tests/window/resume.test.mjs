@@ -145,6 +145,6 @@ test("an agent whose network doesn't answer is unknown, with its age, and never 
   await practice.server.stop();
   const card = app.part("Patient");
   await card.refreshUntil("Unknown", "It may still be able to spend", /Last read .* ago/);
-  await card.see("It was then active", /Balance when last read.*\b100 USDC/s);
+  await card.see("It was then active", /Balance when last read.*\b20 USDC/s);
   assert.doesNotMatch(await card.text(), /Active|Left to spend today/);
 });
