@@ -78,11 +78,11 @@ async function assertRefused(next, reason) {
 test("the owner is asked, on the home screen only, and sees the notes as text", async () => {
   await app.part("Invoices").click("Fund");
   await until("the app to look", () => requests.length > 0);
-  assert.doesNotMatch(await app.text(), /is out/);
-  await app.click("Back");
+  assert.doesNotMatch(await app.text(), /Aegis Owner is out/);
+  await app.click("Cancel");
   await app.see(`Version ${NEXT} of Aegis Owner is out`);
   await app.click("See what’s new…");
-  await app.see(NOTES);
+  await app.see(...NOTES.split("\n"));
   assert.deepEqual(requests, ["/latest.json"], "nothing is downloaded unasked");
   await app.click("Not now");
 });

@@ -157,6 +157,7 @@ test("the guardian is refilled, and another is added and removed", async () => {
   await app.see("Ready");
   await app.fill("Another guardian’s address", server);
   await app.click("Add guardian…");
+  await app.see(new RegExp(`Besides you, only .*${server}.* can then freeze`));
   await signAndReturn();
   await app.click(`Remove ${server}`);
   await signAndReturn();

@@ -105,7 +105,8 @@ test("Change limits starts from the chain's, and the same handoff then keeps to 
 test("a held payment goes through once the owner approves it", async () => {
   await card.click("More…");
   await app.click("Open a request…");
-  await app.chooseFile("Open an agent's request", agent.requestFile(pay("12")));
+  const request = owner.home.write("request.json", readFileSync(agent.requestFile(pay("12")), "utf8"));
+  await app.chooseFile("Open an agent's request", request);
   await app.see("now waits for you");
   await app.click("Back");
   await app.see("Invoices asks to spend 12 USDC", PAYEE);

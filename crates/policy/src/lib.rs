@@ -36,4 +36,4 @@ pub use request::{ActionRequest, Call};
 pub use secret::{looks_secret, without_secret};
 pub use time::{ActiveHours, parse_expiry};
 pub use warnings::{Warning, look_alike};
-pub use words::{Line, capitalised};
+pub use words::{Line, capitalised, joined};

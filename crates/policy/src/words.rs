@@ -255,7 +255,7 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 }
 
 /// "a", "a and b", "a, b and c".
-pub(crate) fn joined(parts: &[String]) -> String {
+pub fn joined(parts: &[String]) -> String {
     match parts {
         [] => "nothing".into(),
         [only] => only.clone(),

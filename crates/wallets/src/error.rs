@@ -44,7 +44,7 @@ pub enum WalletError {
          the recipient. Leave {0} out of the order, and send it to the account with Ledger Live."
     )]
     TokenNotShown(&'static str),
-    #[error("The request was rejected on the {}. Nothing was signed. Try again when you are ready.", .0.label())]
+    #[error("The request was rejected on the {}. Try again when you are ready.", .0.label())]
     Rejected(WalletKind),
     #[error(
         "The Trezor says that the PIN is wrong. Its grid changes every time, so look at the device \
@@ -59,7 +59,7 @@ pub enum WalletError {
     #[error("A Trezor's passphrase is at most 50 bytes long. Check it, and try again.")]
     PassphraseTooLong,
     #[error(
-        "This wallet's address is {found}, but the owner is {expected}. Nothing was signed. Check \
+        "This wallet's address is {found}, but the owner is {expected}. Check \
          that it is the right device and, if you use a passphrase, enter it again."
     )]
     OtherAccount { expected: Address, found: Address },
@@ -70,7 +70,7 @@ pub enum WalletError {
     WrongSignature,
     #[error("{0}")]
     Unsupported(&'static str),
-    #[error("The {} refused: {reason}. Nothing was signed.", .kind.label())]
+    #[error("The {} refused: {reason}.", .kind.label())]
     Refused { kind: WalletKind, reason: String },
     #[error(
         "The {} didn't answer in time. If it still shows the request, reject it there; then try again.",

@@ -1,7 +1,7 @@
 //! What each act does, in the owner's words.
 
 use aegis_chain::{Act, Funds, Terms};
-use aegis_policy::{Amount, Change, Policy, Route, Warning};
+use aegis_policy::{Amount, Change, Policy, Route, Warning, joined};
 use alloy::primitives::{Address, U256};
 
 use super::plan::Plan;
@@ -145,11 +145,15 @@ impl Owner {
                 Words { details: plan.accounts(&accounts), warnings, ..Words::new("Unfreeze", sentence) }
             }
             Act::SetGuardians(guardians) => {
-                let sentence = match guardians.len() {
-                    0 => "Leaves no guardian: only you, with your wallet, can then freeze your agents.",
-                    _ => {
-                        "Names the only keys that, besides yours, can freeze your agents. They can do nothing else."
+                let keys: Vec<_> = guardians.iter().map(Address::to_string).collect();
+                let sentence = match keys.len() {
+                    0 => {
+                        "Leaves no guardian: only you, with your wallet, can then freeze your agents.".into()
                     }
+                    _ => format!(
+                        "Besides you, only {} can then freeze your agents. A guardian can do nothing else.",
+                        joined(&keys)
+                    ),
                 };
                 let details = guardians.iter().map(|guardian| line("Guardian", guardian)).collect();
                 Words { details, ..Words::new("Set the guardians", sentence) }
@@ -332,6 +336,6 @@ impl Plan {
     }
 
     pub(super) fn names_of(&self, accounts: &[Address]) -> String {
-        accounts.iter().map(|&account| self.name_of(account)).collect::<Vec<_>>().join(", ")
+        joined(&accounts.iter().map(|&account| self.name_of(account)).collect::<Vec<_>>())
     }
 }

@@ -111,7 +111,7 @@ async fn leftovers_of_an_earlier_program_are_skipped_and_the_devices_words_stay_
         packet(FEATURES, &SOUND_FEATURES),
     ];
     let error = error_after(INITIALIZE, leftovers).await;
-    assert_eq!(error.to_string(), "The Trezor refused: \"got [2Jfar\" (failure 3). Nothing was signed.");
+    assert_eq!(error.to_string(), "The Trezor refused: \"got [2Jfar\" (failure 3).");
 }
 
 #[tokio::test]
