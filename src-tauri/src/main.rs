@@ -84,6 +84,13 @@ impl Shell {
 }
 
 fn main() -> ExitCode {
+    // The page computes little, so WebKitGTK's compiler would only cost memory, and make some of it executable.
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "the environment is the only switch")]
+    // SAFETY: no other thread exists yet.
+    unsafe {
+        env::set_var("JSC_useJIT", "false");
+    }
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let data_dir = match arguments.as_slice() {
         [] => env::var_os("AEGIS_OWNER_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from),

@@ -12,7 +12,7 @@ import { start, until } from "../support/process.mjs";
 import { newDesktop } from "../window/support/desktop.mjs";
 import { median } from "./timing.mjs";
 
-const [AGENTS, STARTS, SETTLE_MS, IDLE_MS, TICK_MS] = [50, 21, 15_000, 120_000, 10];
+const [AGENTS, STARTS, SETTLE_MS, IDLE_MS, TICK_MS] = [50, 41, 15_000, 120_000, 10];
 const [MOST_RATIO, MOST_IDLE_PERCENT] = [1.3, 1];
 const READY = `const [mark] = performance.getEntriesByName("ready"); return mark && performance.timeOrigin + mark.startTime;`;
 
