@@ -25,6 +25,8 @@ async function startMs(program) {
   const script = owner.home.write("timed", `#!/bin/sh\ndate +%s%3N >"$HOME/began"\nexec "${program}" "$@"\n`);
   chmodSync(script, 0o755);
   const app = await desktop.launch({}, script);
+  // The page notes the time itself. Asking sooner would put the driver's own scripts ahead of its first frame.
+  await sleep(500);
   const ready = await until("the first frame", () => app.driver.executeScript(READY));
   if (program === desktopProgram) await app.part("agent-1").see("Active", "0.1 ETH");
   await app.close();

@@ -4,5 +4,7 @@
 mod fixture;
 mod foreign;
 mod forgery;
+#[cfg(unix)]
+mod installed;
 mod package;
 mod start_here;
