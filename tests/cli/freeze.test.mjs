@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, test } from "node:test";
 
@@ -52,7 +52,7 @@ test("a freeze by name stops that agent alone, and unfreezing warns of a leaked 
 test("a stop needs no display, keychain, passphrase, terminal or database", async () => {
   const journal = join(owner.dataDir, "journal.sqlite");
   const garbage = Buffer.from("not a database".repeat(1000));
-  renameSync(journal, `${journal}.aside`);
+  const putBack = owner.setJournalAside();
   writeFileSync(journal, garbage);
   try {
     assert.equal((await owner.refused(["status"])).code, "journal_unusable");
@@ -63,7 +63,7 @@ test("a stop needs no display, keychain, passphrase, terminal or database", asyn
     assert.equal(stdout, "first on Practice: stopped\nsecond on Practice: stopped\n");
     assert.deepEqual(readFileSync(journal), garbage);
   } finally {
-    renameSync(`${journal}.aside`, journal);
+    putBack();
   }
   assert.deepEqual(await states(), ["frozen", "frozen"]);
 });
@@ -159,15 +159,13 @@ test("a stop that nodes refuse doesn't raise its fee, and turns to the wallet", 
 });
 
 test("a journal that was begun afresh doesn't shrink Stop all", async () => {
-  const journal = join(owner.dataDir, "journal.sqlite");
-  const move = (script) => run("sh", ["-ec", script, "sh", journal]);
-  await move('mkdir "$1.aside"; for f in "$1" "$1-wal" "$1-shm"; do [ ! -e "$f" ] || mv "$f" "$1.aside"; done');
+  const putBack = owner.setJournalAside();
   try {
     await owner.ok(["wallet", "add", "practice"]);
     assert.deepEqual(await states(), []);
     assert.deepEqual(stopped(await owner.ok(["freeze", "--all"])), [true, true]);
   } finally {
-    await move('rm -f "$1" "$1-wal" "$1-shm"; mv "$1.aside"/* "${1%/*}"; rmdir "$1.aside"');
+    putBack();
   }
 });
 

@@ -1,5 +1,6 @@
 // The owner's side: the `aegis-owner` command in a home folder of its own.
 import assert from "node:assert/strict";
+import { existsSync, renameSync, rmSync } from "node:fs";
 
 import { installAgent } from "./agent.mjs";
 import { connect } from "./chain.mjs";
@@ -84,6 +85,19 @@ export async function newOwner(env = {}, globalFlags = []) {
     },
 
     explain: (name, requestFile) => owner.ok(["explain", name, "--request-file", requestFile]),
+
+    /** Takes the database away, with the log that may hold all of its pages. Returns what puts it back. */
+    setJournalAside() {
+      const [journal, aside] = [`${dataDir}/journal.sqlite`, home.path("aside.sqlite")];
+      function move(from, to) {
+        for (const suffix of ["", "-wal", "-shm"]) {
+          rmSync(to + suffix, { force: true });
+          if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
+        }
+      }
+      move(journal, aside);
+      return () => move(aside, journal);
+    },
 
     /** The address of one of the practice network's venues. */
     async venue(id) {

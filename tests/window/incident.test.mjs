@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { createWalletClient, http } from "viem";
@@ -167,12 +167,8 @@ test("the guardian is refilled, and another is added and removed", async () => {
 
 test("with a damaged database, Stop all still stops every agent", async () => {
   await app.close();
-  const [journal, aside] = [owner.dataDir, owner.home.dir].map((folder) => `${folder}/journal.sqlite`);
-  function move(from, to) {
-    for (const suffix of ["", "-wal", "-shm"]) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
-  }
-  move(journal, aside);
-  writeFileSync(journal, "no database".repeat(1000));
+  const putBack = owner.setJournalAside();
+  writeFileSync(`${owner.dataDir}/journal.sqlite`, "no database".repeat(1000));
 
   app = await desktop.openApp();
   await app.at("Your agents couldn’t be listed");
@@ -181,7 +177,7 @@ test("with a damaged database, Stop all still stops every agent", async () => {
   await app.click("Stop all");
   await app.dialog.see("Every agent is stopped", /first\s+Stopped\s+second\s+Stopped/);
   await app.close();
-  move(aside, journal);
+  putBack();
   assert.deepEqual(await states(), ["frozen", "frozen"]);
 });
 
