@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{
-    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, NoticeKind, Progress, Question,
-    Session, Stop, Tripwires, Watch,
+    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, Progress, Question, Session, Stop,
+    Tripwires, Watch,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State};
 
-use crate::news::{News, notify};
+use crate::news::{News, announce, notify};
 use crate::sessions::Event;
 use crate::{Shell, window};
 
@@ -119,16 +119,9 @@ pub(crate) async fn watch(app: AppHandle) {
 /// Serves agents if the gateway is switched on, and passes on what wants the owner's attention.
 async fn attend(app: &AppHandle, session: &Session) {
     let shell = app.state::<Shell>();
-    let on_notice = |notice: &AgentNotice| {
-        let title = match notice.kind {
-            NoticeKind::Hold => "An action waits for you",
-            NoticeKind::Denial => "An action was denied",
-            NoticeKind::PolicyFile => "A policy file has changed",
-            NoticeKind::Gas => "An agent is low on gas",
-            NoticeKind::Expiry => "A permission runs out",
-        };
-        notify(app, title, &notice.message);
-        shell.news.publish(News::Notice(notice.clone()));
+    let on_notices = |notices: &[AgentNotice]| {
+        announce(app, notices);
+        shell.news.publish(News::Notices);
     };
     loop {
         if let Ok(owner) = shell.owner().await {
@@ -136,7 +129,7 @@ async fn attend(app: &AppHandle, session: &Session) {
             let _ = owner.switch_gateway(None).await;
             // The overview has the network to itself first.
             tokio::time::sleep(LOOK_EVERY).await;
-            let _ = owner.follow(Watch { every: LOOK_EVERY, webhook: None }, &on_notice, session).await;
+            let _ = owner.follow(Watch { every: LOOK_EVERY, webhook: None }, &on_notices, session).await;
         }
         tokio::time::sleep(RETRY_WATCH_AFTER).await;
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Freeze};
+use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Freeze, NoticeKind};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State};
@@ -11,11 +11,15 @@ use tauri_plugin_notification::NotificationExt;
 use crate::Shell;
 use crate::sessions::lock;
 
+/// More notices of one kind at once become one notification, so that a fleet doesn't bury the desktop.
+const MOST_SHOWN_APART: usize = 3;
+
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", content = "what", rename_all = "camelCase")]
 pub(crate) enum News {
     Alert(Alert),
-    Notice(AgentNotice),
+    /// The screens should look again.
+    Notices,
     /// Agents whose tripwires nothing watched while the app was closed.
     WentUnwatched(Vec<AgentView>),
     Stopping,
@@ -47,6 +51,29 @@ pub(crate) fn follow_news(shell: State<'_, Shell>, channel: Channel<News>) {
     let mut delivery = lock(&shell.news.0);
     delivery.waiting.retain(|news| channel.send(news.clone()).is_err());
     delivery.channel = Some(channel);
+}
+
+pub(crate) fn announce(app: &AppHandle, notices: &[AgentNotice]) {
+    let mut notices: Vec<_> = notices.iter().collect();
+    notices.sort_by_key(|notice| notice.kind);
+    for alike in notices.chunk_by(|one, next| one.kind == next.kind) {
+        match alike {
+            [first, others @ ..] if alike.len() > MOST_SHOWN_APART => {
+                notify(app, title(first.kind), &format!("{} And {} more.", first.message, others.len()));
+            }
+            few => few.iter().for_each(|notice| notify(app, title(notice.kind), &notice.message)),
+        }
+    }
+}
+
+fn title(kind: NoticeKind) -> &'static str {
+    match kind {
+        NoticeKind::Hold => "An action waits for you",
+        NoticeKind::Denial => "An action was denied",
+        NoticeKind::PolicyFile => "A policy file has changed",
+        NoticeKind::Gas => "An agent is low on gas",
+        NoticeKind::Expiry => "A permission runs out",
+    }
 }
 
 /// A desktop notification, where the desktop has them. The window shows the same news.

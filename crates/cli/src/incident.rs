@@ -78,11 +78,15 @@ impl Context {
             ready.notify_one();
         };
         let on_alert = |alert: &Alert| Report::new(alert, &alert.message).print(self.json);
-        let on_notice = |notice: &AgentNotice| Report::new(notice, &notice.message).print(self.json);
+        let on_notices = |notices: &[AgentNotice]| {
+            for notice in notices {
+                Report::new(notice, &notice.message).print(self.json);
+            }
+        };
         // The line that says that it is ready comes first.
         let following = async {
             tokio::select! {
-                () = ready.notified(), if notices => self.owner.follow(watch.clone(), &on_notice, &self.session).await,
+                () = ready.notified(), if notices => self.owner.follow(watch.clone(), &on_notices, &self.session).await,
                 () = self.session.cancelled() => Ok(()),
             }
         };

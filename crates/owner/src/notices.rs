@@ -23,23 +23,26 @@ const DENIALS_PER_LOOK: u32 = 100;
 type Found = (String, AgentNotice);
 
 impl Owner {
-    /// Runs until the session is cancelled. What can't be read is tried again at the next look.
+    /// Runs until the session is cancelled. `on_notices` gets what is new at a look, if anything is.
+    /// What can't be read is tried again at the next look.
     pub async fn follow(
         &self,
         watch: Watch,
-        on_notice: &(dyn Fn(&AgentNotice) + Sync),
+        on_notices: &(dyn Fn(&[AgentNotice]) + Sync),
         session: &Session,
     ) -> Result<()> {
         let webhook = watch.webhook.map(|url| Endpoint::parse(url.expose_secret())).transpose()?;
         let tell = async |told: &mut HashSet<String>, found: Result<Vec<Found>>| {
-            for (_, notice) in found
+            let notices: Vec<_> = found
                 .unwrap_or_default()
                 .into_iter()
-                .filter(|(key, _)| told.insert(key.clone()))
-                .collect::<Vec<_>>()
-            {
-                on_notice(&notice);
-                crate::incident::post(webhook.as_ref(), &notice, session).await;
+                .filter_map(|(key, notice)| told.insert(key).then_some(notice))
+                .collect();
+            if !notices.is_empty() {
+                on_notices(&notices);
+            }
+            for notice in &notices {
+                crate::incident::post(webhook.as_ref(), notice, session).await;
             }
         };
         let journal = async {

@@ -36,7 +36,6 @@ fn the_windows_types_are_current() {
     let declarations = declarations!(
         ActivityFilter,
         ActivityPage,
-        AgentNotice,
         AgentView,
         Diagnosis,
         ExportFormat,

@@ -73,7 +73,7 @@ export async function newDesktop(owner) {
       assert.ok(item, stdout + stderr);
       await call("Event", `int32:${parseInt(item)}`, "string:clicked", "variant:int32:0", "uint32:0");
     }
-    return { notified: monitor.printed, choose };
+    return { notified: monitor.printed, output: monitor.output, choose };
   }
 
   /** Starts the app, with `extraEnv` added to its environment. `application` is a program that runs it. */

@@ -5,7 +5,7 @@ import { stopping } from "./stopping.svelte";
 /** Tripwires that went off, until the owner dismisses them. */
 export const alerts = $state<Alert[]>([]);
 
-/** How many notices have come, for screens that then look again. */
+/** How often notices have come, for screens that then look again. */
 export const notices = $state({ count: 0 });
 
 /** By account: since when an agent had gone unwatched as the app opened, until the owner dismisses that. */
@@ -17,7 +17,7 @@ const awaited: { resolve: (freeze: Freeze) => void; reject: (failure: Failure) =
 export function followNews(): void {
   void backend.followNews((news) => {
     if (news.kind === "alert") alerts.push(news.what);
-    else if (news.kind === "notice") notices.count += 1;
+    else if (news.kind === "notices") notices.count += 1;
     else if (news.kind === "wentUnwatched") for (const agent of news.what) gaps.set(agent.account, agent.unwatchedSince);
     else if (news.kind === "stopped") awaited.shift()?.resolve(news.what);
     else if (news.kind === "stopFailed") awaited.shift()?.reject(news.what);

@@ -29,14 +29,14 @@ pub enum Health {
 }
 
 /// Something that wants the owner's attention, short of a tripwire.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize)]
 pub struct AgentNotice {
     pub agent: String,
     pub kind: NoticeKind,
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum NoticeKind {
     Hold,

@@ -22,7 +22,7 @@ export function toFailure(thrown: unknown): Failure {
 /** What happens without the window having asked: a tripwire, a notice, or a stop from the tray. */
 export type News =
   | { kind: "alert"; what: T.Alert }
-  | { kind: "notice"; what: T.AgentNotice }
+  | { kind: "notices" }
   | { kind: "wentUnwatched"; what: T.AgentView[] }
   | { kind: "stopping" }
   | { kind: "stopped"; what: T.Freeze }

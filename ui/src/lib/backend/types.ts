@@ -58,8 +58,6 @@ permission: string, service: ServiceChoice, };
 
 export type AgentKind = "own" | "hosted" | "nexus" | "chaingpt";
 
-export type AgentNotice = { agent: string, kind: NoticeKind, message: string, };
-
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
 export type AgentView = { name: string, kind: AgentKind, 
@@ -438,8 +436,6 @@ unsupported: string | null,
  * Why they can't use the bundler route here.
  */
 bundlerUnsupported: string | null, };
-
-export type NoticeKind = "hold" | "denial" | "gas" | "expiry" | "policyFile";
 
 export type OldKey = { address: string, gas: Money, 
 /**
