@@ -165,6 +165,13 @@ impl Practice {
         seed::welcome(&node, owner).await
     }
 
+    /// Moves an address's nonce out of Sepolia's reach, and gives it nothing. Call it before it signs anything here.
+    /// A later [`welcome`](Self::welcome) gives it nothing either.
+    pub async fn set_apart(&self, address: Address) -> Result<()> {
+        let (node, _turn) = self.operator().await?;
+        seed::set_apart(&node, address).await
+    }
+
     /// Sends `calldata`, a salt and then creation code, to the CREATE2 deployer, unless the contract is there.
     pub async fn deploy(&self, calldata: &[u8]) -> Result<Address> {
         let (node, _turn) = self.operator().await?;

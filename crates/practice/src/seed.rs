@@ -208,7 +208,15 @@ pub(crate) async fn welcome(node: &Node, owner: Address) -> Result<()> {
     node.call(Contract::Usdc.address(), mintCall { to: owner, amount: dollars(100_000) }).await?;
     node.send(Some(weth), ether(10), Vec::new()).await?;
     node.call(weth, transferCall { to: owner, amount: ether(10) }).await?;
-    // The nonce comes last because it marks the welcome as done, and a new block gets it saved.
-    node.control("anvil_setNonce", (owner, U64::from(FIRST_NONCE))).await?;
+    // The nonce comes last because it marks the welcome as done.
+    set_apart(node, owner).await
+}
+
+pub(crate) async fn set_apart(node: &Node, address: Address) -> Result<()> {
+    if is_welcomed(node, address).await? {
+        return Ok(());
+    }
+    node.control("anvil_setNonce", (address, U64::from(FIRST_NONCE))).await?;
+    // A new block gets it saved.
     node.control("evm_mine", [(); 0]).await
 }
