@@ -5,43 +5,13 @@ import { test } from "node:test";
 import { getAddress, isAddressEqual } from "viem";
 
 import { installAgent, NOT_PERMITTED, OVER_A_LIMIT } from "../support/agent.mjs";
-import { bareChain, call, CREATE2_DEPLOYER, eth, newAddress, transfer, usdc } from "../support/chain.mjs";
+import { CREATE2_DEPLOYER, eth, newAddress, transfer, usdc } from "../support/chain.mjs";
 import { emulatedWallet, previewsIn, shownBy } from "../support/devices.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
+import { SEPOLIA, SEPOLIA_USDC as USDC, sepoliaLike } from "../support/sepolia.mjs";
 
-const SEPOLIA = 11155111;
-// Ledger has signed a description of the token at this address on Sepolia.
-const USDC = "0x1c7D4B196Cb0C7B01d743Fbc6116a902379C7238";
-const OTHER_TOKENS = ["0x08210F9170F89Ab7658F0B5E3fF39b0E03C594D4", "0xfFf9976782d46CC05630D1f6eBAb18b2324d6B14"];
 const RECIPIENTS = [PAYEE, newAddress(), newAddress(), newAddress(), newAddress()];
 const policy = (limit) => payerPolicy({ limit, constraints: { allowedRecipients: RECIPIENTS } });
-
-const usdcCode = await practiceUsdcCode();
-
-async function practiceUsdcCode() {
-  const { chain, tokens, server } = await (await newOwner()).practiceUp();
-  const code = await chain.getCode({ address: await chain.read(tokens.USDC, "implementation() returns (address)") });
-  await server.stop();
-  return code;
-}
-
-/** A chain that has the EntryPoint, USDC and nothing of ours, where `holder` has 10 ETH and 1,000 USDC. */
-async function likeSepolia(holder) {
-  const [chain, issuer] = [await bareChain(SEPOLIA), newAddress()];
-  // A withdrawal looks at each of the preset's tokens.
-  for (const address of [USDC, ...OTHER_TOKENS]) await chain.setCode({ address, bytecode: usdcCode });
-  await chain.impersonateAccount({ address: issuer });
-  for (const address of [issuer, holder]) await chain.setBalance({ address, value: eth("10") });
-  const initialize = "initialize(string,string,string,uint8,address,address,address,address)";
-  for (const { data } of [
-    call(USDC, initialize, ["USDC", "USDC", "USD", 6, issuer, issuer, issuer, issuer]),
-    call(USDC, "configureMinter(address,uint256)", [issuer, usdc("1000")]),
-    call(USDC, "mint(address,uint256)", [holder, usdc("1000")]),
-  ]) {
-    await chain.receiptOf(await chain.sendTransaction({ account: issuer, chain: null, to: USDC, data }));
-  }
-  return chain;
-}
 
 function assertSays({ Message }, ...phrases) {
   for (const phrase of phrases) assert.ok(Message.includes(phrase), `"${phrase}" isn't in: ${Message}`);
@@ -57,7 +27,9 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
   test(`every order is read on a ${model}`, async (t) => {
     const device = await emulatedWallet(wallet, options);
     t.after(() => device.stop());
-    const [owner, chain] = await Promise.all([newOwner(device.env), likeSepolia(device.address)]);
+    const [owner, chain] = await Promise.all([newOwner(device.env), sepoliaLike()]);
+    await chain.setBalance({ address: device.address, value: eth("10") });
+    await chain.giveUsdc(device.address, usdc("1000"));
     await owner.ok(["network", "set", "sepolia", "--rpc-url", chain.rpcUrl, "--agent-rpc-url", chain.rpcUrl]);
     await owner.ok(["wallet", "add", wallet]);
     const [{ address: guardian }] = (await owner.ok(["guardian", "status", "--network", "sepolia"])).guardians;

@@ -93,10 +93,15 @@ export function connect(rpcUrl) {
     }));
 }
 
-/** An anvil that stands for a real network: it has the EntryPoint and the CREATE2 deployer, and nothing of ours. */
-export async function bareChain(chainId, { port = 0, timestamp } = {}) {
+/**
+ * An anvil that stands for a real network: it has the EntryPoint and the CREATE2 deployer, and nothing of ours.
+ * With `blockTime`, in seconds, it makes blocks by the clock and not for each transaction. It keeps the state of
+ * `history` blocks.
+ */
+export async function bareChain(chainId, { port = 0, timestamp, blockTime, history = blockTime ? 1024 : 300 } = {}) {
   const program = join(foundryBin("anvil"), "anvil");
-  const options = ["--host", "127.0.0.1", "--port", String(port), "--accounts", "0", "--prune-history", "256"];
+  const options = ["--host", "127.0.0.1", "--port", String(port), "--accounts", "0", "--prune-history", String(history)];
+  if (blockTime) options.push("--block-time", String(blockTime));
   if (timestamp) options.push("--timestamp", String(timestamp));
   const anvil = start(program, [...options, "--chain-id", String(chainId)]);
   const [, address] = await anvil.printed(/Listening on (\S+)\n/);
