@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { isAddress } from "viem";
 
-import { ENTRY_POINT, PRACTICE_CHAIN_ID, transfer, usdc } from "../support/chain.mjs";
+import { ENTRY_POINT, newAddress, PRACTICE_CHAIN_ID, transfer, usdc } from "../support/chain.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { freePort, listen, until } from "../support/process.mjs";
 
@@ -59,6 +59,27 @@ test("the practice network", async (t) => {
     assert.equal(await spentToday(), "30 USDC");
     assert.equal(await chain.balanceOf(PAYEE, tokens.USDC), usdc("30"));
   });
+});
+
+test("a rough practice network answers as a public RPC does, but not to the app's own control of it", async () => {
+  const owner = await newOwner();
+  const { chain, tokens, rpcUrl, server, owner: wallet } = await owner.practiceUp(["--port", "0", "--rough"]);
+  const block = await chain.getBlockNumber();
+  await assert.rejects(chain.request({ method: "web3_sha3", params: ["0x"] }), /does not exist/);
+  assert.equal(await chain.estimateGas({ account: wallet, to: newAddress(), value: 1n }), 204_600n);
+  assert.equal(await chain.estimateMaxPriorityFeePerGas(), 1_000_000n);
+  const fromPage = await fetch(rpcUrl, { method: "POST", body: '{"jsonrpc":"2.0","id":1,"method":"anvil_mine"}' });
+  assert.equal(fromPage.status, 415);
+
+  const reads = await Promise.allSettled(Array.from({ length: 25 }, () => chain.balanceOf(PAYEE, tokens.USDC)));
+  assert.equal(reads.filter(({ status }) => status === "fulfilled").length, 20);
+  assert.equal((await owner.refused(["practice", "up"])).code, "practice_already_running");
+  await until("empty blocks", async () => (await chain.getBlockNumber()) > block + 1n);
+
+  await server.stop();
+  const smooth = await owner.practiceUp([]);
+  assert.ok(await smooth.chain.request({ method: "web3_sha3", params: ["0x"] }));
+  assert.equal((await smooth.chain.getBlock()).gasLimit, 30_000_000n);
 });
 
 test("a port that is taken is named", async () => {

@@ -22,7 +22,8 @@ async function through(switches) {
   const rpc = await roughProxy(chain.rpcUrl, switches);
   const toCall = ([method, ...params], id) => ({ jsonrpc: "2.0", id, method, params });
   async function post(body) {
-    const response = await fetch(rpc.url, { method: "POST", body: JSON.stringify(body) });
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(rpc.url, { method: "POST", headers, body: JSON.stringify(body) });
     const isJson = response.headers.get("content-type") === "application/json";
     return { status: response.status, body: isJson ? await response.json() : {} };
   }

@@ -41,7 +41,7 @@ impl Context {
     pub(crate) async fn run(&self, command: Command) -> Result<Report> {
         let owner = &self.owner;
         match command {
-            Command::Practice(Practice::Up { port }) => self.practice_up(port).await,
+            Command::Practice(Practice::Up { port, rough }) => self.practice_up(port, rough).await,
             Command::Network(command) => self.network(command).await,
             Command::Wallet(Wallet::Test { kind, account }) => {
                 let test = owner
@@ -183,14 +183,21 @@ impl Context {
         }
     }
 
-    async fn practice_up(&self, port: Option<u16>) -> Result<Report> {
-        let practice = self.owner.start_practice(port, &self.session).await?;
+    async fn practice_up(&self, port: Option<u16>, rough: bool) -> Result<Report> {
+        let practice = if rough {
+            self.owner.start_rough_practice(port, &self.session).await?
+        } else {
+            self.owner.start_practice(port, &self.session).await?
+        };
         if !self.owner.runs_practice().await {
             let message = format!("The practice network is running already, at {}.", practice.rpc_url);
             return Err(Error::new("practice_already_running", message));
         }
         Report::new(&practice, "").print(true);
         terminal::say("The practice network is ready. Ctrl-C saves and stops it.");
+        if rough {
+            terminal::say("It is as rough as a public RPC, so expect waits.");
+        }
         tokio::select! {
             error = self.owner.practice_ended() => return Err(error),
             () = self.session.cancelled() => {}

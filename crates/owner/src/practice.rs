@@ -9,12 +9,31 @@ use crate::{Owner, PracticeView, Session, Stage};
 impl Owner {
     /// Starts the network, unless this or another process runs it already.
     pub async fn start_practice(&self, port: Option<u16>, session: &Session) -> Result<PracticeView> {
+        self.bring_practice_up(port, false, session).await
+    }
+
+    /// As [`Self::start_practice`], but a network that this starts answers as a public RPC does.
+    pub async fn start_rough_practice(&self, port: Option<u16>, session: &Session) -> Result<PracticeView> {
+        self.bring_practice_up(port, true, session).await
+    }
+
+    async fn bring_practice_up(
+        &self,
+        port: Option<u16>,
+        rough: bool,
+        session: &Session,
+    ) -> Result<PracticeView> {
         let practice = self.practice();
         let mut ours = self.practice_network.lock().await;
         if !practice.is_running().await {
             *ours = None;
+            let progress = |news: &str| session.report(None, Stage::Preparing, news);
             let start = async {
-                Ok(practice.start(port, |news| session.report(None, Stage::Preparing, news)).await?)
+                Ok(if rough {
+                    practice.start_rough(port, progress).await
+                } else {
+                    practice.start(port, progress).await
+                }?)
             };
             *ours = Some(session.unless_cancelled(start).await?);
         }

@@ -1,6 +1,7 @@
 // Runs anvil for as long as standard input stays open, so that it ends with the app however the app ends.
 // It also saves the chain, because anvil's own saving is not atomic and rewrites an idle chain again and again.
 // And it stands in front of anvil, to suggest lower fees than anvil can: see TIP.
+// Given the rough proxy's module, it sends every request through that, except those for CONTROL.
 //
 // Prints the port once the chain is ready. Saves nothing until a line arrives, so a half-seeded chain is never kept.
 import { spawn } from "node:child_process";
@@ -11,19 +12,22 @@ import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 
 const POLL_MS = 500;
-// Views read the newest block's time, so an idle chain still needs blocks.
-const IDLE_BLOCK_MS = 30_000;
+const CONTROL = "/?control";
+const BLOCK_GAS = `0x${(30_000_000).toString(16)}`;
 // anvil never suggests less than 1 gwei. The agent's tools simulate with no gas limit, so their key must hold a whole
 // block's fees: at that price 0.03 ETH, and at this one, 0.001 gwei as on a rollup, what an owner would give it.
 const TIP = "0xf4240";
 const TIP_METHOD = "eth_maxPriorityFeePerGas";
 const host = "127.0.0.1";
 
-const [stateFile, wantedPort, program, ...options] = process.argv.slice(1);
+const [stateFile, wantedPort, roughModule, program, ...options] = process.argv.slice(1);
 process.title = "aegis-owner-practice";
+// Views read the newest block's time, so an idle chain still needs blocks. Lag is counted in blocks, and needs more.
+const IDLE_BLOCK_MS = roughModule ? 900 : 30_000;
 
 const saved = existsSync(stateFile) ? ["--load-state", stateFile] : [];
 const anvil = spawn(program, ["--host", host, "--port", "0", ...options, ...saved], {
@@ -58,15 +62,18 @@ async function rpc(method, ...params) {
 async function relay(incoming, outgoing) {
   const { method, url: path, headers } = incoming;
   const chunks = [];
+  const to = path === CONTROL ? port : publicPort;
   const upstream = incoming
     .on("data", (chunk) => chunks.push(chunk))
-    .pipe(request({ host, port, method, path, headers }));
+    .pipe(request({ host, port: to, method, path, headers }));
   const [response] = await once(
     upstream.on("error", () => outgoing.destroy()),
     "response",
   );
   const body = Buffer.concat(chunks);
-  if (!body.includes(TIP_METHOD)) return pipeline(response, outgoing.writeHead(response.statusCode, response.headers));
+  if (!body.includes(TIP_METHOD) || response.statusCode !== 200) {
+    return pipeline(response, outgoing.writeHead(response.statusCode, response.headers));
+  }
 
   const askingForTip = [JSON.parse(body)].flat().filter(({ method }) => method === TIP_METHOD);
   const replies = await json(response);
@@ -93,7 +100,18 @@ async function save() {
 // A loaded chain would carry on from the moment at which it was saved.
 const newest = await rpc("eth_getBlockByNumber", "latest", false);
 await rpc("evm_setTime", Math.max(Math.ceil(Date.now() / 1000), Number(newest.timestamp)));
+// A rough run leaves larger blocks behind.
+await rpc("evm_setBlockGasLimit", BLOCK_GAS);
 await rpc("evm_mine");
+
+let publicPort = port;
+if (roughModule) {
+  const { ROUGH, roughProxy } = await import(pathToFileURL(roughModule));
+  const proxy = await roughProxy(`http://${host}:${port}`, ROUGH);
+  // Only tests read its record of calls.
+  setInterval(() => (proxy.calls = []), POLL_MS);
+  publicPort = new URL(proxy.url).port;
+}
 
 const front = createServer((incoming, outgoing) => relay(incoming, outgoing).catch(() => outgoing.destroy()));
 // Closing an idle connection would race with a client that is about to use it again.

@@ -4,6 +4,7 @@
 
 mod error;
 mod node;
+mod rough;
 mod running;
 mod seed;
 mod tools;
@@ -25,6 +26,7 @@ use url::Url;
 pub use crate::error::Error;
 use crate::error::Result;
 use crate::node::{Node, OPERATOR};
+use crate::rough::Modules;
 pub use crate::running::Running;
 use crate::seed::Contract;
 use crate::tools::Tools;
@@ -130,6 +132,20 @@ impl Practice {
 
     /// Starts the network on `port`, or where it last ran. Port 0 is any free one.
     pub async fn start(&self, port: Option<u16>, progress: impl Fn(&str)) -> Result<Running> {
+        self.launch(port, None, progress).await
+    }
+
+    /// As [`start`](Self::start), but the network answers as a public RPC does: throttled, behind and pruned.
+    pub async fn start_rough(&self, port: Option<u16>, progress: impl Fn(&str)) -> Result<Running> {
+        self.launch(port, Some(Modules::unpack()?), progress).await
+    }
+
+    async fn launch(
+        &self,
+        port: Option<u16>,
+        rough: Option<Modules>,
+        progress: impl Fn(&str),
+    ) -> Result<Running> {
         let lock = Lock::try_acquire(&self.data, "practice network")?.ok_or(Error::AlreadyRunning)?;
         // A network whose parent was just killed may still be saving itself.
         let predecessor_gone = async {
@@ -145,7 +161,7 @@ impl Practice {
         let tools = Tools::install_if_missing(&progress).await?;
 
         progress("Starting the practice network.");
-        let (mut running, port) = Running::launch(&tools, folder.clone(), port, lock).await?;
+        let (mut running, port) = Running::launch(&tools, folder.clone(), port, rough, lock).await?;
         private_file::write(&folder.join(PORT_FILE), port.to_string().as_bytes(), Replace::Yes)?;
         let node = Node::new(self.rpc_url()?)?;
         node.control("anvil_impersonateAccount", (OPERATOR,)).await?;

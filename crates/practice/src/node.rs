@@ -23,7 +23,9 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Node(RpcClient);
 
 impl Node {
-    pub(crate) fn new(url: Url) -> Result<Self> {
+    pub(crate) fn new(mut url: Url) -> Result<Self> {
+        // The keeper passes these requests straight to anvil, even when the network is rough.
+        url.set_query(Some("control"));
         // reqwest needs a provider even for plain HTTP. This fails only when there already is one.
         #[expect(
             deprecated,
@@ -86,7 +88,13 @@ impl Node {
         let address = CREATE2_DEPLOYER.create2_from_code(salt, code);
         if self.request::<Bytes>("eth_getCode", (address, "latest")).await?.is_empty() {
             self.send(Some(CREATE2_DEPLOYER), U256::ZERO, calldata.to_vec()).await?;
+            self.settle().await?;
         }
         Ok(address)
+    }
+
+    /// Gets what was just done saved, and shown even by a rough network's node that is a block behind.
+    pub(crate) async fn settle(&self) -> Result<()> {
+        self.control("anvil_mine", (U64::from(2),)).await
     }
 }

@@ -113,6 +113,8 @@ export async function roughProxy(target, switches = {}) {
 
   const server = createServer(async (incoming, outgoing) => {
     proxy.requests += 1;
+    // A web page may post plain text without asking first, and the chain would take it from us as JSON.
+    if (!incoming.headers["content-type"]?.startsWith("application/json")) return outgoing.writeHead(415).end();
     try {
       const request = parse(await text(incoming));
       const { status, body } = await (request ? answer(request) : failure(null, refusals.unreadable()));

@@ -10,6 +10,7 @@ use tokio::process::{Child, ChildStdin, Command};
 
 use crate::CHAIN_ID;
 use crate::error::{Error, Result};
+use crate::rough::Modules;
 use crate::tools::Tools;
 
 /// A practice network that this process runs. Dropping it, or this process's end, also saves and stops it.
@@ -27,12 +28,19 @@ const LOG: &str = "anvil.log";
 
 impl Running {
     /// Starts anvil with the chain saved in `folder`, if there is one, and returns the port that it listens on.
-    pub(crate) async fn launch(tools: &Tools, folder: PathBuf, port: u16, lock: Lock) -> Result<(Self, u16)> {
+    pub(crate) async fn launch(
+        tools: &Tools,
+        folder: PathBuf,
+        port: u16,
+        rough: Option<Modules>,
+        lock: Lock,
+    ) -> Result<(Self, u16)> {
         let log = folder.join(LOG);
         let mut command = Command::new(&tools.node);
         command
             .args(["--input-type=module", "--eval", include_str!("keeper.mjs"), "--", "chain.json"])
             .arg(port.to_string())
+            .arg(rough.as_ref().map(Modules::entry).unwrap_or_default())
             .arg(&tools.anvil)
             .args(["--chain-id", &CHAIN_ID.to_string(), "--base-fee", "1000000"])
             // No well-known keys, no requests from web pages, and no history spilled into the home folder.

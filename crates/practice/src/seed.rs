@@ -217,6 +217,5 @@ pub(crate) async fn set_apart(node: &Node, address: Address) -> Result<()> {
         return Ok(());
     }
     node.control("anvil_setNonce", (address, U64::from(FIRST_NONCE))).await?;
-    // A new block gets it saved.
-    node.control("evm_mine", [(); 0]).await
+    node.settle().await
 }

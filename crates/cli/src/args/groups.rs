@@ -14,6 +14,9 @@ pub(crate) enum Practice {
         /// Remembered for next time
         #[arg(long, value_name = "N")]
         port: Option<u16>,
+        /// Answer as a public RPC does: throttled, a block behind, pruned, and with dearer gas
+        #[arg(long)]
+        rough: bool,
     },
 }
 
