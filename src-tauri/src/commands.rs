@@ -1,9 +1,9 @@
 //! One command for each method of `Owner` that setups and orders use. They decide nothing.
 
 use aegis_owner_core::{
-    Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings, NetworkView,
-    OpenOrder, Order, Outcome, Owner, PolicyForm, Remedy, Review, Role, Route, Signing, WalletAccount,
-    WalletChoice, WalletKind, WalletView,
+    AssetView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings,
+    NetworkView, OpenOrder, Order, Outcome, Owner, PolicyForm, Remedy, Review, Role, Route, Signing,
+    WalletAccount, WalletChoice, WalletKind, WalletView,
 };
 use tauri::State;
 use tauri::ipc::Channel;
@@ -120,6 +120,16 @@ pub(crate) async fn check_funding(
     funding: Funding,
 ) -> Result<FieldCheck, Error> {
     shell.owner().await?.check_funding(&network, &funding).await
+}
+
+#[tauri::command]
+pub(crate) async fn hidden_tokens(
+    shell: State<'_, Shell>,
+    network: String,
+    owner: String,
+    funding: Funding,
+) -> Result<Vec<AssetView>, Error> {
+    shell.owner().await?.hidden_tokens(&network, &owner, &funding).await
 }
 
 #[tauri::command]

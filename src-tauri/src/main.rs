@@ -138,6 +138,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             commands::check_form,
             commands::check_agent,
             commands::check_funding,
+            commands::hidden_tokens,
             commands::funding_advice,
             commands::save_draft,
             commands::address_code,

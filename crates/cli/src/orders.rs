@@ -15,10 +15,8 @@ impl Context {
     pub(crate) async fn give(&self, orders: Vec<Order>) -> Report {
         let mut results = Vec::new();
         for order in orders {
-            results.push(
-                self.carry_out(async || self.owner.plan(order.clone(), self.signing, &self.session).await)
-                    .await,
-            );
+            let plan = async || self.owner.plan(order.clone(), self.signing, &self.session).await;
+            results.push(self.carry_out(Some(&order), plan).await);
         }
         summed(results)
     }
@@ -31,7 +29,7 @@ impl Context {
                 Some(remedy) => self.owner.unstick(&order.id, remedy, &self.session).await,
                 None => self.owner.resume(&order.id, &self.session).await,
             };
-            match self.carry_out(plan).await {
+            match self.carry_out(None, plan).await {
                 // Finishing an earlier order made this one pointless.
                 Err(error) if error.code == "unknown_order" => {}
                 result => results.push(result),
@@ -54,19 +52,26 @@ impl Context {
         Ok(Report::new(json!({ "discarded": discarded }), text))
     }
 
-    /// With whether any step was left to do.
+    /// With whether any step was left to do. An order that is resumed isn't `given`.
     async fn carry_out(
         &self,
+        given: Option<&Order>,
         plan: impl AsyncFn() -> Result<Review, Error>,
     ) -> Result<(Outcome, bool), Error> {
         let mut reviews = 1..=REVIEWS;
         loop {
             let review = plan().await?;
             terminal::say(&text::review(&review));
+            for warning in text::hidden_tokens(&review, matches!(given, Some(Order::Fund { .. }))) {
+                terminal::say(&warning);
+            }
             let acknowledged = self.accept(&review).await?;
             match self.owner.apply(&review.id, &acknowledged, &self.session).await {
                 Err(error) if error.code == "stale_review" && reviews.next() < Some(REVIEWS) => {
                     terminal::say(&error.message)
+                }
+                Err(error) if error.code == "blind_signing_off" => {
+                    return Err(error.and(text::without_blind_signing(&review, given.is_some())));
                 }
                 result => {
                     return Ok((result?, review.steps.iter().any(|step| step.state != StepState::Done)));

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use aegis_chain::{Act, Funds, Network, Rpc};
 use aegis_policy::{Amount, MAX_ASSETS, Route, Warning, parse_address};
+use aegis_wallets::hides_token;
 use alloy::primitives::{Address, U256};
 use futures_util::future::join_all;
 
 use crate::error::{Error, Result, refuse};
 use crate::gas::{TOPPED_UP_OPERATIONS, operation_gas};
 use crate::link::{Link, learn_token, listed_assets};
+use crate::networks::asset_view;
 use crate::view::{echo, warning};
-use crate::{FieldCheck, Funding, FundingAdvice, Owner, Payment};
+use crate::{AssetView, FieldCheck, Funding, FundingAdvice, Owner, Payment};
 
 const WHOLE_BLOCK_GAS: u64 = 60_000_000;
 
@@ -42,6 +44,20 @@ impl Transfers {
 impl Owner {
     pub async fn check_funding(&self, network: &str, funding: &Funding) -> Result<FieldCheck> {
         Ok(read(&mut self.network(network)?, funding).await.1)
+    }
+
+    /// The tokens in `funding` that the owner's device can't show, and so would sign only blind.
+    pub async fn hidden_tokens(
+        &self,
+        network: &str,
+        owner: &str,
+        funding: &Funding,
+    ) -> Result<Vec<AssetView>> {
+        let mut network = self.network(network)?;
+        let model = self.enrolled(parse_address(owner, &network.catalog)?).await?.model;
+        let tokens = read(&mut network, funding).await.0.tokens.into_keys();
+        let hidden = tokens.filter(|&token| hides_token(model, network.chain_id(), token));
+        Ok(hidden.filter_map(|token| network.catalog.asset(token)).map(asset_view).collect())
     }
 
     pub async fn funding_advice(&self, network: &str, owner: &str) -> Result<FundingAdvice> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use aegis_chain::{Endpoint, Network, Rpc, check_bundler};
-use aegis_policy::without_secret;
+use aegis_policy::{Asset, without_secret};
 use aegis_store::lock::Lock;
 use aegis_store::private_file::{self, FileError, Replace};
 use secrecy::{ExposeSecret, SecretString};
@@ -208,13 +208,13 @@ pub(crate) fn bundler_unsupported(network: &Network) -> Option<String> {
     })
 }
 
+pub(crate) fn asset_view(asset: &Asset) -> AssetView {
+    AssetView { symbol: asset.symbol.clone(), address: asset.address.to_string(), decimals: asset.decimals }
+}
+
 fn view(network: &Network) -> NetworkView {
     let catalog = &network.catalog;
-    let assets = crate::link::listed_assets(catalog).map(|asset| AssetView {
-        symbol: asset.symbol.clone(),
-        address: asset.address.to_string(),
-        decimals: asset.decimals,
-    });
+    let assets = crate::link::listed_assets(catalog).map(asset_view);
     let venues = catalog.venues.iter().map(|venue| VenueView {
         id: venue.id.clone(),
         label: venue.label.clone(),

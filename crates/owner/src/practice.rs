@@ -38,7 +38,7 @@ impl Owner {
             *ours = Some(session.unless_cancelled(start).await?);
         }
         self.equip_practice(&Contracts::new(true)?).await?;
-        let tokens = aegis_practice::catalog().tokens.into_iter();
+        let tokens = practice.catalog()?.tokens.into_iter();
         Ok(PracticeView {
             rpc_url: practice.rpc_url()?.origin().ascii_serialization(),
             chain_id: CHAIN_ID,
@@ -84,7 +84,7 @@ impl Owner {
         let url = Endpoint::from(self.practice().rpc_url()?);
         Ok(Network {
             label: "Practice".into(),
-            catalog: aegis_practice::catalog(),
+            catalog: self.practice().catalog()?,
             practice: true,
             real_money: false,
             agent_tools: true,

@@ -197,7 +197,7 @@ fn gas_budget_fits(policy: &Policy, route: Route) -> Result<()> {
         (Route::Direct, false) => refuse(
             "gas_budget_unused",
             "A gas budget is for the bundler route; on the direct route the agent key pays its own fees. Remove \
-             it, or choose the bundler route.",
+             it, or choose \"Through a bundler\" (--route bundler).",
         ),
         _ => Ok(()),
     }

@@ -35,19 +35,22 @@ pub const CHAIN_ID: u64 = 11_155_111;
 
 const DEFAULT_PORT: u16 = 47_820;
 const PORT_FILE: &str = "port";
+const CHAIN_FILE: &str = "chain.json";
+/// Says where the saved chain has its USDC, so that it is known while the network is down.
+const USDC_FILE: &str = "usdc";
 const KEY_FILE: &str = "wallet.key";
 const RETRY: Duration = Duration::from_millis(50);
 /// How long a healthy network may take to answer, or to save itself and stop.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// The practice network's tokens, feeds and venues, which are the same in every data folder.
+/// A new practice network's tokens, feeds and venues. For one that is saved, see [`Practice::catalog`].
 pub fn catalog() -> Catalog {
+    catalog_with(seed::USDC)
+}
+
+fn catalog_with(usdc: Address) -> Catalog {
     let feed = |contract: Contract| Some(Feed { address: contract.address(), max_age: 3_600 });
-    let asset = |contract: Contract, symbol: &str, decimals| Asset {
-        address: contract.address(),
-        symbol: symbol.into(),
-        decimals,
-    };
+    let asset = |address, symbol: &str, decimals| Asset { address, symbol: symbol.into(), decimals };
     let venue = |id: &str, label: &str, kind, contract: Contract| Venue {
         id: id.into(),
         label: label.into(),
@@ -57,13 +60,9 @@ pub fn catalog() -> Catalog {
     Catalog {
         native_feed: feed(Contract::EthFeed),
         tokens: vec![
+            Token { asset: asset(usdc, "USDC", 6), feed: feed(Contract::UsdcFeed), stablecoin: true },
             Token {
-                asset: asset(Contract::Usdc, "USDC", 6),
-                feed: feed(Contract::UsdcFeed),
-                stablecoin: true,
-            },
-            Token {
-                asset: asset(Contract::Weth, "WETH", 18),
+                asset: asset(Contract::Weth.address(), "WETH", 18),
                 feed: feed(Contract::EthFeed),
                 stablecoin: false,
             },
@@ -97,6 +96,18 @@ impl Practice {
     pub fn rpc_url(&self) -> Result<Url> {
         let address = format!("http://{}:{}", Ipv4Addr::LOCALHOST, self.port()?);
         address.parse().map_err(|_| Error::Damaged(self.data.path().to_owned()))
+    }
+
+    /// This network's tokens, feeds and venues. A chain that release 0.1.0 made keeps its USDC where it was,
+    /// because its agents' limits and handoffs name that address.
+    pub fn catalog(&self) -> Result<Catalog> {
+        let folder = self.folder()?;
+        // Every network's settings are read together, so damage here mustn't be an error. The next start mends it.
+        Ok(catalog_with(match self.read(USDC_FILE)?.and_then(|usdc| usdc.parse().ok()) {
+            Some(usdc) => usdc,
+            None if folder.join(CHAIN_FILE).exists() => Contract::FirstUsdc.address(),
+            None => seed::USDC,
+        }))
     }
 
     /// The practice wallet's key, in hex. The first call makes it.
@@ -169,6 +180,8 @@ impl Practice {
             progress("Setting up practice money and a market for it.");
             seed::seed(&node, &tools).await?;
         }
+        let usdc = seed::find_usdc(&node).await?.to_string();
+        private_file::write(&folder.join(USDC_FILE), usdc.as_bytes(), Replace::Yes)?;
         seed::welcome(&node, owner).await?;
         running.keep().await?;
         Ok(running)

@@ -57,6 +57,10 @@ impl Node {
         Ok(self.request::<U64>("eth_getTransactionCount", (address, "latest")).await?.to())
     }
 
+    pub(crate) async fn code(&self, address: Address) -> Result<Bytes> {
+        self.request("eth_getCode", (address, "latest")).await
+    }
+
     /// Sends a transaction as the operator, and waits for it to succeed. No `to` creates a contract.
     pub(crate) async fn send(&self, to: Option<Address>, value: U256, data: Vec<u8>) -> Result<()> {
         #[derive(Debug, Deserialize)]
@@ -86,7 +90,7 @@ impl Node {
             .split_first_chunk::<32>()
             .ok_or_else(|| Error::Refused("a deployment starts with a 32-byte salt".into()))?;
         let address = CREATE2_DEPLOYER.create2_from_code(salt, code);
-        if self.request::<Bytes>("eth_getCode", (address, "latest")).await?.is_empty() {
+        if self.code(address).await?.is_empty() {
             self.send(Some(CREATE2_DEPLOYER), U256::ZERO, calldata.to_vec()).await?;
             self.settle().await?;
         }

@@ -8,10 +8,10 @@ use aegis_store::lock::Lock;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
 
-use crate::CHAIN_ID;
 use crate::error::{Error, Result};
 use crate::rough::Modules;
 use crate::tools::Tools;
+use crate::{CHAIN_FILE, CHAIN_ID};
 
 /// A practice network that this process runs. Dropping it, or this process's end, also saves and stops it.
 #[derive(Debug)]
@@ -38,7 +38,7 @@ impl Running {
         let log = folder.join(LOG);
         let mut command = Command::new(&tools.node);
         command
-            .args(["--input-type=module", "--eval", include_str!("keeper.mjs"), "--", "chain.json"])
+            .args(["--input-type=module", "--eval", include_str!("keeper.mjs"), "--", CHAIN_FILE])
             .arg(port.to_string())
             .arg(rough.as_ref().map(Modules::entry).unwrap_or_default())
             .arg(&tools.anvil)

@@ -1,7 +1,7 @@
 //! What is on the practice network, and how it gets there.
 
 use alloy::primitives::aliases::{I24, U24};
-use alloy::primitives::{Address, U64, U256, address, hex};
+use alloy::primitives::{Address, Bytes, U64, U256, address, hex, keccak256};
 use alloy::sol;
 use alloy::sol_types::SolValue;
 
@@ -18,10 +18,11 @@ const FULL_RANGE_TICK: i32 = 887_270;
 const POOL_ETH: u64 = 100_000;
 /// The proxy's admin can't use the token, so the role goes to nobody.
 const NOBODY: Address = address!("0x000000000000000000000000000000000000dEaD");
+/// Where Sepolia has USDC. Ledger has signed a description of that token, so a device shows its transfers.
+pub(crate) const USDC: Address = address!("0x1c7D4B196Cb0C7B01d743Fbc6116a902379C7238");
 const SIGNATURE_CHECKER_LINK: &str = "__$715109b5d747ea58b675c6ea3f0dba8c60$__";
 
 sol! {
-    function changeAdmin(address admin);
     function initialize(
         string name, string symbol, string currency, uint8 decimals,
         address masterMinter, address pauser, address blacklister, address owner
@@ -50,7 +51,8 @@ sol! {
 pub(crate) enum Contract {
     SignatureChecker,
     UsdcLogic,
-    Usdc,
+    /// Then moved to [`USDC`]. It is still here on a chain that release 0.1.0 made.
+    FirstUsdc,
     Weth,
     UniswapFactory,
     PositionManager,
@@ -80,6 +82,7 @@ pub(crate) async fn seed(node: &Node, tools: &Tools) -> Result<()> {
     }
     let entry_point = decode(&tools.bytecode("@account-abstraction/contracts/artifacts/EntryPoint.json")?)?;
     node.create2(&[&[0; 32], entry_point.as_slice()].concat()).await?;
+    move_usdc(node).await?;
     initialize_usdc(node).await?;
     fill_pool(node).await
 }
@@ -140,10 +143,26 @@ fn feed(usd: u64) -> Vec<u8> {
     .concat()
 }
 
+/// A new proxy is only its code and two slots.
+async fn move_usdc(node: &Node) -> Result<()> {
+    let first = Contract::FirstUsdc.address();
+    node.control("anvil_setCode", (USDC, node.code(first).await?)).await?;
+    node.control("anvil_setCode", (first, Bytes::new())).await?;
+    for (slot, address) in [("implementation", Contract::UsdcLogic.address()), ("admin", NOBODY)] {
+        let slot = keccak256(format!("org.zeppelinos.proxy.{slot}"));
+        node.control("anvil_setStorageAt", (USDC, slot, address.into_word())).await?;
+    }
+    Ok(())
+}
+
+/// Where this chain has its USDC.
+pub(crate) async fn find_usdc(node: &Node) -> Result<Address> {
+    let first = Contract::FirstUsdc.address();
+    Ok(if node.code(first).await?.is_empty() { USDC } else { first })
+}
+
 async fn initialize_usdc(node: &Node) -> Result<()> {
-    let usdc = Contract::Usdc.address();
     let (name, symbol) = ("Practice USDC", "USDC");
-    node.call(usdc, changeAdminCall { admin: NOBODY }).await?;
     let roles = initializeCall {
         name: name.into(),
         symbol: symbol.into(),
@@ -154,17 +173,17 @@ async fn initialize_usdc(node: &Node) -> Result<()> {
         blacklister: OPERATOR,
         owner: OPERATOR,
     };
-    node.call(usdc, roles).await?;
-    node.call(usdc, initializeV2Call { name: name.into() }).await?;
-    node.call(usdc, initializeV2_1Call { lostAndFound: OPERATOR }).await?;
-    node.call(usdc, initializeV2_2Call { blacklist: Vec::new(), symbol: symbol.into() }).await?;
-    node.call(usdc, configureMinterCall { minter: OPERATOR, allowance: U256::MAX }).await
+    node.call(USDC, roles).await?;
+    node.call(USDC, initializeV2Call { name: name.into() }).await?;
+    node.call(USDC, initializeV2_1Call { lostAndFound: OPERATOR }).await?;
+    node.call(USDC, initializeV2_2Call { blacklist: Vec::new(), symbol: symbol.into() }).await?;
+    node.call(USDC, configureMinterCall { minter: OPERATOR, allowance: U256::MAX }).await
 }
 
 /// Nobody arbitrages the pool back to the feeds' price, so it is deep enough that practice barely moves it.
 async fn fill_pool(node: &Node) -> Result<()> {
     let positions = Contract::PositionManager.address();
-    let usdc = (Contract::Usdc.address(), dollars(POOL_ETH * USD_PER_ETH));
+    let usdc = (USDC, dollars(POOL_ETH * USD_PER_ETH));
     let weth = (Contract::Weth.address(), ether(POOL_ETH));
     node.call(usdc.0, mintCall { to: OPERATOR, amount: usdc.1 }).await?;
     node.send(Some(weth.0), weth.1, Vec::new()).await?;
@@ -205,7 +224,7 @@ pub(crate) async fn welcome(node: &Node, owner: Address) -> Result<()> {
     }
     let weth = Contract::Weth.address();
     node.send(Some(owner), ether(100), Vec::new()).await?;
-    node.call(Contract::Usdc.address(), mintCall { to: owner, amount: dollars(100_000) }).await?;
+    node.call(find_usdc(node).await?, mintCall { to: owner, amount: dollars(100_000) }).await?;
     node.send(Some(weth), ether(10), Vec::new()).await?;
     node.call(weth, transferCall { to: owner, amount: ether(10) }).await?;
     // The nonce comes last because it marks the welcome as done.

@@ -33,10 +33,10 @@ pub enum WalletError {
     SeveralDevices(WalletKind),
     #[error("The {} isn't ready for use. Finish its setup or update in {}, and try again.", .0.label(), maker_app(*.0))]
     NotSetUp(WalletKind),
+    /// The ways round it depend on the order, so whoever shows this adds them.
     #[error(
-        "The Ledger can't show a step of this order, and refuses it while blind signing is off. Choose \
-         readable signing, and leave out any token that the review says it can't show. Or enable Blind \
-         signing in its Ethereum app's settings, and try again."
+        "The Ledger can't show a step of this order, and refuses it while Blind signing is off in its \
+         Ethereum app's settings."
     )]
     BlindSigningOff,
     #[error(

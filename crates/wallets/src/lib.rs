@@ -27,7 +27,7 @@ pub use error::WalletError;
 pub use model::{Model, UnknownWalletKind, WalletKind};
 pub use path::{DerivationPath, PathError, PathScheme};
 pub use practice::PracticeWallet;
-pub use preview::{Preview, PreviewLine, preview};
+pub use preview::{Preview, PreviewLine, hides_token, preview};
 
 /// The rules that let a Linux user reach the devices, for `/etc/udev/rules.d/70-aegis-owner.rules`.
 pub const UDEV_RULES: &str = include_str!("../udev/70-aegis-owner.rules");

@@ -55,6 +55,11 @@ pub fn preview(model: Model, request: &Request<'_>, from: Address) -> Preview {
     preview
 }
 
+/// Whether `model` hides the amount and the recipient of this token's transfers, and so signs them only blind.
+pub fn hides_token(model: Model, chain_id: u64, token: Address) -> bool {
+    model.kind() == WalletKind::Ledger && Token::at(chain_id, token).is_none()
+}
+
 impl Preview {
     fn line(&mut self, label: &str, value: impl ToString) {
         self.lines.push(PreviewLine { label: label.to_owned(), value: value.to_string() });

@@ -1,6 +1,7 @@
 //! Views as text for a terminal.
 
 mod agents;
+mod blind;
 mod care;
 mod elsewhere;
 
@@ -9,7 +10,7 @@ use aegis_owner_core::{
     StepReview, StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
 
-pub(crate) use self::{agents::*, care::*, elsewhere::*};
+pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*};
 
 pub(crate) fn review(review: &Review) -> String {
     let network = if review.practice { "the practice network (play money)" } else { &review.network_label };
@@ -59,13 +60,6 @@ fn step_body(step: &StepReview) -> Vec<String> {
     if let Some(device) = &step.device {
         let shown = device.lines.iter().map(|line| format!("{}: {}", line.label, line.value));
         lines.extend(section("On the wallet", shown.chain(device.notes.iter().cloned()).collect()));
-        // No address here: a setup that is declined and given again makes another account.
-        if device.blind && step.fund_from_elsewhere.is_some() {
-            lines.push(
-                "Or leave this token out, and send it from another wallet once `aegis-owner status` shows the account."
-                    .into(),
-            );
-        }
     }
     lines
 }

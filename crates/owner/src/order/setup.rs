@@ -117,7 +117,7 @@ async fn check_route(setup: &Setup, agent: Uuid, link: &Link, secrets: &mut Secr
             None => Ok(AgentRoute::Direct),
             Some(_) => refuse(
                 "bundler_unused",
-                "The direct route uses no bundler. Choose the bundler route, or leave its URL out.",
+                "The direct route uses no bundler. Add --route bundler, or leave --bundler-url out.",
             ),
         };
     }

@@ -25,7 +25,11 @@ impl Token {
     /// The token that `tx` transfers, if Ledger has described it.
     pub(crate) fn sent_by(tx: &TxEip1559) -> Option<&'static Self> {
         erc20::transfer(tx)?;
-        TOKENS.iter().find(|it| u64::from(it.chain_id) == tx.chain_id && tx.to.to() == Some(&it.address))
+        Self::at(tx.chain_id, *tx.to.to()?)
+    }
+
+    pub(crate) fn at(chain_id: u64, address: Address) -> Option<&'static Self> {
+        TOKENS.iter().find(|it| u64::from(it.chain_id) == chain_id && it.address == address)
     }
 
     pub(super) fn descriptor(&self) -> Vec<u8> {

@@ -83,6 +83,8 @@ export const backend = {
   checkAgent: (network: string, name: string, agentAddress: string) =>
     invoke<T.FieldCheck>("check_agent", { network, name, agentAddress }),
   checkFunding: (network: string, funding: T.Funding) => invoke<T.FieldCheck>("check_funding", { network, funding }),
+  hiddenTokens: (network: string, owner: string, funding: T.Funding) =>
+    invoke<T.AssetView[]>("hidden_tokens", { network, owner, funding }),
   fundingAdvice: (network: string, owner: string) => invoke<T.FundingAdvice>("funding_advice", { network, owner }),
 
   saveDraft: (draft: T.Draft | null) => invoke<null>("save_draft", { draft }),

@@ -47,6 +47,7 @@
       bind:funding
       {network}
       owner={agent.owner}
+      account={agent.account}
       route={agent.kind === "nexus" ? "bundler" : agent.route}
       {spendable}
       feedback={feedbackFrom(check.value, true)}

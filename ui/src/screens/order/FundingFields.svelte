@@ -5,18 +5,21 @@
   import { backend, type Funding, type NetworkView, type Route } from "../../lib/backend";
   import type { Feedback } from "../../lib/feedback";
   import { Live } from "../../lib/live.svelte";
+  import HiddenTokens from "./HiddenTokens.svelte";
 
   interface Props {
     funding: Funding;
     network: NetworkView;
     owner: string;
+    /** Left out while it is still to be made. */
+    account?: string;
     route: Route;
     /** The assets that the agent may spend, which are offered first. */
     spendable: string[];
     feedback: Feedback;
   }
 
-  let { funding = $bindable(), network, owner, route, spendable, feedback }: Props = $props();
+  let { funding = $bindable(), network, owner, account, route, spendable, feedback }: Props = $props();
 
   const advice = new Live(
     () => [network.name, owner] as const,
@@ -92,6 +95,7 @@
       </div>
     </Fold>
   {/if}
+  <HiddenTokens bind:funding {network} {owner} {account} />
 </section>
 
 <section class="card stack">

@@ -1,6 +1,7 @@
 <!-- Any order's road through the window: plan, review, sign, and how it ended. -->
 <script lang="ts">
   import { onDestroy, untrack } from "svelte";
+  import Notice from "../../components/Notice.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
   import Prompt from "../../components/Prompt.svelte";
@@ -64,6 +65,11 @@
   // Signed the other way it would be another order, which would repeat what this one has done.
   const maySwitch = $derived("kind" in subject.order && review?.steps.every(({ state }) => state === "unsigned"));
 
+  // What gets an order past a Ledger that won't sign blind.
+  const refusedBlind = $derived(applying.failure?.code === "blind_signing_off");
+  const wordsWouldHelp = $derived(refusedBlind && maySwitch && review?.signing === "direct");
+  const hidesToken = $derived(refusedBlind && review?.steps.some((step) => step.fundFromElsewhere && step.device?.blind));
+
   $effect(() => onstarted?.(started));
   onDestroy(() => {
     planning.cancel();
@@ -125,7 +131,9 @@
 {/snippet}
 
 {#snippet waysOn()}
-  {#if applying.failure?.code === "bundler_refused" && "kind" in order}
+  {#if wordsWouldHelp}
+    <button type="button" onclick={() => prepare()}>Try again</button>
+  {:else if applying.failure?.code === "bundler_refused" && "kind" in order}
     <button type="button" onclick={() => switchTo("direct")}>Send it with no bundler</button>
   {:else if applying.failure && "kind" in order && order.kind === "revoke" && SERVICE_FAILURES.includes(applying.failure.code)}
     {const { agents } = $derived(order)}
@@ -180,9 +188,16 @@
     lead={review.title}
     back={{ action: onback }}
     extra={waysOn}
-    next={{ label: "Try again", action: () => prepare() }}
+    next={wordsWouldHelp
+      ? { label: "Sign in words", action: () => switchTo("readable") }
+      : { label: "Try again", action: () => prepare() }}
   >
     <Problem failure={applying.failure} />
+    {#if hidesToken}
+      <Notice title="Go back, and leave out the token that it can’t show">
+        You can send that token to the account’s address from another wallet or an exchange.
+      </Notice>
+    {/if}
     <Signing {review} task={applying} run="stopped" />
     <p class="muted small">Your answers are kept. Trying again picks up where this stopped, and repeats no step.</p>
   </Page>

@@ -37,7 +37,7 @@
   const bundled = $derived(setup.route === "bundler");
   const bundlerMissing = $derived(bundled && !network.bundlerHost && !bundlerUrl.trim());
   const bundlerError = $derived(
-    saving.failure?.message ?? (attempted && bundlerMissing ? "Give a bundler’s URL, or go direct." : undefined),
+    saving.failure?.message ?? (attempted && bundlerMissing ? "Give a bundler’s URL, or choose Direct." : undefined),
   );
 
   function choose(route: Route) {

@@ -17,7 +17,7 @@ use crate::{Outcome, Owner, Session, Stage};
 
 const POLL: Duration = Duration::from_millis(500);
 const WITHOUT_IT: &str =
-    "Give the order again with direct signing, and the guardian sends it with no bundler.";
+    "To have the guardian carry it, choose \"Send it with no bundler\" (--signing direct).";
 
 /// The most that the guardian will pay. With no signature yet, the transaction can't be simulated.
 pub(in crate::order) async fn carrying_fee(link: &Link, operation: &Operation) -> Result<U256> {
