@@ -21,24 +21,32 @@ const { chain, tokens } = practice;
 const etherPolicy = payerPolicy({ limit: { asset: "native", maxPerTx: "0.1 ETH", maxDaily: "0.3 ETH" } });
 for (const wallet of ["ledger", "trezor"]) await owner.ok(["wallet", "add", wallet]);
 
-test("a Ledger with blind signing off is told so before it is asked anything", async () => {
+test("a Ledger with blind signing off is told so before it is asked anything, and how to get past it", async () => {
   await ledger.set({ forget: true });
   const { code, message } = await owner.refused(owner.setupArgs("blind", { wallet: "ledger" }));
   assert.equal(code, "blind_signing_off");
-  assert.match(message, /readable signing.*enable Blind signing/);
+  assert.match(message, /Blind signing is off.*Sign in words instead, with --signing readable\.$/);
+
+  const flags = ["--signing", "readable"];
+  const inWords = await owner.refused(owner.setupArgs("blind", { wallet: "ledger", fund: ["1 WETH"], flags }));
+  assert.match(owner.transcript.at(-1), /can't show the step "Send 1 WETH".*once `aegis-owner status` shows/);
+  assert.match(inWords.message, /Leave out the token/);
+  assert.doesNotMatch(inWords.message, /in words|readable/);
   assert.deepEqual(await ledger.prompts(), []);
   await ledger.set({ blindSigning: true });
 });
 
 test("the review has a call's whole hash, and says that a token without a description can't be checked", async () => {
   await ledger.set({ forget: true });
-  await owner.ok(owner.setupArgs("compared", { wallet: "ledger" }));
+  const { agent } = await owner.ok(owner.setupArgs("compared", { wallet: "ledger", fund: ["1 WETH"] }));
   const [review, shown] = [owner.transcript.at(-1), (await ledger.prompts()).map(({ fields }) => fields)];
   assert.deepEqual(previewsIn(review), shown);
   assert.match(shown[0]["Tx hash"], /^0x[0-9a-f]{64}$/);
   assert.deepEqual(Object.keys(shown[1]), ["From", "Network", "Max fees"]);
   assert.match(review, /shows neither the token, the recipient nor the amount.*Debug contracts/);
   assert.match(review, /leave this token out, and send it from another wallet once/);
+  await owner.ok(["fund", "compared", "1 WETH"]);
+  assert.ok(owner.transcript.at(-1).includes(`send it from another wallet to ${agent.account}, on Practice only`));
 });
 
 for (const [wallet, device] of Object.entries({ ledger, trezor })) {

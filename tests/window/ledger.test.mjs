@@ -45,8 +45,8 @@ test("the window shows the address to compare while the Ledger asks for it", asy
   await describePayer(app);
 });
 
-test("readable signing is the default, and the review counts the confirmations either way", async () => {
-  await app.see(/You confirm\s+3 times/, "Confirmation 3 of 3", "By the guardian", "leave this amount blank");
+test("signing in words is the default, and the review counts the confirmations either way", async () => {
+  await app.see(/You confirm\s+3 times/, "Confirmation 3 of 3", "By the guardian", "100 tUSDC");
   await app.click("Sign directly");
   await app.see(/You confirm\s+2 times/, "needs blind signing");
   assert.doesNotMatch(await app.text(), /By the guardian/);
@@ -54,13 +54,32 @@ test("readable signing is the default, and the review counts the confirmations e
   await app.see(/You confirm\s+3 times/);
 });
 
-test("a token that the Ledger can't show stops the order before its first signature", async () => {
+test("a Ledger that refuses to sign directly is offered words", async () => {
   await ledger.set({ forget: true });
+  await app.click("Sign directly");
+  await app.see(/You confirm\s+2 times/);
   await sign(app, "Ledger");
-  await app.see("This didn’t finish", /blind signing/i, "Nothing was signed");
+  await app.see("This didn’t finish", "Blind signing is off", "Nothing was signed");
+  assert.doesNotMatch(await app.text(), /leave out/);
+  await app.click("Sign in words");
+  await app.see(/You confirm\s+3 times/);
+});
+
+test("a token that the Ledger can't show is named as it is chosen, and stops the order before its first signature", async () => {
+  await app.click("Back");
+  await app.click("Other assets");
+  assert.doesNotMatch(await app.text(), /can’t show/);
+  await app.fill("WETH to send", "1");
+  await app.see("Your Ledger can’t show WETH", "Once the account exists");
+  await app.click("Review");
+  await app.see("leave this amount blank");
+  await sign(app, "Ledger");
+  await app.see("This didn’t finish", "leave out the token", "Nothing was signed");
+  assert.doesNotMatch(await app.text(), /Sign in words/);
   assert.deepEqual(await ledger.prompts(), []);
   await app.click("Back");
-  await app.fill("USDC to send", "");
+  await app.click("Leave it out");
+  assert.equal(await app.valueOf("WETH to send"), "");
   await app.click("Review");
 });
 
@@ -75,14 +94,14 @@ test("a rejection on the device loses nothing", async () => {
   await ledger.set({ answers: ["reject"] });
   await app.at("Rejected on the device");
   await app.click("Back");
-  await app.fill("USDC to send", "100");
+  assert.equal(await app.valueOf("USDC to send"), "100");
   await app.click("Review");
   await app.see("10 USDC at a time");
 });
 
 test("trying again after a rejection halfway repeats nothing", async () => {
   const sentBefore = await chain.nonceOf(ledger.address);
-  await ledger.set({ answers: ["approve", "approve", "reject"], blindSigning: true, forget: true });
+  await ledger.set({ answers: ["approve", "approve", "reject"], forget: true });
   await sign(app, "Ledger");
   await app.at("Rejected on the device");
   await ledger.set({ answers: ["approve"] });
@@ -103,9 +122,12 @@ test("the handoff is signed by the Ledger", async () => {
 
 test("funding with a token that it can't show offers the account's address instead", async () => {
   await app.part("Careful").click("Fund");
-  await app.fill("USDC to send", "1");
+  const address = new RegExp(`The account’s address\\s+${(await owner.status("Careful")).account}`);
+  await app.click("Other assets");
+  await app.fill("WETH to send", "1");
+  await app.see("Your Ledger can’t show WETH", address);
   await app.click("Review");
-  await app.see(new RegExp(`The account’s address\\s+${(await owner.status("Careful")).account}`));
+  await app.see("You confirm", address);
   await app.click("Back");
   await app.click("Cancel");
 });

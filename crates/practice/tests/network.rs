@@ -220,6 +220,42 @@ async fn a_restart_keeps_the_chain_and_the_port_and_catches_up_with_the_clock() 
 }
 
 #[tokio::test]
+async fn usdc_is_at_sepolias_address_unless_the_saved_chain_has_it_elsewhere() {
+    let (folder, practice) = folder();
+    let usdc = || practice.catalog().unwrap().find_asset("USDC").unwrap().address;
+    let sepolias = address!("0x1c7D4B196Cb0C7B01d743Fbc6116a902379C7238");
+    assert_eq!(usdc(), sepolias);
+    start(&practice).await.stop().await.unwrap();
+    assert_eq!(usdc(), sepolias);
+
+    // As release 0.1.0 left it.
+    let first = address!("0x00000000000000000000000000000000000ae915").create(2);
+    let saved = folder.path().join("practice-network/chain.json");
+    let mut chain: serde_json::Value = serde_json::from_slice(&fs::read(&saved).unwrap()).unwrap();
+    let token = chain["accounts"].as_object_mut().unwrap().remove(&format!("{sepolias:#x}")).unwrap();
+    chain["accounts"][format!("{first:#x}")] = token;
+    fs::write(&saved, chain.to_string()).unwrap();
+    fs::remove_file(folder.path().join("practice-network/usdc")).unwrap();
+    assert_eq!(usdc(), first);
+
+    let running = start(&practice).await;
+    practice.welcome(STRANGER).await.unwrap();
+    assert_eq!(usdc(), first);
+    assert!(!read(&wallet(&practice), first, balanceOfCall { owner: STRANGER }).await.is_zero());
+    running.stop().await.unwrap();
+}
+
+#[tokio::test]
+async fn an_address_that_is_set_apart_gets_a_nonce_and_nothing_else() {
+    let (_folder, practice) = folder();
+    let running = start(&practice).await;
+    practice.set_apart(STRANGER).await.unwrap();
+    assert_eq!(wallet(&practice).get_transaction_count(STRANGER).await.unwrap(), 1 << 32);
+    assert_eq!(wallet(&practice).get_balance(STRANGER).await.unwrap(), U256::ZERO);
+    running.stop().await.unwrap();
+}
+
+#[tokio::test]
 async fn a_network_that_is_dropped_saves_itself_before_the_next_starts() {
     let (_folder, practice) = folder();
     let running = start(&practice).await;
