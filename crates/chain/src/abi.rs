@@ -1,9 +1,13 @@
 //! The parts of each contract's interface that the app uses. A test holds ours to the compiled ABI.
 #![allow(unreachable_pub, missing_debug_implementations, reason = "sol! makes every item public")]
 
-use alloy::primitives::hex;
+mod revert;
+mod symbol;
+
 use alloy::sol;
-use alloy::sol_types::{Revert, SolError, SolInterface};
+
+pub(crate) use self::revert::revert_reason;
+pub(crate) use self::symbol::SymbolCall;
 
 sol! {
     #[derive(Debug, PartialEq, Eq)]
@@ -172,6 +176,8 @@ sol! {
     interface Hub {
         error AccountExists(address account);
         error InvalidPermission(Flaw flaw);
+        error NoAccounts(address owner);
+        error NotGuardian(address owner, address caller);
         error NotOwnersAccount(address owner, address account);
         error StaleVersionSum(uint256 given, uint256 current);
         error TooManyAccounts();
@@ -180,6 +186,7 @@ sol! {
         error NotSignedByOwner();
         error StatementExpired();
         error StatementUsed();
+        error ValueRefused();
 
         function create(
             bytes32 salt, address signer, address guardian, Permission permission, uint256 agentGas, uint256 deposit
@@ -210,8 +217,13 @@ sol! {
 
     interface AgentAccount {
         error InvalidSigner(address signer);
+        error NotEnoughGas();
         error PermissionRevoked();
         error StaleVersion(uint40 named, uint40 current);
+        error Unauthorized(address caller);
+        error X402PolicyViolation();
+        error ConstraintViolated();
+        error ExecutionFailed();
 
         function simulate(address[] targets, uint256[] values, bytes[] datas)
             external returns (Verdict verdict, bytes reply);
@@ -270,38 +282,6 @@ sol! {
     interface GasPriceOracle {
         function getL1Fee(bytes data) external view returns (uint256);
         function getOperatorFee(uint256 gasUsed) external view returns (uint256);
-    }
-}
-
-/// Revert data in words. A token's own words are hostile text: the caller bounds them.
-pub(crate) fn revert_reason(data: &[u8]) -> String {
-    use {AgentAccount::AgentAccountErrors as Account, Hub::HubErrors};
-
-    match (HubErrors::abi_decode(data), Account::abi_decode(data), Revert::abi_decode(data)) {
-        (Ok(HubErrors::AccountExists(error)), ..) => format!("the account {} exists already", error.account),
-        (Ok(HubErrors::InvalidPermission(error)), ..) => format!("the limits are invalid ({:?})", error.flaw),
-        (Ok(HubErrors::NotOwnersAccount(error)), ..) => {
-            format!("{} isn't this owner's account", error.account)
-        }
-        (Ok(HubErrors::StaleVersionSum(_)), ..) => {
-            "one of the accounts was changed or frozen since this was planned".into()
-        }
-        (Ok(HubErrors::TooManyAccounts(_)), ..) => "this owner has as many accounts as a hub allows".into(),
-        (Ok(HubErrors::TooManyGuardians(_)), ..) => "an owner can have eight guardians at most".into(),
-        (Ok(HubErrors::DeadlineTooFar(_)), ..) => {
-            "the statement's deadline is over an hour away; check this computer's clock".into()
-        }
-        (Ok(HubErrors::NotSignedByOwner(_)), ..) => "the signed text isn't the order's text".into(),
-        (Ok(HubErrors::StatementExpired(_)), ..) => "the statement's deadline has passed".into(),
-        (Ok(HubErrors::StatementUsed(_)), ..) => "the statement has run already".into(),
-        (_, Ok(Account::InvalidSigner(error)), _) => format!("{} can't be an agent's key", error.signer),
-        (_, Ok(Account::PermissionRevoked(_)), _) => "the permission is revoked".into(),
-        (_, Ok(Account::StaleVersion(_)), _) => {
-            "the account was changed or frozen since this was planned".into()
-        }
-        (.., Ok(revert)) => format!("the contract says \"{}\"", revert.reason),
-        _ if data.is_empty() => "the contract gave no reason".into(),
-        _ => format!("the contract answered {}", hex::encode_prefixed(data)),
     }
 }
 

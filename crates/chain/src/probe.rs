@@ -5,7 +5,7 @@ use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, U256, keccak256};
 use futures_util::future::try_join_all;
 
-use crate::abi::{AavePool, Erc20, PriceFeed, UniswapPeriphery};
+use crate::abi::{AavePool, Erc20, PriceFeed, SymbolCall, UniswapPeriphery};
 use crate::rpc::NO_PARAMS;
 use crate::{ENTRY_POINT, Endpoint, Error, Rpc, Terms};
 
@@ -33,10 +33,8 @@ impl Rpc {
 
     /// A token's own account of itself.
     pub async fn token(&self, address: Address) -> Result<Asset, Error> {
-        let (decimals, symbol) = tokio::try_join!(
-            self.probe(address, &Erc20::decimalsCall {}),
-            self.probe(address, &Erc20::symbolCall {})
-        )?;
+        let (decimals, symbol) =
+            tokio::try_join!(self.probe(address, &Erc20::decimalsCall {}), self.probe(address, &SymbolCall))?;
         let decimals = decimals.ok_or(Error::NotAToken(address))?;
         Asset::from_chain(address, &symbol.unwrap_or_default(), decimals)
             .map_err(|error| Error::Unsuitable(error.to_string()))

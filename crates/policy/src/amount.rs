@@ -29,7 +29,7 @@ pub struct Asset {
 
 impl Asset {
     /// A token as it describes itself. Its symbol is hostile text: anything but a short, plain
-    /// ticker becomes `TOKEN`.
+    /// ticker becomes `TOKEN`. Tether's `USD₮0` becomes `USDT0`.
     pub fn from_chain(address: Address, symbol: &str, decimals: u8) -> Result<Self> {
         if decimals > MAX_DECIMALS {
             return refuse(
@@ -37,6 +37,11 @@ impl Asset {
                 format!("The token {address} has {decimals} decimals; limits work up to {MAX_DECIMALS}."),
             );
         }
+        // A bare `USD₮` stays unread, since it would then pass for the USDT that a preset lists.
+        let symbol = &match symbol.strip_prefix("USD₮") {
+            Some(edition) if !edition.is_empty() => format!("USDT{edition}"),
+            _ => symbol.to_owned(),
+        };
         // A symbol follows a number in every sentence, so it must not be able to continue one.
         let digits = symbol.bytes().take_while(u8::is_ascii_digit).count();
         let plain = symbol.len() <= MAX_SYMBOL_LENGTH
@@ -44,7 +49,7 @@ impl Asset {
             && symbol.as_bytes().get(digits).is_some_and(u8::is_ascii_alphabetic)
             && symbol.bytes().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'.' | b'-'))
             && !symbol.eq_ignore_ascii_case("native");
-        Ok(Self { address, symbol: if plain { symbol } else { "TOKEN" }.into(), decimals })
+        Ok(Self { address, symbol: if plain { symbol.as_str() } else { "TOKEN" }.into(), decimals })
     }
 
     pub fn is_native(&self) -> bool {

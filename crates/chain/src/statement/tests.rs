@@ -367,3 +367,23 @@ async fn a_setup_with_five_recipients_and_every_limit_on_two_assets_is_one_messa
     );
     assert!(text.contains(&limits) && text.contains("ETH: 0.000125 at a time"), "{text}");
 }
+
+#[tokio::test]
+async fn the_app_reads_symbols_that_a_statement_calls_the_token() {
+    let (chain, _) = Chain::start().await;
+    let word = |text: &str| B256::right_padding_from(text.as_bytes()).to_vec();
+    for (reply, expected) in [
+        (word("MKR"), "MKR"),
+        (("USD₮0",).abi_encode_params(), "USDT0"),
+        (word("USDC\0fake"), "TOKEN"),
+        (word(""), "TOKEN"),
+        (vec![0xff; 32], "TOKEN"),
+        (b"USDC".to_vec(), "TOKEN"),
+    ] {
+        let token = chain.token(6, reply).await;
+        assert_eq!(chain.rpc.token(token).await.unwrap().symbol, expected);
+    }
+    let address = chain.token(6, ("USD₮",).abi_encode_params()).await;
+    let listed = aegis_policy::Asset { address, symbol: "USDT".into(), decimals: 6 };
+    assert_eq!(chain.rpc.check_token(&listed).await.unwrap_err().code(), "unsuitable");
+}

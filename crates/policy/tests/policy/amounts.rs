@@ -106,6 +106,15 @@ fn a_hostile_symbol_never_reaches_a_sentence() {
 }
 
 #[test]
+fn tethers_sign_is_read_but_never_as_a_listed_symbol() {
+    let symbol = |text| Asset::from_chain(Address::repeat_byte(7), text, 6).unwrap().symbol;
+    assert_eq!(symbol("USD₮0"), "USDT0");
+    for look_alike in ["USD₮", "WE₮H", "E₮H", "USD₮ ", "USD₮\u{200b}", "USD₮₮"] {
+        assert_eq!(symbol(look_alike), "TOKEN");
+    }
+}
+
+#[test]
 fn a_looked_up_token_cannot_take_a_name() {
     let token = |byte, symbol| Asset::from_chain(Address::repeat_byte(byte), symbol, 18).unwrap();
     let catalog = [token(1, "USDC"), token(2, "ETH"), token(3, "FOO"), token(4, "foo"), token(5, "1INCH")]
