@@ -31,7 +31,9 @@ pub struct Network {
 struct Preset {
     label: String,
     testnet: bool,
-    rpc_url: Endpoint,
+    /// Run by different operators, the most capable first.
+    rpc_urls: Vec<Endpoint>,
+    agent_rpc_url: Endpoint,
     explorer_url: String,
     user_operations: bool,
     catalog: Catalog,
@@ -48,8 +50,8 @@ impl Network {
             real_money: !preset.testnet,
             agent_tools: true,
             user_operations: preset.user_operations,
-            rpc_urls: vec![preset.rpc_url.clone()],
-            agent_rpc: Some(preset.rpc_url),
+            rpc_urls: preset.rpc_urls,
+            agent_rpc: Some(preset.agent_rpc_url),
             explorer: Some(preset.explorer_url),
             bundler: None,
         };
@@ -97,5 +99,24 @@ impl Network {
 
     pub fn rpc(&self) -> Result<Rpc, Error> {
         Rpc::new(self.chain_id(), &self.rpc_urls)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn each_preset_has_several_rpcs_that_are_safe_to_share_and_documented() {
+        let manual = include_str!("../../../docs/networks.md");
+        for network in Network::presets().unwrap() {
+            let hosts: BTreeSet<_> = network.rpc_urls.iter().map(Endpoint::to_string).collect();
+            assert!(hosts.len() >= 3, "{}", network.name());
+            for url in network.rpc_urls.iter().chain([network.agent_rpc.as_ref().unwrap()]) {
+                assert!(url.is_https() && url.is_bare() && manual.contains(&format!("`{url}`")), "{url}");
+            }
+        }
     }
 }
