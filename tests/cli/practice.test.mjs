@@ -61,7 +61,7 @@ test("the practice network", async (t) => {
   });
 });
 
-test("a rough practice network answers as a public RPC does, but not to the app's own control of it", async () => {
+test("a rough practice network answers as a public RPC does, until its next start", async () => {
   const owner = await newOwner();
   const { chain, tokens, rpcUrl, server, owner: wallet } = await owner.practiceUp(["--port", "0", "--rough"]);
   const block = await chain.getBlockNumber();
@@ -73,7 +73,6 @@ test("a rough practice network answers as a public RPC does, but not to the app'
 
   const reads = await Promise.allSettled(Array.from({ length: 25 }, () => chain.balanceOf(PAYEE, tokens.USDC)));
   assert.equal(reads.filter(({ status }) => status === "fulfilled").length, 20);
-  assert.equal((await owner.refused(["practice", "up"])).code, "practice_already_running");
   await until("empty blocks", async () => (await chain.getBlockNumber()) > block + 1n);
 
   await server.stop();

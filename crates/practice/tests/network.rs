@@ -246,6 +246,23 @@ async fn usdc_is_at_sepolias_address_unless_the_saved_chain_has_it_elsewhere() {
 }
 
 #[tokio::test]
+async fn on_a_rough_network_a_welcome_and_a_deployment_show_at_once() {
+    let (_folder, practice) = folder();
+    let running = practice.start_rough(Some(0), |_| {}).await.unwrap();
+    let chain = wallet(&practice);
+    // Each is asked twice, because every second call goes to a node that is behind.
+    practice.welcome(STRANGER).await.unwrap();
+    for _ in 0..2 {
+        assert_eq!(chain.get_transaction_count(STRANGER).await.unwrap(), 1 << 32);
+    }
+    let address = practice.deploy(&[&[7; 32][..], &hex!("60 01 5f f3")].concat()).await.unwrap();
+    for _ in 0..2 {
+        assert_eq!(chain.get_code_at(address).await.unwrap().len(), 1);
+    }
+    running.stop().await.unwrap();
+}
+
+#[tokio::test]
 async fn an_address_that_is_set_apart_gets_a_nonce_and_nothing_else() {
     let (_folder, practice) = folder();
     let running = start(&practice).await;

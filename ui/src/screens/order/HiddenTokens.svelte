@@ -36,8 +36,8 @@
 {#if tokens.length > 0}
   <Notice tone="caution" title="Your Ledger can’t show {names}">
     <p>
-      It would hide the amount and the recipient, and it signs that only with Blind signing on. Send {it} to the account’s
-      address from another wallet or an exchange instead.
+      The device would hide the amount and the recipient, so it asks for Blind signing. Instead, send {names} to the
+      account’s address from another wallet or an exchange.
       {#if !account}Once the account exists, Fund shows that address.{/if}
     </p>
     {#snippet actions()}

@@ -193,6 +193,9 @@
       : { label: "Try again", action: () => prepare() }}
   >
     <Problem failure={applying.failure} />
+    {#if wordsWouldHelp}
+      <Notice title="Sign in words instead">Your Ledger then shows the order as text, and that setting can stay off.</Notice>
+    {/if}
     {#if hidesToken}
       <Notice title="Go back, and leave out the token that it can’t show">
         You can send that token to the account’s address from another wallet or an exchange.
