@@ -100,7 +100,7 @@ test("a token that a Ledger can't show stops a readable order before its first s
   const ledger = await plugIn(t, "ledger");
   await owner.ok(["wallet", "add", "ledger"], ledger.env);
   await ledger.set({ forget: true });
-  const { code } = await owner.refused(owner.setupArgs("blind", { wallet: "ledger", fund: ["1 USDC"] }), ledger.env);
+  const { code } = await owner.refused(owner.setupArgs("blind", { wallet: "ledger", fund: ["1 WETH"] }), ledger.env);
   assert.deepEqual([code, await ledger.prompts()], ["blind_signing_off", []]);
   assert.match(owner.transcript.at(-1), /leave this token out, and send it from another wallet once/);
 });
