@@ -1,7 +1,7 @@
 //! One command for each method of `Owner` that setups and orders use. They decide nothing.
 
 use aegis_owner_core::{
-    AssetView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkCheck, NetworkSettings,
+    AssetView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkReport, NetworkSettings,
     NetworkView, OpenOrder, Order, Outcome, Owner, PolicyForm, Remedy, Review, Role, Route, Signing,
     WalletAccount, WalletChoice, WalletKind, WalletView,
 };
@@ -47,8 +47,8 @@ pub(crate) async fn set_network(
 }
 
 #[tauri::command]
-pub(crate) async fn check_network(shell: State<'_, Shell>, network: String) -> Result<NetworkCheck, Error> {
-    shell.owner().await?.check_network(&network).await
+pub(crate) async fn check_network(shell: State<'_, Shell>, network: String) -> Result<NetworkReport, Error> {
+    shell.owner().await?.examine_network(&network).await
 }
 
 #[tauri::command]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use aegis_owner_core::{
     AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, Progress, Question, Session, Stop,
-    Tripwires, Watch,
+    Tripwires, Watch, follow_waits,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
@@ -15,7 +15,10 @@ use crate::news::{News, announce, notify};
 use crate::sessions::Event;
 use crate::{Shell, window};
 
-const LOOK_EVERY: Duration = Duration::from_secs(3);
+/// Six looks in 30 seconds, where Base's public RPC allows about twenty calls.
+const LOOK_EVERY: Duration = Duration::from_secs(5);
+/// For notices that come from the journal.
+const ATTEND_EVERY: Duration = Duration::from_secs(3);
 const RETRY_WATCH_AFTER: Duration = Duration::from_secs(15);
 
 /// With no names, every agent.
@@ -113,7 +116,8 @@ pub(crate) async fn watch(app: AppHandle) {
     };
     // The first look erases the gaps.
     tell_of_gaps(&shell).await;
-    tokio::join!(watching, attend(&app, &session));
+    let waits = follow_waits(|wait| shell.news.publish(News::Waiting(wait.map(String::from))));
+    tokio::join!(watching, attend(&app, &session), waits);
 }
 
 /// Serves agents if the gateway is switched on, and passes on what wants the owner's attention.
@@ -128,8 +132,8 @@ async fn attend(app: &AppHandle, session: &Session) {
             // Settings shows why, if it doesn't start.
             let _ = owner.switch_gateway(None).await;
             // The overview has the network to itself first.
-            tokio::time::sleep(LOOK_EVERY).await;
-            let _ = owner.follow(Watch { every: LOOK_EVERY, webhook: None }, &on_notices, session).await;
+            tokio::time::sleep(ATTEND_EVERY).await;
+            let _ = owner.follow(Watch { every: ATTEND_EVERY, webhook: None }, &on_notices, session).await;
         }
         tokio::time::sleep(RETRY_WATCH_AFTER).await;
     }

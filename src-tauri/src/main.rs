@@ -44,7 +44,9 @@ struct Core {
 
 impl Core {
     async fn owner(&self) -> Result<&Owner, Error> {
-        self.owner.get_or_try_init(|| Owner::open(self.data_dir.clone())).await
+        self.owner
+            .get_or_try_init(async || Ok(Owner::open(self.data_dir.clone()).await?.sharing_reads()))
+            .await
     }
 }
 
@@ -198,6 +200,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             login::start_at_login,
             news::follow_news,
             overview::overview,
+            overview::forget_reads,
             sessions::answer,
             sessions::cancel,
             updates::about,

@@ -22,6 +22,8 @@ pub(crate) enum News {
     Notices,
     /// Agents whose tripwires nothing watched while the app was closed.
     WentUnwatched(Vec<AgentView>),
+    /// For which RPC the app is waiting, if any.
+    Waiting(Option<String>),
     Stopping,
     Stopped(Freeze),
     StopFailed(Error),

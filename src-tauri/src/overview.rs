@@ -36,6 +36,12 @@ pub(crate) async fn overview(shell: State<'_, Shell>) -> Result<Overview, Error>
     }
 }
 
+#[tauri::command]
+pub(crate) async fn forget_reads(shell: State<'_, Shell>) -> Result<(), Error> {
+    shell.owner().await?.forget_reads().await;
+    Ok(())
+}
+
 async fn read(core: &Core) -> Result<Overview, Error> {
     let owner = core.owner().await?;
     let (agents, orders, draft, networks) =

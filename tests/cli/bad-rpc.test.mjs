@@ -11,7 +11,7 @@ import { newOwner } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
 
-const owner = await newOwner();
+const owner = await newOwner({ AEGIS_OWNER_RPC_PATIENCE: "2" });
 const practice = await owner.practiceUp();
 const { chain, tokens } = practice;
 const [first, second] = [await rpcProxy(practice.rpcUrl), await rpcProxy(practice.rpcUrl)];

@@ -103,13 +103,15 @@ test("each trouble is named by its own check", async (t) => {
     ["expiry soon", "validity warn", () => passDays(27.5)],
     ["expiry", "validity fail", () => passDays(31)],
     ["other code", "code fail", async () => chain.setCode({ address: ENTRY_POINT, bytecode: `${await chain.getCode({ address: ENTRY_POINT })}00` })],
-    ["the agent's RPC", "route fail", () => (agentsRpc.on.web3_sha3 = () => ({ error: { code: -32601, message: "no" } }))],
+    ["the agent's RPC", "route fail", () => (agentsRpc.on.any = () => ({ status: 403 }))],
   ]) {
     await t.test(what, async () => {
       const id = await chain.snapshot();
       await cause();
       assert.deepEqual(await troubles(), [expected]);
       await chain.revert({ id });
+      // A real chain never gets shorter.
+      await chain.mine({ blocks: 3 });
     });
   }
 });

@@ -51,7 +51,7 @@ export async function rpcProxy(target, certificate) {
     try {
       const body = await json(incoming);
       const reply = Array.isArray(body) ? await Promise.all(body.map(answer)) : await answer(body);
-      outgoing.statusCode = reply.status ?? 200;
+      outgoing.statusCode = [reply].flat().find(({ status }) => status)?.status ?? 200;
       outgoing.setHeader("content-type", "application/json").end(JSON.stringify(reply));
     } catch {
       outgoing.destroy();

@@ -1,6 +1,7 @@
 <script lang="ts">
   import logo from "../../icons/128x128.png";
   import Badge from "./components/Badge.svelte";
+  import RpcWait from "./components/RpcWait.svelte";
   import StopButton from "./components/StopButton.svelte";
   import { backend } from "./lib/backend";
   import { followNews } from "./lib/news.svelte";
@@ -50,6 +51,7 @@
   <StopButton />
 </header>
 <Alerts />
+<RpcWait />
 
 <main>
   {#key screen}

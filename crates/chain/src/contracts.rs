@@ -39,6 +39,7 @@ pub struct Contract {
     /// What the CREATE2 deployer is sent: the salt, then the creation code.
     pub deployment: Bytes,
     code: Bytes,
+    code_hash: B256,
 }
 
 impl Contract {
@@ -59,12 +60,13 @@ impl Contract {
             name,
             address: DEPLOYER.create2_from_code(salt, &creation),
             deployment: [salt.as_slice(), &creation].concat().into(),
+            code_hash: keccak256(&code),
             code: code.into(),
         })
     }
 
     pub fn code_hash(&self) -> B256 {
-        keccak256(&self.code)
+        self.code_hash
     }
 
     /// State in which these contracts are deployed, to simulate what follows their deployment.
@@ -76,9 +78,9 @@ impl Contract {
 
     /// Any other code at its address is an error.
     pub async fn is_deployed(&self, rpc: &Rpc, block: BlockId) -> Result<bool, Error> {
-        match rpc.code(self.address, block).await? {
-            code if code.is_empty() => Ok(false),
-            code if code == self.code => Ok(true),
+        match rpc.code_hash(self.address, block).await? {
+            None => Ok(false),
+            Some(hash) if hash == self.code_hash => Ok(true),
             _ => Err(Error::UnexpectedCode { name: self.name.into(), address: self.address }),
         }
     }
@@ -154,14 +156,15 @@ impl Contracts {
     /// Checks what must be on a network before any account can be.
     pub async fn check_foundations(rpc: &Rpc, first_use: bool) -> Result<(), Error> {
         let name = "ERC-4337 EntryPoint v0.6".to_owned();
-        let code = rpc.code(ENTRY_POINT, BlockId::latest()).await?;
-        if code.is_empty() {
-            return Err(Error::MissingContract { name, address: ENTRY_POINT });
+        let has_deployer = async { Ok(!first_use || rpc.has_code(DEPLOYER).await?) };
+        let (code, has_deployer) =
+            tokio::try_join!(rpc.code_hash(ENTRY_POINT, BlockId::latest()), has_deployer)?;
+        match code {
+            None => return Err(Error::MissingContract { name, address: ENTRY_POINT }),
+            Some(ENTRY_POINT_CODE_HASH) => {}
+            Some(_) => return Err(Error::UnexpectedCode { name, address: ENTRY_POINT }),
         }
-        if keccak256(code) != ENTRY_POINT_CODE_HASH {
-            return Err(Error::UnexpectedCode { name, address: ENTRY_POINT });
-        }
-        if first_use && rpc.code(DEPLOYER, BlockId::latest()).await?.is_empty() {
+        if !has_deployer {
             return Err(Error::MissingContract { name: "CREATE2 deployer".into(), address: DEPLOYER });
         }
         Ok(())

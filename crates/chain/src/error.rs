@@ -1,7 +1,7 @@
 use alloy::primitives::{Address, Bytes};
 
 /// No variant holds more of a URL than its host.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     #[error("That isn't a usable URL: {0}.")]
@@ -16,6 +16,14 @@ pub enum Error {
     WrongChain { host: String, expected: u64, found: u64 },
     #[error("{host} refused the request: {message}")]
     Refused { host: String, message: String },
+    #[error("{host} doesn't offer {method}. Set another RPC.")]
+    Unsupported { host: String, method: &'static str },
+    #[error("{host} no longer has that part of the chain's history. Set an RPC that keeps it.")]
+    Pruned { host: String },
+    #[error("{host} won't give that much at once: {message}")]
+    TooWide { host: String, message: String },
+    #[error("{host} is behind the chain. Try again shortly, or set another RPC.")]
+    Behind { host: String },
     #[error("The network's answer to {0} made no sense. Check that the URL is an Ethereum RPC.")]
     Nonsense(&'static str),
     #[error("The chain would refuse this: {reason}.")]
@@ -39,7 +47,10 @@ impl Error {
             Self::Unreachable { .. } => "rpc_unreachable",
             Self::Throttled { .. } => "rpc_throttled",
             Self::WrongChain { .. } => "wrong_chain",
-            Self::Refused { .. } => "rpc_refused",
+            Self::Refused { .. } | Self::Unsupported { .. } | Self::Pruned { .. } | Self::TooWide { .. } => {
+                "rpc_refused"
+            }
+            Self::Behind { .. } => "rpc_behind",
             Self::Nonsense(_) => "rpc_nonsense",
             Self::Reverted { .. } => "would_revert",
             Self::UnexpectedCode { .. } => "unexpected_code",

@@ -114,8 +114,7 @@ impl LogReader {
                     self.next = end.number.checked_add(1);
                     return Ok(Some((self.decode(logs).await?, end)));
                 }
-                // Some nodes use their rate limit's code for a range that is too wide.
-                Err(Error::Refused { .. } | Error::Throttled { .. })
+                Err(Error::Refused { .. } | Error::TooWide { .. })
                     if span.min(self.range) > NARROWEST_LOG_RANGE =>
                 {
                     self.range = (span.min(self.range) / 4).max(NARROWEST_LOG_RANGE);

@@ -24,8 +24,7 @@ pub struct Positions {
 impl Rpc {
     /// No code at all passes: that is for the caller to judge.
     pub async fn check_code(&self, name: &str, address: Address, expected: B256) -> Result<(), Error> {
-        let code = self.code(address, BlockId::latest()).await?;
-        if code.is_empty() || keccak256(code) == expected {
+        if self.code_hash(address, BlockId::latest()).await?.is_none_or(|hash| hash == expected) {
             return Ok(());
         }
         Err(Error::UnexpectedCode { name: name.into(), address })
@@ -42,7 +41,7 @@ impl Rpc {
 
     pub async fn holding(&self, holder: Address, asset: Address) -> Result<U256, Error> {
         if asset.is_zero() {
-            return self.request("eth_getBalance", (holder, BlockId::latest())).await;
+            return self.balance(holder, BlockId::latest()).await;
         }
         self.probe(asset, &Erc20::balanceOfCall { holder }).await?.ok_or(Error::NotAToken(asset))
     }
@@ -62,10 +61,12 @@ impl Rpc {
     pub async fn check_feed(&self, feed: Feed) -> Result<(), Error> {
         let unusable =
             |why: String| Err(Error::Unsuitable(format!("The price feed {} {why}.", feed.address)));
-        let Some(round) = self.probe(feed.address, &PriceFeed::latestRoundDataCall {}).await? else {
+        let (round, head) =
+            tokio::try_join!(self.probe(feed.address, &PriceFeed::latestRoundDataCall {}), self.head())?;
+        let Some(round) = round else {
             return unusable("doesn't answer".into());
         };
-        let age = self.head().await?.timestamp.saturating_sub(round.updatedAt);
+        let age = head.timestamp.saturating_sub(round.updatedAt);
         if !round.answer.is_positive() {
             unusable("has no price".into())
         } else if age > U256::from(feed.max_age) {
@@ -92,9 +93,11 @@ impl Rpc {
     pub async fn check_hashing(&self) -> Result<(), Error> {
         match self.request::<_, B256>("web3_sha3", (Bytes::new(),)).await {
             Ok(hash) if hash == keccak256([]) => Ok(()),
-            Ok(_) | Err(Error::Refused { .. } | Error::Nonsense(_)) => Err(Error::Unsuitable(
-                "The agent's RPC doesn't offer web3_sha3, which the agent's MCP server needs.".into(),
-            )),
+            Ok(_) | Err(Error::Refused { .. } | Error::Unsupported { .. } | Error::Nonsense(_)) => {
+                Err(Error::Unsuitable(
+                    "The agent's RPC doesn't offer web3_sha3, which the agent's MCP server needs.".into(),
+                ))
+            }
             Err(error) => Err(error),
         }
     }

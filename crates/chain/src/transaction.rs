@@ -5,20 +5,15 @@ use alloy::eips::{BlockId, BlockNumberOrTag};
 use alloy::primitives::{Address, B256, Bytes, Log, TxKind, U64, U128, U256, address};
 use alloy::rpc::types::TransactionRequest;
 use alloy::rpc::types::state::{AccountOverride, StateOverride};
-use jiff::Timestamp;
+use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use crate::abi::GasPriceOracle;
+use crate::gas::with_headroom;
 use crate::rpc::NO_PARAMS;
-use crate::terms::timestamp;
 use crate::{Contract, Error, Rpc};
 
 const OP_STACK_ORACLE: Address = address!("0x420000000000000000000000000000000000000F");
-const PLAIN_TRANSFER_GAS: u64 = 21_000;
-/// Nodes keep the state of some 128 blocks.
-const RECENT_BLOCKS: u64 = 32;
-/// EIP-7825.
-const MAX_TRANSACTION_GAS: u64 = 1 << 24;
 
 /// What a transaction does, before it has a nonce or a price.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -100,23 +95,33 @@ pub(crate) struct Head {
     pub(crate) timestamp: U256,
 }
 
+impl Head {
+    pub(crate) fn number(&self) -> u64 {
+        self.number.to()
+    }
+}
+
 impl Rpc {
     pub(crate) async fn head(&self) -> Result<Head, Error> {
         self.request("eth_getBlockByNumber", (BlockNumberOrTag::Latest, false)).await
     }
 
-    pub async fn time(&self) -> Result<Timestamp, Error> {
-        Ok(timestamp(self.head().await?.timestamp))
-    }
-
-    /// The receipt's block, unless it is so old that a node may no longer have its state.
+    /// The receipt's block, unless no RPC has its state any more.
     pub async fn block_while_recent(&self, receipt: &Receipt) -> Result<Option<BlockId>, Error> {
-        let age = self.head().await?.number.saturating_sub(receipt.block_number);
-        Ok((age.to::<u64>() <= RECENT_BLOCKS).then(|| receipt.block().into()))
+        let block = receipt.block().into();
+        match self.request::<_, U256>("eth_getBalance", (Address::ZERO, block)).await {
+            Ok(_) => Ok(Some(block)),
+            Err(Error::Pruned { .. }) => Ok(None),
+            // Each client has its own words for it. Any refusal will do, unless it refuses the present too.
+            Err(Error::Refused { .. } | Error::Behind { .. }) => {
+                self.balance(Address::ZERO, BlockId::latest()).await.map(|_| None)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn has_code(&self, address: Address) -> Result<bool, Error> {
-        Ok(!self.code(address, BlockId::latest()).await?.is_empty())
+        Ok(self.code_hash(address, BlockId::latest()).await?.is_some())
     }
 
     /// Whether a key with this balance can make the agent tools' dry run: a call with fees and no gas limit.
@@ -147,7 +152,7 @@ impl Rpc {
         let base = head.base_fee_per_gas.ok_or_else(|| {
             Error::Unsuitable("This network has no EIP-1559 fees, and the app sends no other kind.".into())
         })?;
-        Ok((Fees { base: base.to(), tip: tip.to() }, head.number.to()))
+        Ok((Fees { base: base.to(), tip: tip.to() }, head.number()))
     }
 
     /// The nonce after everything that the node has from `sender`, mined or not.
@@ -155,8 +160,35 @@ impl Rpc {
         self.nonce(sender, BlockId::pending()).await
     }
 
-    pub(crate) async fn nonce(&self, sender: Address, block: BlockId) -> Result<u64, Error> {
-        Ok(self.request::<_, U64>("eth_getTransactionCount", (sender, block)).await?.to())
+    pub async fn balance_at(&self, holder: Address, block: u64) -> Result<U256, Error> {
+        self.balance(holder, block.into()).await
+    }
+
+    /// The first of `sender`'s nonces that isn't mined.
+    pub async fn mined_nonce(&self, sender: Address) -> Result<u64, Error> {
+        self.nonce(sender, BlockId::latest()).await
+    }
+
+    pub(crate) async fn estimate(
+        &self,
+        sender: Address,
+        call: &Call,
+        block: BlockId,
+        assumed: StateOverride,
+    ) -> Result<u64, Error> {
+        let request = TransactionRequest::default()
+            .from(sender)
+            .to(call.to)
+            .value(call.value)
+            .input(call.data.clone().into())
+            .normalized_input();
+        // Not every node takes overrides, so they are sent only when they matter.
+        let estimate: U64 = match (assumed.is_empty(), block.is_latest()) {
+            (true, true) => self.request("eth_estimateGas", (request,)).await?,
+            (true, false) => self.request("eth_estimateGas", (request, block)).await?,
+            (false, _) => self.request("eth_estimateGas", (request, block, assumed)).await?,
+        };
+        Ok(estimate.to())
     }
 
     /// Simulates `call` and prices it.
@@ -168,24 +200,14 @@ impl Rpc {
         fees: Fees,
         assumptions: &Assumptions<'_>,
     ) -> Result<Priced, Error> {
-        let request = TransactionRequest::default()
-            .from(sender)
-            .to(call.to)
-            .value(call.value)
-            .input(call.data.clone().into())
-            .normalized_input();
         let mut assumed = Contract::assume(assumptions.deployed);
         assumed.extend(assumptions.balance.map(with_balance));
-        // Not every node takes overrides, so they are sent only when they matter.
-        let estimate: U64 = if !assumed.is_empty() {
-            self.request("eth_estimateGas", (request, BlockId::latest(), assumed)).await?
-        } else {
-            self.request("eth_estimateGas", (request,)).await?
-        };
+        let (estimate, _) =
+            tokio::try_join!(self.estimate(sender, call, BlockId::latest(), assumed), self.is_op_stack())?;
         let transaction = TxEip1559 {
             chain_id: self.chain_id(),
             nonce,
-            gas_limit: with_headroom(estimate.to(), assumptions.extra_gas),
+            gas_limit: with_headroom(estimate, assumptions.extra_gas),
             max_fee_per_gas: fees.max_per_gas(),
             max_priority_fee_per_gas: fees.tip,
             to: TxKind::Call(call.to),
@@ -204,11 +226,26 @@ impl Rpc {
 
     /// What an OP Stack chain charges outside the gas limit. No signature caps it, so it counts double.
     async fn rollup_fee(&self, transaction: &TxEip1559) -> Result<U256, Error> {
+        if !self.is_op_stack().await? {
+            return Ok(U256::ZERO);
+        }
         let data = GasPriceOracle::getL1FeeCall { data: transaction.encoded_for_signing().into() };
-        let Some(data_fee) = self.probe(OP_STACK_ORACLE, &data).await? else { return Ok(U256::ZERO) };
         let operator = GasPriceOracle::getOperatorFeeCall { gasUsed: U256::from(transaction.gas_limit) };
-        let operator_fee = self.probe(OP_STACK_ORACLE, &operator).await?.unwrap_or_default();
-        Ok(data_fee.saturating_mul(U256::from(2)).saturating_add(operator_fee))
+        let (data_fee, operator_fee) =
+            tokio::try_join!(self.probe(OP_STACK_ORACLE, &data), self.probe(OP_STACK_ORACLE, &operator))?;
+        Ok(data_fee
+            .unwrap_or_default()
+            .saturating_mul(U256::from(2))
+            .saturating_add(operator_fee.unwrap_or_default()))
+    }
+
+    async fn is_op_stack(&self) -> Result<bool, Error> {
+        if let Some(known) = self.measures(|_| ()).is_op_stack {
+            return Ok(known);
+        }
+        let found = self.has_code(OP_STACK_ORACLE).await?;
+        self.measures(|measures| measures.is_op_stack = Some(found));
+        Ok(found)
     }
 
     /// Sending the same bytes again is harmless.
@@ -228,25 +265,25 @@ impl Rpc {
 
     /// Of transactions that share a nonce, so that at most one is ever mined.
     pub async fn fate(&self, hashes: &[B256], sender: Address, nonce: u64) -> Result<Fate, Error> {
-        // The nonce is read first, so that being mined between the reads can't look like a replacement.
-        let mined_nonces = self.nonce(sender, BlockId::latest()).await?;
-        for &hash in hashes {
-            if let Some(receipt) = self.receipt(hash).await? {
-                return Ok(Fate::Mined(hash, receipt));
-            }
+        let mined = async || {
+            let receipts = try_join_all(hashes.iter().map(|&hash| self.receipt(hash))).await?;
+            let found = hashes.iter().zip(receipts).find_map(|(&hash, receipt)| Some((hash, receipt?)));
+            found.iter().for_each(|(hash, receipt)| self.note_mined(sender, nonce, *hash, receipt));
+            Ok::<_, Error>(found.map(|(hash, receipt)| Fate::Mined(hash, receipt)))
+        };
+        // A count that is stale only means waiting a little longer, so it is taken from any node.
+        let hasty = self.hasty();
+        let (fate, count) = tokio::join!(mined(), hasty.mined_nonce(sender));
+        match (fate?, count) {
+            (Some(fate), _) => Ok(fate),
+            (None, Ok(count)) if count <= nonce => Ok(Fate::Waiting),
+            (None, Err(_)) if self.mined_nonce(sender).await? <= nonce => Ok(Fate::Waiting),
+            // It may have been mined between the two reads.
+            (None, _) => Ok(mined().await?.unwrap_or(Fate::NonceUsed)),
         }
-        Ok(if mined_nonces > nonce { Fate::NonceUsed } else { Fate::Waiting })
     }
 }
 
 fn with_balance((address, balance): (Address, U256)) -> (Address, AccountOverride) {
     (address, AccountOverride::default().with_balance(balance))
-}
-
-/// State can change between the estimate and the block. Unused gas isn't charged.
-fn with_headroom(estimate: u64, extra: u64) -> u64 {
-    if estimate == PLAIN_TRANSFER_GAS {
-        return estimate;
-    }
-    estimate.saturating_add(estimate / 4).saturating_add(extra).min(MAX_TRANSACTION_GAS).max(estimate)
 }

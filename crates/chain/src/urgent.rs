@@ -13,7 +13,7 @@ use crate::{Call, Contracts, Error, Fees, Rpc};
 
 const GRACE: Duration = Duration::from_millis(500);
 
-/// All that a stop needs to know before it is signed.
+/// A sender's standing with the hub.
 #[derive(Clone, Debug)]
 pub struct Situation {
     /// The sender's first nonce that isn't mined. Whatever waits with it gets replaced.
@@ -62,7 +62,7 @@ impl Rpc {
             tokio::spawn(async move { node.request::<_, B256>("eth_sendRawTransaction", (signed,)).await })
         };
         let (mut sends, mut refusals): (FuturesUnordered<_>, _) =
-            (self.each_node().map(send).collect(), Vec::new());
+            (self.urgent().each_node().map(send).collect(), Vec::new());
         let mut deadline = None;
         loop {
             let next = match deadline {
@@ -113,7 +113,8 @@ impl Contracts {
             )?;
             Ok(Situation { nonce, balance, fees, block, accounts: accounts.total.saturating_to(), guardians })
         };
-        let newest = rpc.gather(ask, plausible).await?.into_iter().max_by_key(|situation| situation.block);
+        let newest =
+            rpc.urgent().gather(ask, plausible).await?.into_iter().max_by_key(|situation| situation.block);
         newest.ok_or(Error::Nonsense("a read of the guardian"))
     }
 }

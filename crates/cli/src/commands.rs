@@ -217,8 +217,9 @@ impl Context {
             Network::Add(urls) => shown(self.owner.add_network(settings(urls).await?).await?),
             Network::Set(urls) => shown(self.owner.set_network(settings(urls).await?).await?),
             Network::Check { name } => {
-                let check = self.owner.check_network(&name).await?;
-                let report = Report::new(&check, text::network_check(&check));
+                let examined = self.owner.examine_network(&name).await?;
+                let (report, check) =
+                    (Report::new(&examined, text::network_check(&examined)), &examined.check);
                 let faults: Vec<_> =
                     check.checks.iter().filter(|it| !it.ok).map(|it| it.detail.as_str()).collect();
                 if check.ok {

@@ -14,7 +14,7 @@ use std::process::exit;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aegis_owner_core::{Error, Owner, Session, looks_secret};
+use aegis_owner_core::{Error, Owner, Session, follow_waits, looks_secret};
 use clap::Parser;
 
 use self::args::{Cli, Command};
@@ -39,7 +39,7 @@ async fn run(cli: Cli) -> Result<Report, Error> {
     }
     let session = Session::new(Arc::new(Terminal)).with_patience(Duration::from_secs(cli.wait));
     let context = Context {
-        owner: Owner::open(cli.data_dir).await?,
+        owner: Owner::open(cli.data_dir).await?.sharing_reads(),
         session: session.clone(),
         yes: cli.yes,
         json: cli.json,
@@ -51,6 +51,7 @@ async fn run(cli: Cli) -> Result<Report, Error> {
         terminal::interrupted().await;
         exit(Status::Failed as i32);
     });
+    tokio::spawn(follow_waits(|wait| wait.into_iter().for_each(terminal::say)));
     Box::pin(context.run(cli.command)).await
 }
 

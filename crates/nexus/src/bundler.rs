@@ -100,7 +100,7 @@ impl Bundler {
 fn is_refusal(error: &ChainError) -> bool {
     match error {
         ChainError::Refused { message, .. } => !message.starts_with("HTTP status 5"),
-        other => matches!(other, ChainError::Reverted { .. }),
+        other => matches!(other, ChainError::Reverted { .. } | ChainError::Unsupported { .. }),
     }
 }
 

@@ -57,8 +57,7 @@ impl Operation {
                     None if end == last => break,
                     None => first = end + 1,
                 },
-                // Some nodes use their rate limit's code for a range that is too wide.
-                Err(ChainError::Refused { .. } | ChainError::Throttled { .. })
+                Err(ChainError::Refused { .. } | ChainError::TooWide { .. })
                     if end - first >= NARROWEST_RANGE =>
                 {
                     range = ((end - first) / 4).max(NARROWEST_RANGE);

@@ -120,11 +120,12 @@ impl Operation {
         let request = TransactionRequest::default().from(ENTRY_POINT).to(account);
         let request = request.input(call_data.clone().into()).normalized_input();
         let next = EntryPoint::getNonceCall { sender: account, key: owner_nonce_key(lane) };
-        let (estimate, nonce, prepared_at, exists) = tokio::try_join!(
+        let (estimate, nonce, prepared_at, exists, dearness) = tokio::try_join!(
             rpc.request::<_, U64>("eth_estimateGas", (request,)),
             rpc.view(ENTRY_POINT, &next, BlockId::latest()),
             rpc.block_number(),
             rpc.has_code(account),
+            rpc.dearness(),
         )?;
         if !exists {
             return Err(Error::NoAccount(account));
@@ -136,7 +137,7 @@ impl Operation {
             nonce,
             call_data,
             call_gas: estimate.saturating_add(estimate / 4),
-            verification_gas: VERIFICATION_GAS,
+            verification_gas: VERIFICATION_GAS * dearness,
             pre_verification_gas: 0,
             max_fee_per_gas: 0,
             max_priority_fee_per_gas: 0,

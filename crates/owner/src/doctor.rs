@@ -4,12 +4,12 @@ use aegis_chain::{Endpoint, check_bundler};
 use aegis_policy::Route;
 use aegis_store::journal::AgentRecord;
 use alloy::primitives::{Address, U256};
-use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::funding::agent_gas_warning;
-use crate::network_check::check_agent_rpc;
+use crate::link::Link;
 use crate::networks::unsupported;
+use crate::rpc_check::check_agent_rpc;
 use crate::status::{DAY, Reading};
 use crate::{AgentState, Diagnosis, Health, Holding, Money, Owner, Session, Symptom, handoff};
 
@@ -126,9 +126,9 @@ fn signer(agent: &AgentRecord, Reading { state, view, .. }: &Reading) -> Symptom
     }
 }
 
-fn validity(Reading { state, policy, view, .. }: &Reading) -> Symptom {
+fn validity(Reading { link, state, policy, view }: &Reading) -> Symptom {
     let until = policy.valid_until.strftime("%H:%M UTC on %-d %B %Y");
-    let second = (state.at.max(Timestamp::now()).as_second() % DAY) as u32;
+    let second = (link.now_after(state).as_second() % DAY) as u32;
     match (view.state, policy.active_hours) {
         (AgentState::Revoked, _) => {
             fail("validity", "The permission is revoked for good.", "Set up a new agent.")
@@ -192,15 +192,20 @@ async fn route(Reading { link, view, .. }: &Reading, bundler: Option<Result<Endp
     if let Some(why) = unsupported(&link.network) {
         return warn("route", why, "Use a network that the tools know.");
     }
-    if let Err(error) = check_agent_rpc(&link.network).await {
-        return fail(
-            "route",
-            error.message,
-            "If that lasts, set another RPC for agents, and give the agent a new handoff.",
-        );
+    let remedy = "If that lasts, set another RPC for agents, and give the agent a new handoff.";
+    let shortcoming = match check_agent_rpc(&link.network).await {
+        Ok(shortcoming) => shortcoming,
+        Err(error) => return fail("route", error.message, remedy),
+    };
+    match (bundler_route(link, view.route, bundler).await, shortcoming) {
+        (symptom, Some(it)) if symptom.status == Health::Pass => warn("route", it.sentences(), remedy),
+        (symptom, _) => symptom,
     }
+}
+
+async fn bundler_route(link: &Link, route: Route, bundler: Option<Result<Endpoint>>) -> Symptom {
     match bundler {
-        None if view.route == Route::Bundler => {
+        None if route == Route::Bundler => {
             pass("route", "The agent's RPC answers. Its bundler isn't checked from here.")
         }
         None => pass("route", "The agent's RPC answers, for the right chain."),

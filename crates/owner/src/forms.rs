@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::error::{Result, refuse};
-use crate::link::learn_token;
+use crate::link::{Link, learn_token};
 use crate::wallets::check_not_well_known;
 use crate::{Draft, Limits, Owner, PolicyCheck, view};
 
@@ -36,7 +36,7 @@ impl Owner {
         // A token that can't be looked up is reported by its field.
         let _ = learn_tokens(&mut network, form.token_addresses()).await;
         let known = self.known_addresses().await?;
-        Ok(form.check(&network.catalog, route, &known, Timestamp::now(), &TimeZone::system()))
+        Ok(form.check(&network.catalog, route, &known, now_on(&network)?, &TimeZone::system()))
     }
 
     /// A file that sets a gas budget is for the bundler route, whichever is chosen so far.
@@ -66,7 +66,7 @@ impl Owner {
         Ok(PolicyCheck {
             summary: policy.summary(),
             details: policy.details(),
-            worst_case: view::worst_case(&policy),
+            worst_case: view::worst_case(&policy, now_on(&network)?),
             warnings: self.policy_warnings(&network, &policy).await?,
         })
     }
@@ -87,7 +87,7 @@ impl Owner {
     }
 
     pub(crate) async fn policy_warnings(&self, network: &Network, policy: &Policy) -> Result<Vec<Warning>> {
-        Ok(policy.warnings(&network.catalog, &self.known_addresses().await?, Timestamp::now()))
+        Ok(policy.warnings(&network.catalog, &self.known_addresses().await?, now_on(network)?))
     }
 
     /// Addresses that a look-alike might imitate.
@@ -96,16 +96,29 @@ impl Owner {
     }
 }
 
-pub(crate) async fn resolve(network: &mut Network, limits: &Limits, route: Route) -> Result<Policy> {
+/// A form is checked with no request, so this is the chain's time only if something has asked it before.
+fn now_on(network: &Network) -> Result<Timestamp> {
+    Ok(network.rpc()?.now_unasked())
+}
+
+impl Link {
+    /// Limits for an order. Their durations count from the chain's time.
+    pub(crate) async fn resolve(&mut self, limits: &Limits, route: Route) -> Result<Policy> {
+        self.now().await?;
+        resolve(&mut self.network, limits, route).await
+    }
+}
+
+async fn resolve(network: &mut Network, limits: &Limits, route: Route) -> Result<Policy> {
     let policy = match limits {
         Limits::Form(form) => {
             learn_tokens(network, form.token_addresses()).await?;
-            form.resolve(&network.catalog, route, Timestamp::now())?
+            form.resolve(&network.catalog, route, now_on(network)?)?
         }
         Limits::File(bytes) => {
             let file = PolicyFile::parse(bytes)?;
             learn_tokens(network, file.token_addresses()).await?;
-            file.resolve(&network.catalog, route, Timestamp::now())?
+            file.resolve(&network.catalog, route, now_on(network)?)?
         }
     };
     if let Recipients::Only(recipients) = &policy.recipients {

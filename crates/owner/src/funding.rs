@@ -10,12 +10,13 @@ use futures_util::future::join_all;
 
 use crate::error::{Error, Result, refuse};
 use crate::gas::{TOPPED_UP_OPERATIONS, operation_gas};
-use crate::link::{Link, learn_token, listed_assets};
+use crate::link::{Link, learn_token, listed_assets, round_up};
 use crate::networks::asset_view;
 use crate::view::{echo, warning};
 use crate::{AssetView, FieldCheck, Funding, FundingAdvice, Owner, Payment};
 
-const WHOLE_BLOCK_GAS: u64 = 60_000_000;
+/// What RPCs give a call that names no gas limit: about a block of Ethereum's, or at some providers ten times that.
+const UNLIMITED_CALL_GAS: [u64; 2] = [60_000_000, 600_000_000];
 
 #[derive(Debug, Default)]
 pub(crate) struct Transfers {
@@ -73,11 +74,14 @@ impl Owner {
 
 pub(crate) async fn suggested_agent_gas(link: &Link) -> Result<Amount> {
     let usual = link.cost_of(TOPPED_UP_OPERATIONS * operation_gas(Route::Direct)).await?;
-    Ok(link.coin(if agent_can_dry_run(link, usual).await {
-        usual
-    } else {
-        link.cost_of(WHOLE_BLOCK_GAS).await?
-    }))
+    Ok(link.coin(if agent_can_dry_run(link, usual).await { usual } else { dry_run_balance(link).await? }))
+}
+
+/// What a key must hold where the agent's RPC wants a dry run to be paid for.
+async fn dry_run_balance(link: &Link) -> Result<U256> {
+    let per_gas = U256::from(link.rpc.fees().await?.max_per_gas());
+    let [less, more] = UNLIMITED_CALL_GAS.map(|gas| round_up(per_gas * U256::from(gas), 1));
+    Ok(if agent_can_dry_run(link, less).await { less } else { more })
 }
 
 pub(crate) async fn agent_gas_warning(link: &Link, agent_gas: U256) -> Option<Warning> {
@@ -89,7 +93,7 @@ pub(crate) async fn agent_gas_warning(link: &Link, agent_gas: U256) -> Option<Wa
         format!(
             "The agent's tools try each action with no gas limit, and its RPC refuses that unless the key could pay for \
              a whole block: about {}. Give it that much, another RPC, or the bundler route.",
-            link.coin(link.cost_of(WHOLE_BLOCK_GAS).await.ok()?)
+            link.coin(dry_run_balance(link).await.ok()?)
         )
     };
     Some(warning("agent_gas_low", message, false))

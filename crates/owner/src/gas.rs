@@ -1,8 +1,13 @@
-//! How long an agent's gas will last.
+//! What gas will cost before it can be estimated, and how long an agent's will last.
+//!
+//! Every gas figure in this crate is for Prague's prices. Each is multiplied by how much dearer the chain is.
 
 use aegis_chain::{AccountState, Fees};
-use aegis_policy::Route;
+use aegis_policy::{Asset, Route};
 use alloy::primitives::U256;
+
+use crate::error::Result;
+use crate::link::{Link, round_up};
 
 pub(crate) const LOW_OPERATIONS: u32 = 10;
 pub(crate) const TOPPED_UP_OPERATIONS: u64 = 50;
@@ -16,6 +21,35 @@ pub(crate) fn operation_gas(route: Route) -> u64 {
 }
 
 #[derive(Clone, Copy, Debug)]
+pub(crate) struct Prices {
+    fees: Fees,
+    dearness: u64,
+}
+
+impl Link {
+    pub(crate) async fn prices(&self) -> Result<Prices> {
+        let (fees, dearness) = tokio::try_join!(self.rpc.fees(), self.rpc.dearness())?;
+        Ok(Prices { fees, dearness })
+    }
+
+    pub(crate) async fn cost_of(&self, gas: u64) -> Result<U256> {
+        Ok(self.prices().await?.round_cost(gas, &self.catalog().native))
+    }
+}
+
+impl Prices {
+    fn cost(self, gas: u64) -> U256 {
+        U256::from(self.fees.max_per_gas().max(1)) * U256::from(gas) * U256::from(self.dearness)
+    }
+
+    /// What `gas` may cost, as a round figure. On a rollup most of a fee isn't gas, hence the floor.
+    pub(crate) fn round_cost(self, gas: u64, coin: &Asset) -> U256 {
+        let floor = U256::from(10).saturating_pow(U256::from(coin.decimals.saturating_sub(4)));
+        round_up(self.cost(gas), 1).max(floor)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Runway {
     /// What can pay the fees.
     pub(crate) money: U256,
@@ -25,8 +59,8 @@ pub(crate) struct Runway {
 }
 
 impl Runway {
-    pub(crate) fn new(route: Route, state: &AccountState, fees: Fees) -> Self {
-        let each = U256::from(fees.max_per_gas().max(1)) * U256::from(operation_gas(route));
+    pub(crate) fn new(route: Route, state: &AccountState, prices: Prices) -> Self {
+        let each = prices.cost(operation_gas(route));
         match route {
             Route::Direct => Self { money: state.signer_balance, budget: None, each },
             Route::Bundler => Self {

@@ -3,7 +3,6 @@
 //! A stop must work with no keychain and no database, so the key is an owner-only file with no
 //! passphrase. It is treated as something that may get stolen.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use aegis_chain::Network;
@@ -13,10 +12,11 @@ use alloy::eips::Encodable2718;
 use alloy::primitives::{Address, U256, hex};
 use alloy::signers::SignerSync;
 use alloy::signers::local::PrivateKeySigner;
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
+use crate::gas::Prices;
 use crate::link::Link;
 use crate::{GuardianView, Owner};
 
@@ -26,9 +26,14 @@ const STOP_FEE_MARGIN: u64 = 4;
 /// A few ordinary orders.
 const RELAY_GAS: u64 = 1_000_000;
 
-/// A freeze's gas limit, which no estimate is waited for.
+/// The least gas that a freeze is given, whatever a node estimates: one that is behind may miss an agent.
 pub(crate) fn stop_gas(agents: u64) -> u64 {
-    agents.saturating_mul(20_000).saturating_add(80_000).min(1 << 24)
+    agents.saturating_mul(20_000).saturating_add(80_000)
+}
+
+/// What the guardian should hold between orders: enough to stop every agent there, and to relay a little.
+fn reserve(agents: usize, prices: Prices, link: &Link) -> U256 {
+    prices.round_cost(STOP_FEE_MARGIN * stop_gas(agents as u64 + 1) + RELAY_GAS, &link.catalog().native)
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +82,10 @@ impl Guardian {
         self.last_signed().filter(|last| last.nonce == nonce).map(|last| (last.max_fee, last.tip))
     }
 
+    pub(crate) fn last_nonce(&self) -> Option<u64> {
+        self.last_signed().map(|last| last.nonce)
+    }
+
     pub(crate) fn sign_unrecorded(&self, transaction: TxEip1559) -> Result<Vec<u8>> {
         let signature = self.key.sign_hash_sync(&transaction.signature_hash());
         let signature =
@@ -91,12 +100,16 @@ impl Guardian {
         }
         let address = self.address();
         let (has_code, nonce) = tokio::try_join!(link.rpc.has_code(address), link.rpc.next_nonce(address))?;
+        Ok(self.suspicion_from(has_code, nonce))
+    }
+
+    fn suspicion_from(&self, has_code: bool, nonce: u64) -> Option<String> {
         let sign = match (has_code, self.has_gap_before(nonce)) {
             (true, _) => "has code",
             (_, true) => "has sent transactions that this computer didn't sign",
-            _ => return Ok(None),
+            _ => return None,
         };
-        Ok(Some(format!("The guardian {address} {sign}, so its key may be stolen.")))
+        Some(format!("The guardian {} {sign}, so its key may be stolen.", self.address()))
     }
 
     pub(crate) async fn check_may_refill(&self, link: &Link) -> Result<()> {
@@ -105,7 +118,7 @@ impl Guardian {
             Some(why) => refuse(
                 "guardian_suspect",
                 format!(
-                    "{why} It gets no more gas. Sign directly, or make a new one (aegis-owner guardian replace)."
+                    "{why} It gets no more gas. Choose \"Sign directly\" (--signing direct), or make a new one (aegis-owner guardian replace)."
                 ),
             ),
         }
@@ -170,20 +183,19 @@ impl Owner {
         Ok(Guardian { key, last_signed_file })
     }
 
-    /// The guardian, which on the practice network comes with gas.
+    /// The guardian, ready to be paid and to sign. On the practice network its nonces are out of Sepolia's reach.
     pub(crate) async fn guardian_on(&self, link: &Link) -> Result<Guardian> {
         let guardian = self.guardian(&link.network)?;
         if link.network.practice {
-            self.practice().welcome(guardian.address()).await?;
+            self.practice().set_apart(guardian.address()).await?;
         }
         Ok(guardian)
     }
 
-    /// What the guardian should hold between orders: enough to stop every agent there, and to relay a little.
     pub(crate) async fn guardian_reserve(&self, link: &Link) -> Result<U256> {
         let agents = self.journal().await?.agents().await?;
-        let agents = agents.iter().filter(|agent| agent.network == link.network.name()).count() as u64;
-        link.cost_of(STOP_FEE_MARGIN * stop_gas(agents + 1) + RELAY_GAS).await
+        let agents = agents.iter().filter(|agent| agent.network == link.network.name()).count();
+        Ok(reserve(agents, link.prices().await?, link))
     }
 
     fn guardian_file(&self, practice: bool) -> Result<PathBuf> {
@@ -205,24 +217,21 @@ impl Owner {
             problem: None,
         };
         let read: Result<()> = async {
-            let link = self.link(name).await?;
-            let guardian = self.guardian_on(&link).await?;
-            let agents = self.journal().await?.agents().await?;
-            let deployed =
-                agents.iter().filter(|agent| agent.network == view.network && agent.last_read.is_some());
-            let owners: BTreeSet<_> = deployed.map(|agent| agent.owner).collect();
-            let (balance, reserve, suspicion, named) = tokio::join!(
-                link.rpc.holding(guardian.address(), Address::ZERO),
-                self.guardian_reserve(&link),
-                guardian.suspicion(&link),
-                try_join_all(owners.into_iter().map(|owner| link.contracts.guardians(&link.rpc, owner)))
-            );
-            let (balance, reserve) = (balance?, reserve?);
-            view.suspicion = suspicion?;
+            let (look, guardian) = (self.recent_states(name).await?, self.guardian(&network)?);
+            let (link, balance) = (&look.link, look.guardian_balance);
+            let mut agents = self.journal().await?.agents().await?;
+            agents.retain(|agent| agent.network == view.network);
+            let reserve = reserve(agents.len(), look.backdrop.prices.clone()?, link);
+            if !network.practice {
+                let has_code = look.keys_with_code.contains(&guardian.address());
+                view.suspicion = guardian.suspicion_from(has_code, look.backdrop.guardian_nonce.clone()?);
+            }
             (view.balance, view.reserve) = (Some(link.coin(balance).into()), Some(link.coin(reserve).into()));
             view.low = balance < reserve;
-            view.can_freeze =
-                named?.iter().map(|named| named.contains(&guardian.address())).reduce(|all, one| all && one);
+            let is_named =
+                |owner| look.guardians.get(owner).is_some_and(|all| all.contains(&guardian.address()));
+            let deployed = agents.iter().filter(|agent| agent.last_read.is_some());
+            view.can_freeze = deployed.map(|agent| is_named(&agent.owner)).reduce(|all, one| all && one);
             Ok(())
         }
         .await;

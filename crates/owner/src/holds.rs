@@ -146,14 +146,20 @@ impl Owner {
     }
 }
 
-pub(crate) fn approval(account: Address, state: &AccountState, amount: &Amount, party: Address) -> Act {
+pub(crate) fn approval(
+    account: Address,
+    state: &AccountState,
+    amount: &Amount,
+    party: Address,
+    now: Timestamp,
+) -> Act {
     Act::Approve {
         account,
         version: state.version,
         asset: amount.asset.address,
         party,
         amount: amount.units.saturating_to(),
-        until: state.at.max(Timestamp::now()).saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
+        until: now.saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
     }
 }
 
@@ -164,7 +170,8 @@ async fn effects(
     amount: &Amount,
     party: Address,
 ) -> Result<Vec<String>> {
-    let approval = link.contracts.encode(&approval(request.account, state, amount, party));
+    let approval =
+        link.contracts.encode(&approval(request.account, state, amount, party, link.now_after(state)));
     let Ok(rehearsal) = link.rpc.rehearse(request, state, &approval).await else {
         return Ok(vec![
             "The RPC couldn't simulate it, so only the amount and the address are known.".into(),

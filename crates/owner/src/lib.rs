@@ -19,8 +19,10 @@ mod handoff;
 mod holds;
 mod incident;
 mod labels;
+mod landmarks;
 mod link;
 mod lists;
+mod look;
 mod network_check;
 mod networks;
 mod notices;
@@ -28,6 +30,7 @@ mod order;
 mod practice;
 mod recover;
 mod request;
+mod rpc_check;
 mod session;
 mod status;
 mod support;
@@ -38,6 +41,7 @@ mod wallets;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use aegis_chain::follow_waits;
 pub use aegis_chaingpt::View as PolicyFileView;
 pub use aegis_policy::{Change, FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
 use aegis_practice::Running;
@@ -60,6 +64,7 @@ pub struct Owner {
     /// Opened on first need, so that a damaged one stands in the way of as little as possible.
     journal: OnceCell<Journal>,
     vault: OnceCell<Vault>,
+    looks: look::Looks,
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Reviewed>>,
     sign_ins: Mutex<elsewhere::SignIns>,
@@ -76,6 +81,7 @@ impl Owner {
             dir: DataDir::open(data_dir)?,
             journal: OnceCell::new(),
             vault: OnceCell::new(),
+            looks: look::Looks::default(),
             reviewed: Mutex::default(),
             sign_ins: Mutex::default(),
             practice_network: Mutex::default(),

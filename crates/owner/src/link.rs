@@ -30,22 +30,24 @@ impl Owner {
     /// For a caller that checks the contracts' code alongside its own reads, to save a round trip.
     pub(crate) async fn reach(&self, network: &str) -> Result<Link> {
         let link = self.unchecked_link(network)?;
+        self.prepare(&link).await?;
+        Ok(link)
+    }
+
+    pub(crate) async fn prepare(&self, link: &Link) -> Result<()> {
         if link.network.practice {
             self.equip_practice(&link.contracts).await?;
         }
         link.rpc.choose_node().await;
-        Ok(link)
+        Ok(())
     }
 
     /// Asks the chain nothing, and so knows nothing of what is deployed.
     pub(crate) fn unchecked_link(&self, network: &str) -> Result<Link> {
         let network = self.network(network)?;
-        Ok(Link {
-            rpc: network.rpc()?,
-            contracts: Contracts::new(network.practice)?,
-            network,
-            missing: Vec::new(),
-        })
+        let rpc = network.rpc()?;
+        rpc.add_landmarks(self.landmarks(network.name()));
+        Ok(Link { rpc, contracts: Contracts::new(network.practice)?, network, missing: Vec::new() })
     }
 }
 
@@ -63,17 +65,13 @@ impl Link {
         self.coin(round_up(units, 2))
     }
 
-    /// What `gas` may cost, as a round figure. On a rollup most of a fee isn't gas, hence the floor.
-    pub(crate) async fn cost_of(&self, gas: u64) -> Result<U256> {
-        let cost = U256::from(self.rpc.fees().await?.max_per_gas()) * U256::from(gas);
-        let floor =
-            U256::from(10).saturating_pow(U256::from(self.catalog().native.decimals.saturating_sub(4)));
-        Ok(round_up(cost, 1).max(floor))
+    pub(crate) async fn now(&self) -> Result<Timestamp> {
+        Ok(self.rpc.now().await?)
     }
 
-    /// The next block's time, near enough: a chain that makes blocks on demand may have none from today.
-    pub(crate) async fn now(&self) -> Result<Timestamp> {
-        Ok(self.rpc.time().await?.max(Timestamp::now()))
+    /// The chain's time, with no request: by this computer's clock and its known skew, and not before `state`.
+    pub(crate) fn now_after(&self, state: &AccountState) -> Timestamp {
+        state.at.max(self.rpc.now_unasked())
     }
 
     pub(crate) async fn asset(&mut self, address: Address) -> Result<Asset> {
@@ -82,8 +80,17 @@ impl Link {
 
     /// Asks about them all at once. One that can't be read fails later, where it is needed.
     pub(crate) async fn learn_assets(&mut self, addresses: BTreeSet<Address>) {
+        let assets = self.unknown_assets(addresses).await;
+        self.add_assets(assets);
+    }
+
+    pub(crate) async fn unknown_assets(&self, addresses: BTreeSet<Address>) -> Vec<Asset> {
         let unknown = addresses.into_iter().filter(|&address| self.catalog().asset(address).is_none());
-        for asset in join_all(unknown.map(|address| self.rpc.token(address))).await.into_iter().flatten() {
+        join_all(unknown.map(|address| self.rpc.token(address))).await.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn add_assets(&mut self, assets: Vec<Asset>) {
+        for asset in assets {
             self.network.catalog = self.network.catalog.clone().with_token(asset);
         }
     }

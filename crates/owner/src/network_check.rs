@@ -1,110 +1,115 @@
 //! Compares what the app believes of a network with what the chain says.
 
-use aegis_chain::{Contracts, Network, Rpc, check_bundler};
+use aegis_chain::{Contracts, check_bundler};
 use aegis_policy::Policy;
 use alloy::eips::BlockId;
 use alloy::primitives::Address;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all, try_join_all};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::link::Link;
-use crate::{Check, NetworkCheck, Owner};
+use crate::rpc_check::{check_agent_rpc, check_clock, check_rpcs};
+use crate::{Check, NetworkCheck, NetworkReport, Owner};
 
 impl Owner {
     /// Fails outright only if no RPC serves the right chain.
     pub async fn check_network(&self, name: &str) -> Result<NetworkCheck> {
-        let Link { network, rpc, contracts, .. } = self.unchecked_link(name)?;
-        if network.practice {
-            self.equip_practice(&contracts).await?;
-        }
-        rpc.fees().await?;
+        Ok(self.examine_network(name).await?.check)
+    }
 
-        let mut checks = Vec::new();
-        let mut note = |name: String, outcome: Result<String>| {
-            checks.push(Check {
-                name,
-                ok: outcome.is_ok(),
-                detail: outcome.unwrap_or_else(|error| error.message),
-            });
-        };
-        for url in &network.rpc_urls {
-            let answer = Rpc::new(network.chain_id(), std::slice::from_ref(url))?.fees().await;
-            note(format!("RPC {url}"), passed(answer, format!("serves chain {}", network.chain_id())));
-        }
-        let mut first_use = false;
-        for contract in contracts.all() {
-            let deployed = contract.is_deployed(&rpc, BlockId::latest()).await;
+    /// [`Self::check_network`], and what falls short without standing in the way.
+    pub async fn examine_network(&self, name: &str) -> Result<NetworkReport> {
+        let link = self.reach(name).await?;
+        let Link { network, rpc, contracts, .. } = &link;
+        tokio::try_join!(rpc.fees(), rpc.now())?;
+        let deployed = contracts.all().map(|contract| contract.is_deployed(rpc, BlockId::latest()));
+        let ((mut checks, mut shortcomings), deployed, listed, agent_rpc) = tokio::join!(
+            check_rpcs(network),
+            join_all(deployed),
+            link.check_catalog(),
+            check_agent_rpc(network)
+        );
+
+        let first_use = deployed.iter().any(|deployed| matches!(deployed, Ok(false)));
+        for (contract, deployed) in contracts.all().into_iter().zip(deployed) {
             let detail = match deployed {
                 Ok(false) => format!("the first setup deploys it at {}", contract.address),
                 _ => format!("{} has the expected code", contract.address),
             };
-            first_use |= matches!(deployed, Ok(false));
-            note(contract.name.into(), passed(deployed, detail));
+            checks.push(check(contract.name, deployed, detail));
         }
-        note(
-            "EntryPoint".into(),
-            passed(Contracts::check_foundations(&rpc, first_use).await, "has the canonical code"),
-        );
-
-        let catalog = &network.catalog;
-        for token in &catalog.tokens {
-            note(
-                token.asset.symbol.clone(),
-                passed(rpc.check_token(&token.asset).await, token.asset.address),
-            );
-        }
-        let token_feeds = catalog.tokens.iter().map(|token| (&token.asset, token.feed));
-        for (asset, feed) in token_feeds.chain([(&catalog.native, catalog.native_feed)]) {
-            if let Some(feed) = feed {
-                note(
-                    format!("{} price feed", asset.symbol),
-                    passed(rpc.check_feed(feed).await, feed.address),
-                );
-            }
-        }
-        for venue in &catalog.venues {
-            note(venue.label.clone(), passed(rpc.check_venue(venue).await, venue.address));
-        }
-        note(
-            "Agent's RPC".into(),
-            check_agent_rpc(&network).await.map(|()| "suits the agent's tools".into()),
-        );
+        checks.push(check(
+            "EntryPoint",
+            Contracts::check_foundations(rpc, first_use).await,
+            "has the canonical code",
+        ));
+        checks.extend(listed);
+        let shortcoming = agent_rpc.as_ref().ok().and_then(Clone::clone);
+        let suits = if shortcoming.is_some() {
+            "suits the agent's command and SDK"
+        } else {
+            "suits the agent's tools"
+        };
+        checks.push(check("Agent's RPC", agent_rpc, suits));
         if let Some(bundler) = &network.bundler {
             let answer = check_bundler(network.chain_id(), bundler).await;
-            note(format!("Bundler {bundler}"), passed(answer, "serves this chain and EntryPoint v0.6"));
+            checks.push(check(format!("Bundler {bundler}"), answer, "serves this chain and EntryPoint v0.6"));
         }
-        Ok(NetworkCheck {
-            network: network.name().into(),
-            ok: checks.iter().all(|check| check.ok),
-            first_use,
-            checks,
+        shortcomings.extend(shortcoming.into_iter().chain(check_clock(&link)));
+        let ok = checks.iter().all(|check| check.ok);
+        Ok(NetworkReport {
+            check: NetworkCheck { network: network.name().into(), ok, first_use, checks },
+            shortcomings,
         })
     }
 }
 
-fn passed<T>(outcome: Result<T, aegis_chain::Error>, detail: impl ToString) -> Result<String> {
-    Ok(outcome.map(|_| detail.to_string())?)
-}
-
-pub(crate) async fn check_agent_rpc(network: &Network) -> Result<()> {
-    let rpc = Rpc::new(network.chain_id(), std::slice::from_ref(crate::handoff::agent_rpc(network)?))?;
-    rpc.check_hashing()
-        .await
-        .map_err(|error| Error::from(error).and("(This is the RPC that agents are given.)"))
+fn check<T>(name: impl Into<String>, outcome: Result<T, impl ToString>, passed: impl ToString) -> Check {
+    let ok = outcome.is_ok();
+    Check {
+        name: name.into(),
+        ok,
+        detail: outcome.map_or_else(|error| error.to_string(), |_| passed.to_string()),
+    }
 }
 
 impl Link {
+    /// Each token, feed and venue, all at once.
+    async fn check_catalog(&self) -> Vec<Check> {
+        let (catalog, rpc) = (self.catalog(), &self.rpc);
+        let mut checks: Vec<(String, Address, BoxFuture<'_, _>)> = Vec::new();
+        for token in &catalog.tokens {
+            checks.push((
+                token.asset.symbol.clone(),
+                token.asset.address,
+                rpc.check_token(&token.asset).boxed(),
+            ));
+        }
+        let token_feeds = catalog.tokens.iter().map(|token| (&token.asset, token.feed));
+        for (asset, feed) in token_feeds.chain([(&catalog.native, catalog.native_feed)]) {
+            let name = format!("{} price feed", asset.symbol);
+            checks.extend(feed.map(|feed| (name, feed.address, rpc.check_feed(feed).boxed())));
+        }
+        for venue in &catalog.venues {
+            checks.push((venue.label.clone(), venue.address, rpc.check_venue(venue).boxed()));
+        }
+        join_all(
+            checks.into_iter().map(|(name, address, asked)| asked.map(move |it| check(name, it, address))),
+        )
+        .await
+    }
+
     /// Checks every token, feed and venue that a policy relies on.
     pub(crate) async fn check_policy(&self, policy: &Policy) -> Result<()> {
-        for limits in &policy.assets {
-            self.check_asset(limits.asset.address).await?;
-            if let Some(feed) = limits.feed {
-                self.rpc.check_feed(feed).await?;
-            }
-        }
-        for venue in &policy.venues {
-            self.rpc.check_venue(venue).await?;
-        }
-        Ok(())
+        let feeds = policy.assets.iter().filter_map(|limits| limits.feed);
+        let (assets, feeds, venues) = tokio::join!(
+            try_join_all(policy.assets.iter().map(|limits| self.check_asset(limits.asset.address))),
+            try_join_all(feeds.map(|feed| self.rpc.check_feed(feed))),
+            try_join_all(policy.venues.iter().map(|venue| self.rpc.check_venue(venue))),
+        );
+        assets?;
+        Ok(feeds.and(venues).map(drop)?)
     }
 
     /// Only a preset's token needs it: any other was described by the chain itself.

@@ -36,6 +36,7 @@ impl Owner {
                 }?)
             };
             *ours = Some(session.unless_cancelled(start).await?);
+            self.forget_landmarks(&aegis_practice::catalog().name);
         }
         self.equip_practice(&Contracts::new(true)?).await?;
         let tokens = practice.catalog()?.tokens.into_iter();

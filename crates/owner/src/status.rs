@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use aegis_chain::{AccountState, Contracts, Fees, Network, Usage};
+use aegis_chain::{AccountState, Contracts, Network, Usage};
 use aegis_policy::{Asset, AssetLimits, Limit, Policy, Route};
 use aegis_store::journal::{AgentRecord, ListRecord};
-use alloy::primitives::{Address, U256};
+use alloy::primitives::U256;
 use futures_util::future::{join_all, try_join_all};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gas::{LOW_OPERATIONS, Runway};
 use crate::link::{Link, listed_assets};
 use crate::lists::follows;
+use crate::look::Look;
 use crate::vault::SecretId;
 use crate::{
     AgentKind, AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Owner, Quota,
@@ -23,18 +24,6 @@ use crate::{
 const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
 const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
 pub(crate) const DAY: i64 = 86_400;
-
-/// All that the views of one network's agents need, in two round trips.
-#[derive(Debug)]
-struct Survey {
-    link: Link,
-    /// One for each agent.
-    states: Vec<Option<AccountState>>,
-    fees: Option<Fees>,
-    /// Each agent's earlier keys, with their gas.
-    old_keys: Vec<(Uuid, Address, U256)>,
-    lists: Vec<ListRecord>,
-}
 
 /// An agent whose account was just read.
 #[derive(Debug)]
@@ -88,67 +77,52 @@ impl Owner {
 
     /// Fails unless its account can be read.
     pub(crate) async fn read_agent(&self, agent: &AgentRecord) -> Result<Reading> {
-        let mut survey = self.survey(&agent.network, &[agent]).await?;
-        let state = survey.states.pop().flatten().ok_or_else(|| survey.link.no_account(agent.account))?;
-        let mut view = self.unread(agent, Some(&survey.link.network)).await?;
-        let policy = self.fill(&mut view, agent, &mut survey, &state).await?;
-        Ok(Reading { link: survey.link, state, policy, view })
+        let (look, lists) = (self.look_at(agent).await?, self.journal().await?.lists().await?);
+        let state = look.state(agent.account).cloned().ok_or_else(|| look.link.no_account(agent.account))?;
+        let (mut view, mut link) = (self.unread(agent, Some(&look.link.network)).await?, look.link.clone());
+        let policy = link.policy(&state.terms).await?;
+        self.fill(&mut view, agent, &look, (&state, &policy), &lists).await?;
+        Ok(Reading { link, state, policy, view })
     }
 
     async fn read_network(&self, name: &str, agents: &[&AgentRecord]) -> Result<Vec<(Uuid, AgentView)>> {
-        let (network, mut survey) = (self.network(name).ok(), self.survey(name, agents).await);
-        let mut views = Vec::new();
-        for (index, agent) in agents.iter().enumerate() {
+        let (network, look) = (self.network(name).ok(), self.look(name, agents, false).await);
+        let mut link = look.as_ref().map(|look| look.link.clone());
+        let (mut views, lists) = (Vec::new(), self.journal().await?.lists().await?);
+        for agent in agents {
             let mut view = self.unread(agent, network.as_ref()).await?;
-            let outcome = match &mut survey {
-                Err(error) => Err(error.clone()),
-                Ok(survey) => match survey.states.get_mut(index).and_then(Option::take) {
-                    Some(state) => self.fill(&mut view, agent, survey, &state).await.map(drop),
-                    None if agent.last_read.is_some() => Err(survey.link.no_account(agent.account)),
+            let outcome = async {
+                let (look, link) =
+                    (look.as_ref().map_err(Clone::clone)?, link.as_mut().map_err(|it| it.clone())?);
+                match look.state(agent.account) {
+                    Some(state) => {
+                        let policy = link.policy(&state.terms).await?;
+                        self.fill(&mut view, agent, look, (state, &policy), &lists).await
+                    }
+                    None if agent.last_read.is_some() => Err(link.no_account(agent.account)),
                     None => {
                         view.state = AgentState::Pending;
                         Ok(())
                     }
-                },
+                }
             };
-            view.problem = outcome.err().map(|error| error.message);
+            view.problem = outcome.await.err().map(|error| error.message);
             views.push((agent.id, view));
         }
         Ok(views)
-    }
-
-    async fn survey(&self, network: &str, agents: &[&AgentRecord]) -> Result<Survey> {
-        let (mut link, journal) = (self.reach(network).await?, self.journal().await?);
-        let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
-        let mut old_keys = journal.old_keys().await?;
-        old_keys.retain(|(id, _)| agents.iter().any(|agent| agent.id == *id));
-        let rpc = &link.rpc;
-        let old_keys = old_keys.into_iter().map(|(id, key)| async move {
-            Ok::<_, Error>((id, key, rpc.holding(key, Address::ZERO).await?))
-        });
-        let (missing, states, fees, old_keys) = tokio::join!(
-            link.contracts.missing(rpc),
-            link.states(&accounts, &[]),
-            rpc.fees(),
-            try_join_all(old_keys)
-        );
-        link.missing = missing?;
-        let states = if link.missing.is_empty() { states? } else { vec![None; accounts.len()] };
-        link.learn_assets(states.iter().flatten().flat_map(|state| state.terms.assets()).collect()).await;
-        Ok(Survey { link, states, fees: fees.ok(), old_keys: old_keys?, lists: journal.lists().await? })
     }
 
     async fn fill(
         &self,
         view: &mut AgentView,
         agent: &AgentRecord,
-        survey: &mut Survey,
-        state: &AccountState,
-    ) -> Result<Policy> {
-        let policy = survey.link.policy(&state.terms).await?;
-        let (link, is_held) = (&survey.link, |key| self.has_secret(SecretId::AgentKey(key)));
+        look: &Look,
+        (state, policy): (&AccountState, &Policy),
+        lists: &[ListRecord],
+    ) -> Result<()> {
+        let (link, is_held) = (&look.link, |key| self.has_secret(SecretId::AgentKey(key)));
         let mut old_keys = Vec::new();
-        for &(id, key, gas) in &survey.old_keys {
+        for &(id, key, gas) in &look.old_keys {
             if id == agent.id && key != state.signer && !gas.is_zero() {
                 old_keys.push(OldKey {
                     address: key.to_string(),
@@ -157,7 +131,8 @@ impl Owner {
                 });
             }
         }
-        let operations_left = survey.fees.map(|fees| Runway::new(view.route, state, fees).operations());
+        let prices = look.backdrop.prices.as_ref().ok();
+        let operations_left = prices.map(|&prices| Runway::new(view.route, state, prices).operations());
         let gas = GasMoney {
             account: link.coin(state.coin()).into(),
             agent_key: link.coin(state.signer_balance).into(),
@@ -174,12 +149,12 @@ impl Owner {
                 self.connection_of(&AgentRecord { signer: state.signer, ..agent.clone() }).await?;
         }
         if let Some(membership) = &mut view.list {
-            let list = survey.lists.iter().find(|list| list.name == membership.name);
-            membership.current = list.map(|list| state.revoked || follows(&policy, list));
+            let list = lists.iter().find(|list| list.name == membership.name);
+            membership.current = list.map(|list| state.revoked || follows(policy, list));
         }
-        fill_limits(view, link, state, &policy);
+        fill_limits(view, link, state, policy);
         (view.gas, view.last_known) = (Some(gas), None);
-        Ok(policy)
+        Ok(())
     }
 
     /// What is known of an agent without the chain.
@@ -263,8 +238,7 @@ fn fill_limits(view: &mut AgentView, link: &Link, state: &AccountState, policy: 
     view.permission_id = state.permission_id.to_string();
     view.summary = Some(policy.summary());
     view.details = policy.details();
-    // A chain that makes blocks only on demand may last have made one yesterday.
-    let now = state.at.max(Timestamp::now());
+    let now = link.now_after(state);
     view.resets_at =
         Timestamp::from_second((now.as_second() / DAY + 1) * DAY).ok().map(|midnight| midnight.to_string());
     view.expires_at = policy.expires().then(|| policy.valid_until.to_string());

@@ -57,7 +57,7 @@ fn the_windows_types_are_current() {
         GuardianView,
         HoldView,
         WalletAccount,
-        NetworkCheck,
+        NetworkReport,
         NetworkSettings,
         NetworkView,
         OpenOrder,

@@ -8,6 +8,9 @@ export const alerts = $state<Alert[]>([]);
 /** How often notices have come, for screens that then look again. */
 export const notices = $state({ count: 0 });
 
+/** For which RPC the app is waiting, if any. */
+export const rpc = $state<{ waiting: string | null }>({ waiting: null });
+
 /** By account: since when an agent had gone unwatched as the app opened, until the owner dismisses that. */
 export const gaps = new SvelteMap<string, string | null>();
 
@@ -19,6 +22,7 @@ export function followNews(): void {
     if (news.kind === "alert") alerts.push(news.what);
     else if (news.kind === "notices") notices.count += 1;
     else if (news.kind === "wentUnwatched") for (const agent of news.what) gaps.set(agent.account, agent.unwatchedSince);
+    else if (news.kind === "waiting") rpc.waiting = news.what;
     else if (news.kind === "stopped") awaited.shift()?.resolve(news.what);
     else if (news.kind === "stopFailed") awaited.shift()?.reject(news.what);
     else stopping.followTray(new Promise((resolve, reject) => awaited.push({ resolve, reject })));

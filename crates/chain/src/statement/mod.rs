@@ -99,9 +99,11 @@ impl Contracts {
         up_to: Option<usize>,
     ) -> Result<bool, Error> {
         let call = Hub::progressOfCall { owner: statement.owner, nonce: statement.nonce };
-        Ok(self.hub.is_deployed(rpc, BlockId::latest()).await?
-            && rpc.view(self.hub.address, &call, BlockId::latest()).await?
-                >= up_to.map_or(U256::MAX, U256::from))
+        let (deployed, progress) = tokio::join!(
+            self.hub.is_deployed(rpc, BlockId::latest()),
+            rpc.view(self.hub.address, &call, BlockId::latest())
+        );
+        Ok(deployed? && progress? >= up_to.map_or(U256::MAX, U256::from))
     }
 }
 

@@ -6,7 +6,7 @@ mod care;
 mod elsewhere;
 
 use aegis_owner_core::{
-    GuardianView, Line, NetworkCheck, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
+    GuardianView, Line, NetworkReport, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
     StepReview, StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
 
@@ -116,12 +116,12 @@ pub(crate) fn networks(networks: &[NetworkView]) -> String {
     networks.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
-pub(crate) fn network_check(check: &NetworkCheck) -> String {
-    let lines = check
-        .checks
-        .iter()
-        .map(|it| format!("{} {}: {}", if it.ok { "ok  " } else { "FAIL" }, it.name, it.detail));
-    lines.collect::<Vec<_>>().join("\n")
+pub(crate) fn network_check(report: &NetworkReport) -> String {
+    let checks = report.check.checks.iter();
+    let checks =
+        checks.map(|it| format!("{} {}: {}", if it.ok { "ok  " } else { "FAIL" }, it.name, it.detail));
+    let notes = report.shortcomings.iter().map(|it| format!("note {}: {} {}", it.of, it.what, it.cost));
+    checks.chain(notes).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn wallets(wallets: &[WalletView]) -> String {

@@ -3,24 +3,24 @@
 
 use std::time::Duration;
 
-use aegis_chain::{AccountState, Call, Receipt, Rpc};
+use aegis_chain::{Call, Refusal};
 use aegis_policy::without_secret;
 use alloy::consensus::{SignableTransaction, TxEnvelope};
-use alloy::eips::{BlockId, Encodable2718};
-use alloy::primitives::{B256, Bytes, U256, keccak256};
+use alloy::eips::Encodable2718;
+use alloy::primitives::{Address, Bytes, U256, keccak256};
 use futures_util::future::join_all;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
-use super::race::{Bid, Race, firm, say, until_mined};
-use super::roster::{Group, Member, Roster};
+use super::bid::{Bid, gas_limit};
+use super::race::{Finish, Race, Sent, firm, first_look, until_mined};
+use super::roster::{Group, Roster};
+use super::verdict::{Effort, conclude};
 use crate::error::{Error, Result, refuse};
-use crate::guardian::stop_gas;
 use crate::link::Link;
-use crate::{Freeze, Owner, Session, Stage, Stop, StoppedAgent};
+use crate::{Freeze, Owner, Session, Stage, Stop};
 
-const READ_BACK_TRIES: usize = 10;
-const READ_BACK_PAUSE: Duration = Duration::from_millis(500);
-const READ_BACK_PATIENCE: Duration = Duration::from_secs(60);
+/// For a read that would help a stop, but that it can do without.
+const SIDE_PATIENCE: Duration = Duration::from_secs(5);
 /// Each takes a confirmation.
 const WALLET_BIDS: usize = 3;
 pub(crate) const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -73,44 +73,86 @@ impl Owner {
         let group =
             group.ok_or_else(|| Error::new("unknown_owner", "That owner has no agents on that network."))?;
         let link = self.unchecked_link(&group.network)?;
-        let (signed, confirmations) = Box::pin(self.send_with_wallet(&group, &link, session)).await?;
-        let mined = timeout(session.patience, until_mined(&link.rpc, &signed));
-        let outcome = session
-            .cancel
-            .run_until_cancelled(mined)
-            .await
-            .and_then(Result::ok)
-            .map(|receipt| Ok(Some(receipt)));
-        let stop = conclude(&group, true, Ok(&link), vec![keccak256(&signed)], outcome).await;
+        let (signed, nonce, confirmations) = Box::pin(self.send_with_wallet(&group, &link, session)).await?;
+        let rpc = link.rpc.urgent();
+        let mined = timeout(session.patience, until_mined(&rpc, group.owner, nonce, &signed));
+        let receipt = session.cancel.run_until_cancelled(mined).await.and_then(Result::ok);
+        let effort = Effort {
+            sent: vec![keccak256(&signed)],
+            froze_all: receipt.as_ref().is_some_and(|receipt| receipt.succeeded()),
+            outcome: receipt.as_ref().map(|_| Ok(())),
+            receipts: receipt.into_iter().collect(),
+        };
+        self.save_landmarks(&link);
+        let stop = conclude(&group, true, Some(&link), effort).await;
         self.journal_if_possible(std::slice::from_ref(&stop)).await;
         Ok(Stop { confirmations, needs_wallet: false, ..stop })
     }
 
     async fn freeze_group(&self, group: &Group, all: bool, session: &Session) -> Stop {
-        let (link, mut sent) = (self.unchecked_link(&group.network), Vec::new());
-        let race = async {
-            let Link { network, rpc, contracts, .. } = link.as_ref().map_err(Error::clone)?;
-            let accounts = (!all).then(|| group.agents.iter().map(|agent| agent.account).collect());
-            let race =
-                Race { rpc, contracts, guardian: &self.guardian(network)?, owner: group.owner, accounts };
-            race.run(&mut sent, |news| {
-                session.report(None, Stage::Confirming, format!("{}: {news}", network.label))
-            })
-            .await
+        let (link, mut effort, mut sent) =
+            (self.unchecked_link(&group.network), Effort::default(), Vec::new());
+        let races = async {
+            let link = link.as_ref().map_err(Error::clone)?;
+            self.race_in_parts(link, group, all, (&mut effort, &mut sent), session).await
         };
         let outcome =
-            session.cancel.run_until_cancelled(timeout(session.patience, race)).await.and_then(Result::ok);
-        conclude(group, all, link.as_ref(), sent, outcome).await
+            session.cancel.run_until_cancelled(timeout(session.patience, races)).await.and_then(Result::ok);
+        link.iter().for_each(|link| self.save_landmarks(link));
+        let effort = Effort { sent: sent.into_iter().map(|(hash, _)| hash).collect(), outcome, ..effort };
+        conclude(group, all, link.as_ref().ok(), effort).await
     }
 
-    /// The signed stop, and how many confirmations it took.
+    /// One transaction, unless that would need more gas than a transaction may have.
+    async fn race_in_parts(
+        &self,
+        link: &Link,
+        group: &Group,
+        all: bool,
+        (effort, sent): (&mut Effort, &mut Vec<Sent>),
+        session: &Session,
+    ) -> Result<()> {
+        let (guardian, urgent) =
+            (self.guardian(&link.network)?, Link { rpc: link.rpc.urgent(), ..link.clone() });
+        let listed: Vec<_> = group.agents.iter().map(|agent| agent.account).collect();
+        let report =
+            |news| session.report(None, Stage::Confirming, format!("{}: {news}", link.network.label));
+        // `None` is all of the owner's.
+        let mut parts: Vec<Option<Vec<Address>>> = vec![(!all).then(|| listed.clone())];
+        while let Some(part) = parts.pop() {
+            let agents = part.as_ref().unwrap_or(&listed).len() as u64;
+            let call = link.contracts.freeze(group.owner, part.clone());
+            match (Race { link: &urgent, guardian: &guardian, call, agents }).run(sent, report).await? {
+                Finish::Mined(receipt) => {
+                    effort.froze_all |= part.is_none() && receipt.succeeded();
+                    effort.receipts.push(receipt);
+                }
+                Finish::NoAccounts => {}
+                Finish::TooBig => {
+                    let mut first = match part {
+                        Some(accounts) => accounts,
+                        None => {
+                            let read =
+                                timeout(SIDE_PATIENCE, link.contracts.accounts_of(&link.rpc, group.owner));
+                            read.await.ok().and_then(Result::ok).unwrap_or_else(|| listed.clone())
+                        }
+                    };
+                    let second = first.split_off(first.len() / 2);
+                    parts.extend([Some(second), Some(first)]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The signed stop, its nonce, and how many confirmations it took.
     async fn send_with_wallet(
         &self,
         group: &Group,
         link: &Link,
         session: &Session,
-    ) -> Result<(Bytes, usize)> {
-        let Link { network, rpc, contracts, .. } = link;
+    ) -> Result<(Bytes, u64, usize)> {
+        let (Link { network, contracts, .. }, rpc) = (link, &link.rpc.urgent());
         let hub = contracts.hub.address;
         let owner = group.wallet.as_ref().ok_or_else(|| {
             Error::new(
@@ -120,9 +162,13 @@ impl Owner {
         })?;
         owner.check_may_own_on(network)?;
         let wallet = self.wallet(owner.model.kind(), !network.real_money, session).await?;
-        let situation = contracts.situation(rpc, group.owner, group.owner, |_| false).await?;
-        let gas = stop_gas(situation.accounts.max(group.agents.len() as u64));
         let call = Call { to: hub, value: U256::ZERO, data: Bytes::new() };
+        let footing = first_look(rpc, group.owner, &call).await?;
+        let gas = gas_limit(&footing, group.agents.len() as u64);
+        // A stale nonce would cost a confirmation.
+        let nonce =
+            timeout(SIDE_PATIENCE, link.rpc.correct_count(group.owner, footing.nonce, u64::MAX)).await;
+        let mut nonce = nonce.ok().and_then(Result::ok).unwrap_or(footing.nonce);
         let too_little = || {
             Error::new(
                 "insufficient_funds",
@@ -134,20 +180,21 @@ impl Owner {
             owner.model.kind().label(),
             network.label
         );
-        let (mut bid, mut confirmations) = (Bid::opening(&situation), 0);
+        let (mut bid, mut confirmations) = (Bid::opening(&footing), 0);
         loop {
-            let transaction = bid.within(&situation, gas).ok_or_else(too_little)?.transaction(
-                rpc,
-                situation.nonce,
-                gas,
-                &call,
-            );
+            let transaction =
+                bid.within(&footing, gas).ok_or_else(too_little)?.transaction(rpc, nonce, gas, &call);
             session.report(None, Stage::Signing, &ask);
             let signature = wallet.sign_transaction(&owner.account, &transaction).await?;
             confirmations += 1;
             let signed = Bytes::from(TxEnvelope::from(transaction.into_signed(signature)).encoded_2718());
             let refusals = rpc.broadcast_everywhere(&signed).await.err().unwrap_or_default();
-            if say(&refusals, "underpriced") && confirmations < WALLET_BIDS {
+            if Refusal::NonceUsed.is_among(&refusals) && confirmations < WALLET_BIDS {
+                session.report(None, Stage::Signing, "The RPC was behind. The stop has to be signed again.");
+                nonce = nonce.saturating_add(1);
+                continue;
+            }
+            if Refusal::Underpriced.is_among(&refusals) && confirmations < WALLET_BIDS {
                 session.report(
                     None,
                     Stage::Signing,
@@ -158,7 +205,7 @@ impl Owner {
             }
             return match firm(refusals) {
                 Some(refusal) if !rpc.knows(keccak256(&signed)).await.unwrap_or(true) => Err(refusal.into()),
-                _ => Ok((signed, confirmations)),
+                _ => Ok((signed, nonce, confirmations)),
             };
         }
     }
@@ -172,88 +219,4 @@ impl Owner {
         };
         let _ = timeout(JOURNAL_PATIENCE, note).await;
     }
-}
-
-/// `outcome` is `None` if the wait ended first. Whatever it says, only the chain's word makes an agent stopped.
-async fn conclude(
-    group: &Group,
-    all: bool,
-    link: Result<&Link, &Error>,
-    sent: Vec<B256>,
-    outcome: Option<Result<Option<Receipt>>>,
-) -> Stop {
-    let receipt = outcome.as_ref().and_then(|outcome| outcome.as_ref().ok()?.as_ref());
-    let receipt = receipt.filter(|receipt| receipt.succeeded());
-    let read = async {
-        let (link, mut members) = (link.ok()?, group.agents.clone());
-        // With no stop mined, "all" is true only if it holds for agents made on another computer too.
-        if all && receipt.is_none() {
-            let accounts = link.contracts.accounts_of(&link.rpc, group.owner).await.ok()?.into_iter();
-            let unlisted =
-                accounts.filter(|account| group.agents.iter().all(|agent| agent.account != *account));
-            members.extend(unlisted.map(|account| Member {
-                name: account.to_string(),
-                account,
-                created: true,
-            }));
-        }
-        Some((read_stopped(link, &members, receipt).await?, members))
-    };
-    let (stopped, members) = timeout(READ_BACK_PATIENCE, read)
-        .await
-        .unwrap_or_default()
-        .unwrap_or_else(|| (vec![Some(false); group.agents.len()], group.agents.clone()));
-    let all_stopped = !stopped.contains(&Some(false));
-    let problem = match outcome {
-        _ if all_stopped => None,
-        Some(Err(error)) => Some(error),
-        None if sent.is_empty() => Some(Error::new("rpc_unreachable", "No RPC answered in time.")),
-        None => Some(Error::new("unconfirmed", "The stop is sent, but the chain hasn't confirmed it yet.")),
-        Some(Ok(Some(receipt))) if !receipt.succeeded() => {
-            Some(Error::new("guardian_unable", "The stop failed on the chain."))
-        }
-        Some(Ok(_)) => Some(Error::new("unconfirmed", "The chain doesn't show every agent as stopped yet.")),
-    };
-    let agents = members.iter().zip(stopped).filter_map(|(agent, stopped)| Some((agent, stopped?)));
-    Stop {
-        network: group.network.clone(),
-        network_label: link.map_or(&group.network, |link| &link.network.label).clone(),
-        owner: group.owner.to_string(),
-        hub: link.ok().map(|link| link.contracts.hub.address.to_string()),
-        agents: agents
-            .map(|(it, stopped)| StoppedAgent {
-                name: it.name.clone(),
-                account: it.account.to_string(),
-                stopped,
-            })
-            .collect(),
-        transactions: sent.iter().map(B256::to_string).collect(),
-        confirmations: 0,
-        needs_wallet: problem
-            .as_ref()
-            .is_some_and(|it| matches!(it.code.as_str(), "guardian_unable" | "damaged_data" | "file_io")),
-        problem,
-    }
-}
-
-/// For each agent, whether it is stopped; `None` for one whose setup never reached the chain. It is read at
-/// the stop's own block, which a node that lags can't answer for, or else from the newest node.
-async fn read_stopped(link: &Link, agents: &[Member], stop: Option<&Receipt>) -> Option<Vec<Option<bool>>> {
-    let accounts: &Vec<_> = &agents.iter().map(|agent| agent.account).collect();
-    let block = stop.map_or(BlockId::latest(), |receipt| receipt.block().into());
-    let read = |node: Rpc| async move { link.contracts.states(&node, accounts, &[], block).await };
-    for _ in 0..if stop.is_some() { READ_BACK_TRIES } else { 1 } {
-        let answers = link.rpc.gather(read, |_| stop.is_some()).await.unwrap_or_default();
-        if let Some(states) =
-            answers.into_iter().max_by_key(|states| states.iter().flatten().map(|state| state.at).max())
-        {
-            let stopped = |(agent, state): (&Member, Option<AccountState>)| match state {
-                Some(state) => Some(state.frozen || state.revoked),
-                None => agent.created.then_some(false),
-            };
-            return Some(agents.iter().zip(states).map(stopped).collect());
-        }
-        sleep(READ_BACK_PAUSE).await;
-    }
-    None
 }

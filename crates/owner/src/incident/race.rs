@@ -2,213 +2,205 @@
 
 use std::time::Duration;
 
-use aegis_chain::{Call, Contracts, Receipt, Rpc, Situation};
-use alloy::consensus::TxEip1559;
-use alloy::primitives::{Address, B256, Bytes, TxKind, U256, keccak256};
+use aegis_chain::{Call, Footing, Prospect, Receipt, Refusal, Rpc};
+use alloy::primitives::{Address, B256, Bytes, U256, keccak256};
 use tokio::time::{Instant, sleep};
 
+use super::bid::{Bid, gas_limit};
 use crate::error::{Error, Result, refuse};
-use crate::guardian::{Guardian, stop_gas};
+use crate::guardian::Guardian;
+use crate::link::Link;
 
-const POLL: Duration = Duration::from_millis(200);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// Asking faster would keep a rate limit from lifting.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// The fee also rises whenever a block goes by without the stop.
 const RAISE_EVERY: Duration = Duration::from_secs(12);
 const RESEND_EVERY: Duration = Duration::from_secs(2);
 const OUTBID_PAUSE: Duration = Duration::from_millis(20);
 const SOONEST_RAISE: Duration = Duration::from_secs(1);
-const PATIENCE_WHEN_THROTTLED: Duration = Duration::from_secs(60);
+/// Outlasts a limit that is counted by the minute.
+const PATIENCE_WHEN_THROTTLED: Duration = Duration::from_secs(75);
+const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(15);
 const PATIENCE_WHEN_UNANSWERED: Duration = Duration::from_secs(3);
 /// One request that hangs outlasts any patience by itself.
 const LEAST_TRIES: usize = 3;
 /// A key whose nonces keep being taken is in someone else's hands too.
 const NONCES_TO_TRY: usize = 4;
-/// Where nodes suggest no tip at all, a raise needs something to multiply.
-const LEAST_TIP: u128 = 1_000;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bid {
-    max_fee: u128,
-    tip: u128,
-}
-
-impl Bid {
-    /// Enough for the next block even if this one and the next two are full, and for the front of it.
-    pub(super) fn opening(situation: &Situation) -> Self {
-        let fees = situation.fees;
-        let tip = fees.tip.saturating_mul(3).max(fees.base / 4).max(LEAST_TIP);
-        Self { max_fee: fees.base.saturating_mul(3).saturating_add(tip), tip }
-    }
-
-    pub(super) fn raised(self) -> Self {
-        Self { max_fee: self.max_fee.saturating_mul(3) / 2, tip: self.tip.saturating_mul(3) / 2 }
-    }
-
-    fn at_least(self, other: Self) -> Self {
-        Self { max_fee: self.max_fee.max(other.max_fee), tip: self.tip.max(other.tip) }
-    }
-
-    /// `None` if the sender can't pay even the base fee. A tenth is left for a rollup's other fees.
-    pub(super) fn within(self, situation: &Situation, gas: u64) -> Option<Self> {
-        let ceiling: u128 =
-            (situation.balance / U256::from(10) * U256::from(9) / U256::from(gas)).saturating_to();
-        let max_fee = self.max_fee.min(ceiling);
-        (max_fee > situation.fees.base).then_some(Self { max_fee, tip: self.tip.min(max_fee) })
-    }
-
-    pub(super) fn transaction(self, rpc: &Rpc, nonce: u64, gas_limit: u64, call: &Call) -> TxEip1559 {
-        TxEip1559 {
-            chain_id: rpc.chain_id(),
-            nonce,
-            gas_limit,
-            max_fee_per_gas: self.max_fee,
-            max_priority_fee_per_gas: self.tip,
-            to: TxKind::Call(call.to),
-            value: call.value,
-            input: call.data.clone(),
-            access_list: Default::default(),
-        }
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Race<'a> {
-    pub(super) rpc: &'a Rpc,
-    pub(super) contracts: &'a Contracts,
+    /// Its RPC is an urgent one.
+    pub(super) link: &'a Link,
     pub(super) guardian: &'a Guardian,
-    pub(super) owner: Address,
-    /// `None` is all of the owner's.
-    pub(super) accounts: Option<Vec<Address>>,
+    pub(super) call: Call,
+    /// How many it freezes, as far as this computer knows.
+    pub(super) agents: u64,
 }
 
-impl Race<'_> {
-    /// Runs until the stop is mined, or the guardian can't do it. `sent` collects each attempt's hash.
-    /// `None` if the owner has no account here.
-    pub(super) async fn run(&self, sent: &mut Vec<B256>, report: impl Fn(String)) -> Result<Option<Receipt>> {
-        let (address, mut nonces, mut refused) = (self.guardian.address(), Vec::new(), 0);
-        let mut situation = self.first_look().await?;
-        if situation.accounts == 0 {
-            return Ok(None);
-        }
-        if !situation.guardians.contains(&address) {
-            return refuse(
-                "guardian_unable",
-                format!("This computer's guardian, {address}, isn't one of the owner's guardians."),
-            );
-        }
-        let call = self.contracts.freeze(self.owner, self.accounts.clone());
-        let gas =
-            stop_gas(self.accounts.as_ref().map_or(situation.accounts, |accounts| accounts.len() as u64));
-        let mut bid = Bid::opening(&situation);
-        if let Some((max_fee, tip)) = self.guardian.waiting_bid(situation.nonce) {
-            bid = bid.at_least(Bid { max_fee, tip }.raised());
-        }
+#[derive(Debug)]
+pub(super) enum Finish {
+    Mined(Receipt),
+    NoAccounts,
+    /// Nothing was sent, as one transaction can't hold it.
+    TooBig,
+}
 
+/// An attempt's hash, and its nonce.
+pub(super) type Sent = (B256, u64);
+
+impl Race<'_> {
+    /// Runs until the stop is mined, or the guardian can't do it. Each attempt is added to `sent`.
+    pub(super) async fn run(&self, sent: &mut Vec<Sent>, report: impl Fn(String)) -> Result<Finish> {
+        let (rpc, address, earlier) = (&self.link.rpc, self.guardian.address(), sent.len());
+        let mut precedence = Some(rpc.go_first());
+        let mut footing = first_look(rpc, address, &self.call).await?;
+        match footing.prospect {
+            Prospect::NoAccounts => return Ok(Finish::NoAccounts),
+            Prospect::TooBig if self.agents > 1 => return Ok(Finish::TooBig),
+            Prospect::NotGuardian => {
+                return unable(format!(
+                    "This computer's guardian, {address}, isn't one of the owner's guardians."
+                ));
+            }
+            _ => {}
+        }
+        let (gas, ours_up_to) = (gas_limit(&footing, self.agents), self.guardian.last_nonce());
+        let (mut nonce, mut nonces, mut refused) = (footing.nonce, Vec::new(), 0);
+        let mut bid = self.opening(&footing, nonce);
         loop {
-            if !nonces.contains(&situation.nonce) {
-                nonces.push(situation.nonce);
+            if !nonces.contains(&nonce) && ours_up_to.is_none_or(|ours| nonce > ours) {
+                nonces.push(nonce);
             }
             if nonces.len() > NONCES_TO_TRY {
-                return refuse(
-                    "guardian_unable",
-                    format!("Someone else is sending with the guardian's key, {address}."),
-                );
+                return unable(format!("Someone else is sending with the guardian's key, {address}."));
             }
-            let out_of_gas =
-                || Error::new("guardian_unable", format!("The guardian, {address}, has too little gas."));
-            let affordable = bid.within(&situation, gas).ok_or_else(out_of_gas)?;
-            let transaction = affordable.transaction(self.rpc, situation.nonce, gas, &call);
+            let out_of_gas = || unable(format!("The guardian, {address}, has too little gas."));
+            let Some(affordable) = bid.within(&footing, gas) else { return out_of_gas() };
+            let transaction = affordable.transaction(rpc, nonce, gas, &self.call);
             let signed = Bytes::from(self.guardian.sign_unrecorded(transaction.clone())?);
-            let broadcast = self.rpc.broadcast_everywhere(&signed).await;
+            let refusals = rpc.broadcast_everywhere(&signed).await.err().unwrap_or_default();
             // After the broadcast, and whether or not it works: a slow or full disk must not hold up a stop.
             let _ = self.guardian.record(&transaction);
 
-            let refusals = broadcast.err().unwrap_or_default();
-            let outbid = say(&refusals, "underpriced");
-            if say(&refusals, "insufficient funds") || (outbid && affordable.max_fee < bid.max_fee) {
-                return Err(out_of_gas());
-            }
-            if outbid {
+            let outbid = Refusal::Underpriced.is_among(&refusals);
+            if outbid && affordable.max_fee >= bid.max_fee {
                 sleep(OUTBID_PAUSE).await;
-            } else {
-                let hash = keccak256(&signed);
-                if !sent.contains(&hash) {
-                    sent.push(hash);
-                    report(format!("Sent {hash}."));
-                }
-                let nonce = situation.nonce;
-                match self.wait(sent, &situation).await {
-                    Ok(receipt) => return Ok(Some(receipt)),
-                    Err(changed) => situation = changed,
-                }
-                // A bid that no node took wasn't too low. Raising it would only give the gas away.
-                if !refusals.is_empty() && !self.rpc.knows(hash).await.unwrap_or(false) {
-                    if let (Some(refusal), true) = (firm(refusals), nonce == situation.nonce) {
-                        refused += 1;
-                        if refused >= LEAST_TRIES {
-                            return refuse(
-                                "guardian_unable",
-                                format!("The guardian's stop is refused. {refusal}"),
-                            );
-                        }
-                    }
-                    bid = bid.at_least(Bid::opening(&situation));
-                    continue;
+                bid = bid.raised();
+                continue;
+            }
+            // A node that is behind a refill gets a few more chances.
+            let may_lag = rpc.floor().is_some() && refused + 1 < LEAST_TRIES;
+            if outbid || (Refusal::CannotPay.is_among(&refusals) && !may_lag) {
+                return out_of_gas();
+            }
+            let tried_it = sent.iter().any(|(_, used)| *used == nonce);
+            if Refusal::NonceUsed.is_among(&refusals) && !tried_it && !Refusal::Known.is_among(&refusals) {
+                // The node's count was stale.
+                nonce = nonce.saturating_add(1).max(ours_up_to.unwrap_or_default());
+                bid = self.opening(&footing, nonce);
+                continue;
+            }
+            let hash = keccak256(&signed);
+            if !sent.contains(&(hash, nonce)) {
+                sent.push((hash, nonce));
+                report(format!("Sent {hash}."));
+            }
+            precedence.take_if(|_| refusals.is_empty());
+            footing = match self.wait(sent.get(earlier..).unwrap_or_default(), &footing).await {
+                Ok(receipt) => return Ok(Finish::Mined(receipt)),
+                Err(changed) => changed,
+            };
+            let next = footing.nonce.max(nonce.saturating_add(Refusal::NonceUsed.is_among(&refusals).into()));
+            // A bid that no node took wasn't too low. Raising it would only give the gas away.
+            if refusals.is_empty() || rpc.knows(hash).await.unwrap_or(false) {
+                bid = bid.raised();
+            } else if let (Some(refusal), true) = (firm(refusals), next == nonce) {
+                refused += 1;
+                if refused >= LEAST_TRIES {
+                    return unable(format!("The guardian's stop is refused. {refusal}"));
                 }
             }
-            bid = bid.raised().at_least(Bid::opening(&situation));
+            (nonce, bid) = (next, bid.at_least(Bid::opening(&footing)));
         }
     }
 
-    /// A stop doesn't give up at a dropped reply, and outlasts a rate limit.
-    async fn first_look(&self) -> Result<Situation> {
-        let (address, start, mut tries) = (self.guardian.address(), Instant::now(), 0);
-        let can_stop =
-            |it: &Situation| it.accounts > 0 && it.guardians.contains(&address) && !it.balance.is_zero();
-        loop {
-            let error = match self.contracts.situation(self.rpc, self.owner, address, can_stop).await {
-                Ok(situation) => return Ok(situation),
-                Err(error) => error,
-            };
-            let throttled = matches!(error, aegis_chain::Error::Throttled { .. });
-            let patience = if throttled { PATIENCE_WHEN_THROTTLED } else { PATIENCE_WHEN_UNANSWERED };
-            tries += 1;
-            if tries >= LEAST_TRIES && start.elapsed() > patience {
-                return Err(error.into());
-            }
-            sleep(POLL).await;
-        }
+    /// It outbids any transaction of ours that may be waiting with this nonce.
+    fn opening(&self, footing: &Footing, nonce: u64) -> Bid {
+        let waiting = self.guardian.waiting_bid(nonce).map(|(max_fee, tip)| Bid { max_fee, tip }.raised());
+        waiting.into_iter().fold(Bid::opening(footing), Bid::at_least)
     }
 
     /// The receipt of any attempt; or, when it is time for another, how things then stand.
-    async fn wait(&self, sent: &[B256], before: &Situation) -> Result<Receipt, Situation> {
-        let start = Instant::now();
+    async fn wait(&self, sent: &[Sent], before: &Footing) -> Result<Receipt, Footing> {
+        let (rpc, sender) = (&self.link.rpc, self.guardian.address());
+        let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
         loop {
             // Read before the receipts, so that being mined in between can't look like being displaced.
-            let now =
-                self.contracts.situation(self.rpc, self.owner, self.guardian.address(), |_| false).await;
-            let receipt = mined(self.rpc, sent).await;
-            match (receipt, now) {
+            let now = match start.elapsed() > SOONEST_RAISE {
+                true => rpc.footing(sender, None, None, |_| false).await.ok(),
+                false => None,
+            };
+            match (mined(rpc, sender, sent).await, now) {
                 (Ok(Some(receipt)), _) => return Ok(receipt),
-                (Ok(None), Ok(now))
-                    if start.elapsed() > SOONEST_RAISE
-                        && (now.nonce > before.nonce
-                            || now.block > before.block
-                            || start.elapsed() > RAISE_EVERY) =>
+                (Ok(None), Some(now))
+                    if now.nonce > before.nonce
+                        || now.block > before.block
+                        || start.elapsed() > RAISE_EVERY =>
                 {
                     return Err(now);
                 }
-                _ => {}
+                _ => rest(&mut pause).await,
             }
-            sleep(POLL).await;
         }
+    }
+}
+
+fn unable<T>(message: String) -> Result<T> {
+    refuse("guardian_unable", message)
+}
+
+async fn rest(pause: &mut Duration) {
+    sleep(*pause).await;
+    *pause = (*pause * 2).min(LONGEST_PAUSE);
+}
+
+/// A stop doesn't give up at a dropped reply, outlasts a rate limit, and doesn't take a no from a node that may
+/// not have seen our last transaction.
+pub(super) async fn first_look(rpc: &Rpc, sender: Address, call: &Call) -> Result<Footing> {
+    let (start, mut tries, mut pause, mut not_before) = (Instant::now(), 0, FIRST_PAUSE, None);
+    let can_stop = |it: &Footing| {
+        let least = it.fees.base.saturating_mul(u128::from(gas_limit(it, 1)));
+        !matches!(it.prospect, Prospect::NoAccounts | Prospect::NotGuardian) && it.balance > U256::from(least)
+    };
+    loop {
+        let error = match rpc.footing(sender, Some(call), not_before, can_stop).await {
+            Ok(footing) if can_stop(&footing) || not_before == rpc.floor() => return Ok(footing),
+            Ok(_) => {
+                not_before = rpc.floor();
+                continue;
+            }
+            Err(error) => error,
+        };
+        let patience = match error {
+            aegis_chain::Error::Throttled { .. } => PATIENCE_WHEN_THROTTLED,
+            aegis_chain::Error::Behind { .. } => PATIENCE_WHEN_BEHIND,
+            _ => PATIENCE_WHEN_UNANSWERED,
+        };
+        tries += 1;
+        if tries >= LEAST_TRIES && start.elapsed() > patience {
+            return Err(error.into());
+        }
+        rest(&mut pause).await;
     }
 }
 
 /// Any node's receipt will do: one that lags only has none yet.
-pub(super) async fn mined(rpc: &Rpc, sent: &[B256]) -> Result<Option<Receipt>> {
+async fn mined(rpc: &Rpc, sender: Address, sent: &[Sent]) -> Result<Option<Receipt>, Error> {
     let search = |node: Rpc| async move {
-        for &hash in sent.iter().rev() {
+        for &(hash, nonce) in sent.iter().rev() {
             if let Some(receipt) = node.receipt(hash).await? {
+                node.note_mined(sender, nonce, hash, &receipt);
                 return Ok(Some(receipt));
             }
         }
@@ -218,10 +210,10 @@ pub(super) async fn mined(rpc: &Rpc, sent: &[B256]) -> Result<Option<Receipt>> {
 }
 
 /// Sends it again now and then, as no node may have got it.
-pub(super) async fn until_mined(rpc: &Rpc, signed: &Bytes) -> Receipt {
-    let mut sent_at = Instant::now();
+pub(super) async fn until_mined(rpc: &Rpc, sender: Address, nonce: u64, signed: &Bytes) -> Receipt {
+    let (mut sent_at, mut pause) = (Instant::now(), FIRST_PAUSE);
     loop {
-        if let Ok(Some(receipt)) = mined(rpc, &[keccak256(signed)]).await {
+        if let Ok(Some(receipt)) = mined(rpc, sender, &[(keccak256(signed), nonce)]).await {
             return receipt;
         }
         if sent_at.elapsed() > RESEND_EVERY {
@@ -229,17 +221,13 @@ pub(super) async fn until_mined(rpc: &Rpc, signed: &Bytes) -> Receipt {
             let _ = rpc.broadcast_everywhere(signed).await;
             sent_at = Instant::now();
         }
-        sleep(POLL).await;
+        rest(&mut pause).await;
     }
 }
 
-pub(super) fn say(refusals: &[aegis_chain::Error], words: &str) -> bool {
-    refusals.iter().any(|error| error.to_string().to_lowercase().contains(words))
-}
-
-/// A node's own refusal. Any other failure may be a lost reply, or pass by itself.
+/// A refusal that won't pass by itself.
 pub(super) fn firm(refusals: Vec<aegis_chain::Error>) -> Option<aegis_chain::Error> {
-    refusals.into_iter().find(
-        |error| matches!(error, aegis_chain::Error::Refused { message, .. } if !message.starts_with("HTTP status")),
-    )
+    refusals
+        .into_iter()
+        .find(|error| !matches!(Refusal::of(error), None | Some(Refusal::Known | Refusal::NotItsTurn)))
 }

@@ -12,10 +12,12 @@ use serde::Serialize;
 use tokio::time::sleep;
 use uuid::Uuid;
 
-use super::tripwires::{Burst, Stray};
+use super::tripwires::{Burst, Signs, Stray};
 use crate::error::{Error, Result};
-use crate::link::Link;
 use crate::{Alert, Owner, Response, Session, Stage, Tripwires};
+
+/// At every so many looks, one key's nonce is read though nothing shows that it was used.
+const LOOKS_PER_SPOT_CHECK: usize = 12;
 
 /// How to watch.
 #[derive(Clone, Debug)]
@@ -27,8 +29,9 @@ pub struct Watch {
 
 #[derive(Debug, Default)]
 struct Post {
-    /// Kept while it works, so that the contracts' code is checked once and not at every look.
-    link: Option<Link>,
+    /// How many looks there have been, and how many times longer than usual the next is to be waited for.
+    looks: usize,
+    weight: u32,
     wires: HashMap<Uuid, (Burst, Stray)>,
     trouble: Option<String>,
     /// Alarms whose freeze has failed so far: which tripwire, and what was seen. Each counts as work
@@ -80,7 +83,7 @@ impl Owner {
                 if round == 0 {
                     on_ready(agents.len());
                 }
-                sleep(watch.every).await;
+                sleep(watch.every * posts.values().map(|post| post.weight).fold(1, u32::max)).await;
                 // With the database in trouble, the agents known so far are still watched.
                 if let Ok(journal) = self.journal().await
                     && let Ok(latest) = journal.agents().await
@@ -101,7 +104,8 @@ impl Owner {
         session: &Session,
     ) -> Vec<Alarm<'a>> {
         let mut alarms = Vec::new();
-        let trouble = self.look(post, agents, &mut alarms).await.err().map(|error: Error| error.message);
+        let trouble =
+            self.check_wires(post, agents, &mut alarms).await.err().map(|error: Error| error.message);
         if let Some(trouble) = trouble.as_ref().filter(|_| post.trouble.is_none()) {
             session.report(None, Stage::Preparing, format!("Can't watch for now: {trouble}"));
         }
@@ -115,36 +119,50 @@ impl Owner {
         alarms
     }
 
-    async fn look<'a>(
+    async fn check_wires<'a>(
         &self,
         post: &mut Post,
         agents: &[&'a AgentRecord],
         alarms: &mut Vec<Alarm<'a>>,
     ) -> Result<()> {
         let Some(first) = agents.first() else { return Ok(()) };
-        let mut link = match post.link.take().filter(|link| link.missing.is_empty()) {
-            Some(link) => link,
-            None => self.link(&first.network).await?,
-        };
-        link.rpc.choose_node().await;
-        let accounts: Vec<_> = agents.iter().map(|agent| agent.account).collect();
-        let (states, block, now) =
-            (link.states(&accounts, &[]).await?, link.rpc.block_number().await?, link.now().await?);
-        for (&agent, state) in agents.iter().zip(states) {
-            let Some(state) = state.filter(|state| !state.revoked) else { continue };
+        let look = self.look(&first.network, agents, true).await?;
+        let (mut link, mut keys) = (look.link.clone(), Vec::new());
+        (post.looks, post.weight) = (post.looks.wrapping_add(1), look.weight());
+        let spot_check = (post.looks % LOOKS_PER_SPOT_CHECK == 0)
+            .then_some(post.looks / LOOKS_PER_SPOT_CHECK % agents.len());
+        for (index, &agent) in agents.iter().enumerate() {
+            let Some(state) = look.state(agent.account).filter(|state| !state.revoked) else { continue };
             let (tripwires, (burst, stray)) =
                 (Tripwires::of(agent)?, post.wires.entry(agent.id).or_default());
             if tripwires.burst != Response::Off {
                 let totals = state.usage.iter().map(|(&asset, usage)| (asset, usage.total)).collect();
-                let alarm = burst.observe(now, totals, &link.policy(&state.terms).await?);
+                let alarm = burst.observe(link.now_after(state), totals, &link.policy(&state.terms).await?);
                 alarms.extend(alarm.map(|what| (agent, "burst", tripwires.burst, what)));
             }
-            if tripwires.stray != Response::Off {
-                let alarm = stray.observe(&link, block, agent.account, &state).await?;
-                alarms.extend(alarm.map(|what| (agent, "stray", tripwires.stray, what)));
+            let has_code = look.keys_with_code.contains(&state.signer);
+            let signs = Signs { key: state.signer, balance: state.signer_balance, has_code };
+            if tripwires.stray != Response::Off && (stray.is_due(signs) || spot_check == Some(index)) {
+                keys.push((agent, tripwires.stray, signs, std::mem::take(stray)));
             }
         }
-        post.link = Some(link);
+        let (link, mut trouble) = (&link, Ok(()));
+        let head = if keys.is_empty() { Ok(0) } else { link.rpc.block_number().await.map_err(Error::from) };
+        let observe = |(agent, response, signs, mut stray): (&'a AgentRecord, _, _, Stray)| {
+            let head = head.clone();
+            async move {
+                let alarm = async { stray.observe(link, head?, agent.account, signs).await }.await;
+                (agent, response, stray, alarm)
+            }
+        };
+        for (agent, response, stray, alarm) in join_all(keys.into_iter().map(observe)).await {
+            post.wires.entry(agent.id).or_default().1 = stray;
+            match alarm {
+                Ok(alarm) => alarms.extend(alarm.map(|what| (agent, "stray", response, what))),
+                Err(error) => trouble = Err(error),
+            }
+        }
+        trouble?;
         if let Ok(journal) = self.journal().await {
             // Only a note: a full disk must not end the watch.
             let _ = journal.note_watched(&agents.iter().map(|agent| agent.id).collect::<Vec<_>>()).await;

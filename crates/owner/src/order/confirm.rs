@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_chain::{Act, Call, Fate, Rpc};
+use aegis_chain::{Act, Call, Fate, Refusal, Rpc};
 use aegis_store::journal::StepRecord;
 use alloy::consensus::{TxEip1559, TxEnvelope};
 use alloy::eips::Decodable2718;
@@ -14,9 +14,12 @@ use super::read_back::Finding;
 use crate::error::{Error, Result};
 use crate::{Outcome, Owner, Session, Stage};
 
-const FIRST_POLL: Duration = Duration::from_millis(50);
+const FIRST_POLL: Duration = Duration::from_millis(100);
 const SLOWEST_POLL: Duration = Duration::from_secs(2);
 const RESEND_EVERY: Duration = Duration::from_secs(15);
+const RESEND_WHEN_EARLY: Duration = Duration::from_secs(1);
+/// How long a node may fail to see the money that our last transaction brought.
+const BALANCE_LAG: Duration = Duration::from_secs(5);
 /// How long a used nonce may go without our receipt before the transaction counts as replaced.
 const RECEIPT_LAG: Duration = Duration::from_secs(12);
 
@@ -88,18 +91,20 @@ impl Owner {
     ) -> Result<Settled> {
         let transaction = &SignedTransaction::decode(signed)?;
         session.report(Some(position), Stage::Sending, format!("Sending {}.", transaction.hash));
-        let refusal = self.send(plan, position, transaction).await?;
-        session.report(
-            Some(position),
-            Stage::Confirming,
-            format!("Waiting for {} to confirm it.", plan.link.network.label),
-        );
         let mut hash = transaction.hash;
-        let watch = timeout(
-            session.patience,
-            Box::pin(self.until_settled(plan, position, transaction, act, refusal, &mut hash)),
-        );
-        let settled = session.cancel.run_until_cancelled(watch).await.and_then(Result::ok);
+        let watch = async {
+            let refusal = self.send(plan, position, transaction).await?;
+            let news = match refusal {
+                Some((Refusal::NotItsTurn, _)) => {
+                    "Waiting for the sender's earlier transaction to be mined.".into()
+                }
+                _ => format!("Waiting for {} to confirm it.", plan.link.network.label),
+            };
+            session.report(Some(position), Stage::Confirming, news);
+            let settling = Box::pin(self.until_settled(plan, position, transaction, act, refusal, &mut hash));
+            timeout(session.patience, settling).await.unwrap_or(Ok(Settled::Unconfirmed))
+        };
+        let settled = session.cancel.run_until_cancelled(watch).await;
         outcome.transactions.push(hash.to_string());
         settled.unwrap_or(Ok(Settled::Unconfirmed))
     }
@@ -110,14 +115,17 @@ impl Owner {
         plan: &Plan,
         position: usize,
         transaction: &SignedTransaction,
-    ) -> Result<Option<Error>> {
+    ) -> Result<Option<(Refusal, Error)>> {
         let failure = plan.link.rpc.broadcast(&transaction.bytes).await.err();
         let note = failure.as_ref().map(ToString::to_string);
         self.journal()
             .await?
             .note_attempt(plan.order.id, position, transaction.hash, note.as_deref())
             .await?;
-        Ok(failure.filter(|error| matches!(error, aegis_chain::Error::Refused { .. })).map(Error::from))
+        Ok(failure.and_then(|error| {
+            let by_status = matches!(error, aegis_chain::Error::Refused { .. }).then_some(Refusal::Other);
+            Some((Refusal::of(&error).or(by_status)?, error.into()))
+        }))
     }
 
     /// A read that fails is tried again: it says nothing about the transaction. `mined` becomes the hash of
@@ -128,7 +136,7 @@ impl Owner {
         position: usize,
         transaction: &SignedTransaction,
         act: &Act,
-        mut refusal: Option<Error>,
+        mut refusal: Option<(Refusal, Error)>,
         mined: &mut B256,
     ) -> Result<Settled> {
         let (rpc, hash) = (&plan.link.rpc, transaction.hash);
@@ -137,11 +145,18 @@ impl Owner {
         let rivals: Vec<_> =
             std::iter::once(transaction).chain(earlier.iter().filter(|other| other.hash != hash)).collect();
         let hashes: Vec<_> = rivals.iter().map(|rival| rival.hash).collect();
-        let (mut poll, mut sent_at, mut nonce_used_since) = (FIRST_POLL, Instant::now(), None);
+        let (start, mut sent_at) = (Instant::now(), Instant::now());
+        let (mut poll, mut nonce_used_since) = (FIRST_POLL, None);
         loop {
-            match rpc.fate(&hashes, transaction.sender, transaction.nonce).await {
+            let fate = match (rpc.fate(&hashes, transaction.sender, transaction.nonce).await, &refusal) {
+                // The node that took the broadcast knows better than a stale count.
+                (Ok(Fate::Waiting), Some((Refusal::NonceUsed, _))) => Ok(Fate::NonceUsed),
+                (fate, _) => fate,
+            };
+            match fate {
                 Ok(Fate::Mined(winner, receipt)) => {
                     *mined = winner;
+                    self.save_landmarks(&plan.link);
                     if rivals.iter().any(|rival| rival.hash == winner && rival.is_cancellation()) {
                         return Ok(Settled::Cancelled);
                     }
@@ -159,15 +174,29 @@ impl Owner {
                 }
                 Ok(Fate::Waiting) => {
                     nonce_used_since = None;
-                    // "Already known" is a refusal too, so the node is asked whether it has the transaction.
-                    if let Some(refusal) = refusal.take()
-                        && matches!(rpc.knows(hash).await, Ok(false))
-                    {
-                        return Ok(Settled::Refused(refusal));
-                    }
-                    if sent_at.elapsed() > RESEND_EVERY {
-                        self.send(plan, position, transaction).await?;
-                        sent_at = Instant::now();
+                    let may_lag = rpc.floor().is_some() && start.elapsed() < BALANCE_LAG;
+                    let resend_after = match refusal.clone() {
+                        Some((Refusal::NotItsTurn, _)) => RESEND_WHEN_EARLY,
+                        Some((Refusal::CannotPay, _)) if may_lag => RESEND_WHEN_EARLY,
+                        None | Some((Refusal::Known, _)) => RESEND_EVERY,
+                        // Clients have many words for "already known", so the node is asked whether it has it.
+                        Some((_, error)) if matches!(rpc.knows(hash).await, Ok(false)) => {
+                            return Ok(Settled::Refused(error));
+                        }
+                        Some(_) => {
+                            refusal = None;
+                            RESEND_EVERY
+                        }
+                    };
+                    if sent_at.elapsed() > resend_after {
+                        // The RPC that took it may have fallen behind since.
+                        if resend_after == RESEND_EVERY {
+                            rpc.choose_node().await;
+                        }
+                        let answer = self.send(plan, position, transaction).await?;
+                        // Once a node has taken it, it may be mined whatever another says.
+                        (refusal, sent_at) =
+                            (answer.filter(|_| resend_after == RESEND_WHEN_EARLY), Instant::now());
                     }
                 }
                 Ok(Fate::NonceUsed) | Err(_) => {}

@@ -172,17 +172,16 @@ impl Owner {
         }
         let has_screen = self.enrolled(owner).await.is_ok_and(|owner| owner.model != Model::Practice);
         // What one transaction can't hold still takes one confirmation as a statement.
-        let readable = has_screen || acts.iter().any(|act| readable::pages(act).len() > 1);
+        let dearness = if acts.is_empty() { 1 } else { link.rpc.dearness().await? };
+        let readable = has_screen || acts.iter().any(|act| readable::pages(act, dearness).len() > 1);
         let mut intents = if signing.map_or(readable, |signing| signing == Signing::Readable) {
-            let mut intents = readable::steps(&link, owner, &agents, acts).await?;
-            self.add_refill(&link, &mut intents, is_stop).await?;
-            intents
+            readable::steps(&link, owner, &agents, acts).await?
         } else {
-            let parts = acts
-                .iter()
-                .flat_map(|act| readable::pages(act).into_iter().filter_map(|page| act.page(page.as_ref())));
+            let pages = |act| readable::pages(act, dearness).into_iter();
+            let parts = acts.iter().flat_map(|act| pages(act).filter_map(|page| act.page(page.as_ref())));
             parts.map(|act| Intent::Call(link.contracts.encode(&act))).collect()
         };
+        self.add_refill(&link, &mut intents, is_stop).await?;
         let carried = then.iter().any(|intent| matches!(intent, Intent::Carry(_)));
         intents.extend(then);
         if carried {

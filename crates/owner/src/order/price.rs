@@ -2,21 +2,21 @@
 
 use aegis_chain::{Act, Assumptions, Call};
 use alloy::primitives::{Address, U256};
+use futures_util::future::try_join_all;
 
 use super::plan::{Intent, Plan, in_flight};
 use crate::error::{Error, Result, refuse};
+use crate::link::Link;
 
 /// With dust, an agent can make each asset's sweep dearer after the estimate, and so the revocation fail.
 const SWEEP_GAS_PER_ASSET: u64 = 80_000;
 
 /// Gas to allow beyond the estimate. What isn't used isn't charged.
-pub(super) fn gas_reserve(act: &Act) -> u64 {
-    match act {
-        Act::Revoke { accounts, sweep: Some(tokens) } | Act::Withdraw { accounts, tokens } => {
-            (accounts.len() * (tokens.len() + 2)) as u64 * SWEEP_GAS_PER_ASSET
-        }
-        _ => 0,
-    }
+pub(super) async fn gas_reserve(link: &Link, act: Option<&Act>) -> Result<u64> {
+    let Some(Act::Revoke { accounts, sweep: Some(tokens) } | Act::Withdraw { accounts, tokens }) = act else {
+        return Ok(0);
+    };
+    Ok((accounts.len() * (tokens.len() + 2)) as u64 * SWEEP_GAS_PER_ASSET * link.rpc.dearness().await?)
 }
 
 impl Plan {
@@ -45,18 +45,19 @@ impl Plan {
         let ours = in_flight(&self.order)?.filter(|sent| sent.from_owner);
         let first_nonce =
             ours.map_or(next_nonce, |sent| next_nonce.max(sent.transaction.nonce.saturating_add(1)));
-        for (offset, (position, call, act)) in (0..).zip(unsigned) {
-            let deployed =
-                if call.to == self.link.contracts.hub.address { self.link.missing.as_slice() } else { &[] };
+        let link = &self.link;
+        let price = |(offset, (position, call, act)): (u64, (usize, Call, Option<Act>))| async move {
+            let deployed = if call.to == link.contracts.hub.address { link.missing.as_slice() } else { &[] };
             let assumptions =
-                Assumptions { deployed, balance: None, extra_gas: act.as_ref().map_or(0, gas_reserve) };
+                Assumptions { deployed, balance: None, extra_gas: gas_reserve(link, act.as_ref()).await? };
             let priced =
-                rpc.price(sender, &call, first_nonce.saturating_add(offset), fees, &assumptions).await;
-            self.priced.insert(
+                link.rpc.price(sender, &call, first_nonce.saturating_add(offset), fees, &assumptions).await;
+            Ok::<_, Error>((
                 position,
                 priced.map_err(|error| Error::from(error).and("Nothing more was signed."))?,
-            );
-        }
+            ))
+        };
+        self.priced.extend(try_join_all((0..).zip(unsigned).map(price)).await?);
         self.check_coin(balance, sent, Some(self.max_fee()))
     }
 

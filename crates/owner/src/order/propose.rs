@@ -12,7 +12,7 @@ use crate::handoff::HandoffIntent;
 use crate::holds::approval;
 use crate::link::Link;
 use crate::vault::SecretId;
-use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, Signing, forms};
+use crate::{Funding, HandoffTarget, Limits, Order, Owner, Session, Signing};
 
 fn for_agent(title: String, link: Link, agent: AgentRecord, acts: Vec<Act>) -> Proposal {
     Proposal::new(title, link, agent.owner, vec![agent], acts)
@@ -103,7 +103,7 @@ impl Owner {
 
     async fn propose_limits(&self, agent: AgentRecord, limits: &Limits) -> Result<Proposal> {
         let (mut link, state) = self.unrevoked(&agent).await?;
-        let policy = forms::resolve(&mut link.network, limits, agent.route.parse::<Route>()?).await?;
+        let policy = link.resolve(limits, agent.route.parse::<Route>()?).await?;
         link.check_policy(&policy).await?;
         let act =
             Act::SetLimits { account: agent.account, version: state.version, terms: Terms::of(&policy)? };
@@ -122,7 +122,7 @@ impl Owner {
     async fn propose_approval(&self, hold: &str) -> Result<Proposal> {
         let (hold, agent) = self.hold(hold).await?;
         let (link, state) = self.unrevoked(&agent).await?;
-        let act = approval(agent.account, &state, &hold.amount, hold.party);
+        let act = approval(agent.account, &state, &hold.amount, hold.party, link.now().await?);
         Ok(for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
     }
 

@@ -13,7 +13,7 @@ use crate::Owner;
 use crate::error::{Error, Result};
 use crate::link::Link;
 
-/// The hub refuses a deadline more than an hour away. The rest is room for a wrong clock.
+/// The hub refuses a deadline more than an hour away. The rest is room for a node that is behind.
 const STATEMENT_LASTS: SignedDuration = SignedDuration::from_mins(50);
 /// With less time left than this, a statement is signed afresh.
 const TIME_TO_RELAY: SignedDuration = SignedDuration::from_mins(1);
@@ -39,7 +39,7 @@ pub(super) async fn steps(
     };
     let (mut statements, mut rest) = (Vec::new(), Vec::new());
     for act in acts {
-        let (call, pages) = (link.contracts.encode(&act), pages(&act));
+        let (call, pages) = (link.contracts.encode(&act), pages(&act, link.rpc.dearness().await?));
         match act {
             Act::Deploy(_) => {
                 rest.push(Intent::Errand(call));
@@ -80,7 +80,7 @@ pub(super) async fn steps(
 }
 
 /// One transaction each.
-pub(super) fn pages(act: &Act) -> Vec<Option<Range<usize>>> {
+pub(super) fn pages(act: &Act, dearness: u64) -> Vec<Option<Range<usize>>> {
     let (accounts, assets) = match act {
         Act::Revoke { accounts, sweep: None } => (accounts.len(), 0),
         Act::Revoke { accounts, sweep: Some(tokens) } | Act::Withdraw { accounts, tokens } => {
@@ -88,7 +88,7 @@ pub(super) fn pages(act: &Act) -> Vec<Option<Range<usize>>> {
         }
         _ => return vec![None],
     };
-    let size = (PAGE_GAS / (GAS_PER_ACCOUNT + GAS_PER_ASSET * assets)).max(1);
+    let size = (PAGE_GAS / dearness as usize / (GAS_PER_ACCOUNT + GAS_PER_ASSET * assets)).max(1);
     if accounts <= size {
         return vec![None];
     }

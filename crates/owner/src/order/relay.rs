@@ -41,8 +41,12 @@ impl Owner {
                         .handle_ops(&self.operation_signature(plan, operation).await?, guardian.address()),
                     _ => plan.link.contracts.encode(act),
                 };
-                let transaction = match priced_for(plan, position, guardian.address(), &call, act).await {
+                let transaction = match session
+                    .unless_cancelled(priced_for(plan, position, guardian.address(), &call, act))
+                    .await
+                {
                     Ok(transaction) => transaction,
+                    Err(error) if session.cancel.is_cancelled() => return Err(error),
                     Err(_) if rival_did_it(&plan.link, intent, Some(act)).await? => {
                         return self.read_back(plan, act, None).await.map(Some);
                     }
@@ -110,26 +114,26 @@ async fn priced_for(
     act: &Act,
 ) -> Result<alloy::consensus::TxEip1559> {
     let (link, rpc) = (&plan.link, &plan.link.rpc);
-    // A node that lags behind the deployment would price this as a call to nothing.
-    if call.to == link.contracts.hub.address && !link.contracts.missing(rpc).await?.is_empty() {
+    let hub = &link.contracts.hub;
+    let has_target = async { Ok(call.to != hub.address || hub.is_deployed(rpc, BlockId::latest()).await?) };
+    let (has_target, fees, nonce, balance) = tokio::try_join!(
+        has_target,
+        rpc.fees(),
+        rpc.next_nonce(guardian),
+        rpc.holding(guardian, Address::ZERO)
+    )?;
+    // A node that lags behind a rival's deployment would price this as a call to nothing.
+    if !has_target {
         return Err(Error::stale("The RPC has fallen behind"));
     }
-    let (fees, nonce, balance) =
-        tokio::try_join!(rpc.fees(), rpc.next_nonce(guardian), rpc.holding(guardian, Address::ZERO))?;
-    let priced = rpc
-        .price(
-            guardian,
-            call,
-            nonce,
-            fees,
-            &Assumptions { extra_gas: gas_reserve(act), ..Assumptions::default() },
-        )
-        .await?;
+    let assumptions =
+        Assumptions { extra_gas: gas_reserve(link, Some(act)).await?, ..Assumptions::default() };
+    let priced = rpc.price(guardian, call, nonce, fees, &assumptions).await?;
     let priced = within_review(priced, fees, plan.guardian_fees.get(&position).copied().unwrap_or_default())
         .ok_or_else(|| Error::stale("The guardian's fee has risen"))?;
     if balance < priced.max_fee.saturating_add(call.value) {
         let message = format!(
-            "The guardian holds {}, and this step may cost {}. Refill it (aegis-owner guardian fund). An order that has sent nothing can also be given again with direct signing.",
+            "The guardian holds {}, and this step may cost {}. Refill it (aegis-owner guardian fund). If the order has sent nothing, you can also give it again and choose \"Sign directly\" (--signing direct).",
             link.coin(balance),
             link.fee(priced.max_fee)
         );

@@ -1,17 +1,17 @@
 //! Noticing that a reorg undid a step that was done.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
-use aegis_store::journal::StepRecord;
-use alloy::primitives::Address;
-use futures_util::future::join_all;
+use aegis_store::journal::{OrderRecord, StepRecord};
+use futures_util::future::{join_all, try_join_all};
 use jiff::{SignedDuration, Timestamp};
 
 use super::confirm::SignedTransaction;
 use super::plan::Intent;
 use super::relay::rival_did_it;
 use crate::Owner;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::link::Link;
 
 /// Longer than Ethereum takes to finalise a block.
@@ -24,21 +24,22 @@ impl Owner {
         let recent = self.journal().await?.orders_advanced_since(since).await?;
         let networks: BTreeSet<_> = recent.iter().map(|order| order.network.as_str()).collect();
         let on_network = async |network: &str| -> Result<()> {
-            let (link, journal) = (self.unchecked_link(network)?, self.journal().await?);
-            link.rpc.choose_node().await;
-            let block = link.rpc.block_number().await?;
-            let mut chain = Chain { link, block, nonces: HashMap::new() };
-            for order in recent.iter().filter(|order| order.network == network) {
-                let mut undone = Vec::new();
-                for (position, (step, intent)) in order.steps.iter().zip(Intent::all_of(order)?).enumerate() {
-                    if step.done && !chain.still_has(step, &intent).await? {
-                        undone.push(position);
-                    }
-                }
+            let look = self.recent_states(network).await?;
+            if look.backdrop.checked_for_reorgs.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            let orders: Vec<_> = recent.iter().filter(|order| order.network == network).collect();
+            // One quick request as a rule. Only what it misses is worth a careful second look.
+            let quick = Link { rpc: look.link.rpc.hasty(), ..look.link.clone() };
+            let missed = try_join_all(orders.iter().map(|order| undone(&quick, order, None))).await?;
+            for (order, _) in orders.iter().zip(missed).filter(|(_, missed)| !missed.is_empty()) {
+                let head = look.link.rpc.block_number().await?;
+                let undone = undone(&look.link, order, Some(head)).await?;
                 if !undone.is_empty() {
-                    journal.reopen_order(order.id, &undone).await?;
+                    self.journal().await?.reopen_order(order.id, &undone).await?;
                 }
             }
+            look.backdrop.checked_for_reorgs.store(true, Ordering::Relaxed);
             Ok(())
         };
         // A network that can't be read shows as unknown wherever its agents do.
@@ -47,42 +48,41 @@ impl Owner {
     }
 }
 
-#[derive(Debug)]
-struct Chain {
-    link: Link,
-    block: u64,
-    /// One read for each sender settles all of its transactions.
-    nonces: HashMap<Address, u64>,
+/// The positions of the finished steps that the chain doesn't show, at the block `head` if one is given.
+async fn undone(link: &Link, order: &OrderRecord, head: Option<u64>) -> Result<Vec<usize>> {
+    let intents = Intent::all_of(order)?;
+    let steps = order.steps.iter().zip(&intents).enumerate().filter(|(_, (step, _))| step.done);
+    let checks = steps.map(|(position, (step, intent))| async move {
+        Ok::<_, Error>((!still_has(link, step, intent, head).await?).then_some(position))
+    });
+    Ok(try_join_all(checks).await?.into_iter().flatten().collect())
 }
 
-impl Chain {
-    async fn still_has(&mut self, step: &StepRecord, intent: &Intent) -> Result<bool> {
-        let node_lags = step.block.is_some_and(|block| block > self.block);
-        let leaves_no_trace = matches!(
-            intent,
-            Intent::Handoff(_)
-                | Intent::Statement { .. }
-                | Intent::Operation(_)
-                | Intent::SessionFile(_)
-                | Intent::Service { .. }
-        );
-        if node_lags || leaves_no_trace {
+async fn still_has(link: &Link, step: &StepRecord, intent: &Intent, head: Option<u64>) -> Result<bool> {
+    let node_lags = step.block.zip(head).is_some_and(|(block, head)| block > head);
+    let leaves_no_trace = matches!(
+        intent,
+        Intent::Handoff(_)
+            | Intent::Statement { .. }
+            | Intent::Operation(_)
+            | Intent::SessionFile(_)
+            | Intent::Service { .. }
+    );
+    if node_lags || leaves_no_trace {
+        return Ok(true);
+    }
+    // A relay's nonce proves nothing, as a stop takes it. The hub or the EntryPoint says whether it ran.
+    let signed = step.signed.as_deref().filter(|_| matches!(intent, Intent::Call(_) | Intent::Errand(_)));
+    if let Some(SignedTransaction { sender, nonce, .. }) =
+        signed.map(SignedTransaction::decode).transpose()?
+    {
+        let mined = match head {
+            Some(head) => link.rpc.nonce_at(sender, head).await?,
+            None => link.rpc.mined_nonce(sender).await?,
+        };
+        if mined > nonce {
             return Ok(true);
         }
-        // A relay's nonce proves nothing, as a stop takes it. The hub or the EntryPoint says whether it ran.
-        let signed = step.signed.as_deref().filter(|_| matches!(intent, Intent::Call(_) | Intent::Errand(_)));
-        if let Some(SignedTransaction { sender, nonce, .. }) =
-            signed.map(SignedTransaction::decode).transpose()?
-        {
-            let mined = match self.nonces.get(&sender) {
-                Some(&mined) => mined,
-                None => self.link.rpc.nonce_at(sender, self.block).await?,
-            };
-            self.nonces.insert(sender, mined);
-            if mined > nonce {
-                return Ok(true);
-            }
-        }
-        rival_did_it(&self.link, intent, intent.act(&self.link)?.as_ref()).await
     }
+    rival_did_it(link, intent, intent.act(link)?.as_ref()).await
 }

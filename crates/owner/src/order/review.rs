@@ -8,14 +8,16 @@ use super::plan::{Intent, Plan, unknown_step};
 use super::refill::sum;
 use super::words::{Payer, Words};
 use crate::error::Result;
+use crate::rpc_check::check_clock;
 use crate::view::warning;
 use crate::wallets::Enrolled;
-use crate::{Line, Owner, Remedy, Review, Signing, StepReview, StepState};
+use crate::{Line, Order, Owner, Remedy, Review, Signing, StepReview, StepState};
 
 const CANCELS: &str = "Sends nothing to the sender itself, in the waiting transaction's place and with a higher fee. \
     If that is mined first, the rest of the order is dropped. A statement stays valid until its deadline.";
-const REFILL_AHEAD: &str = "The guardian is short of gas, so this order includes a transfer to it. \
-    Direct signing needs no guardian and fewer confirmations, but the device can't show the order in words.";
+const REFILL_AHEAD: &str = "The guardian is short of gas, so this order includes a transfer to it.";
+const WITHOUT_REFILL: &str = "With \"Sign directly\" it needs no guardian and fewer confirmations, \
+    but the device can't show the order in words.";
 
 impl Owner {
     pub(super) async fn review(&self, plan: &mut Plan) -> Result<Review> {
@@ -109,8 +111,11 @@ impl Owner {
             .iter()
             .any(|it| matches!(it, Intent::Call(call) if call.to == plan.link.contracts.hub.address));
         if refills && readable {
-            warnings.push(warning("guardian_low", REFILL_AHEAD, false));
+            // A setup funds the guardian however it is signed.
+            let way_out = if plan.order.kind == Order::SETUP { "" } else { WITHOUT_REFILL };
+            warnings.push(warning("guardian_low", format!("{REFILL_AHEAD} {way_out}").trim_end(), false));
         }
+        warnings.extend(check_clock(&plan.link).map(|skew| warning(&skew.code, skew.sentences(), false)));
         Ok(Review {
             id: plan.review_id.clone(),
             title: plan.order.title.clone(),

@@ -15,10 +15,9 @@ use crate::error::{Result, refuse};
 use crate::funding::{Transfers, suggested_agent_gas};
 use crate::handoff::{self, HandoffIntent};
 use crate::link::Link;
-use crate::network_check::check_agent_rpc;
 use crate::networks::bundler_unsupported;
 use crate::vault::{SecretId, Secrets};
-use crate::{AgentKind, Order, Owner, Session, Setup, forms};
+use crate::{AgentKind, Order, Owner, Session, Setup};
 
 impl Owner {
     pub(super) async fn propose_setup(&self, setup: &Setup, session: &Session) -> Result<Proposal> {
@@ -31,14 +30,13 @@ impl Owner {
         }
 
         let mut link = self.link(&setup.network).await?;
-        let policy = forms::resolve(&mut link.network, &setup.limits, setup.route).await?;
+        let policy = link.resolve(&setup.limits, setup.route).await?;
         let mut transfers = Transfers::parse(&mut link, &setup.funding).await?;
         if setup.funding.agent_gas.is_none() && setup.route == Route::Direct {
             transfers.funds.agent_gas = suggested_agent_gas(&link).await?.units;
         }
         Contracts::check_foundations(&link.rpc, !link.missing.is_empty()).await?;
         link.check_policy(&policy).await?;
-        check_agent_rpc(&link.network).await?;
 
         let id = self.agent_id(pending.as_ref(), owner, &link).await?;
         let mut secrets = self.secrets(&link.network, session).await?;

@@ -30,7 +30,8 @@ impl Owner {
         recipients.iter().try_for_each(|&recipient| check_not_well_known(recipient, &link.network))?;
         // In this order a statement names them by number.
         agents.sort_by_key(|(_, state)| state.number);
-        let at_once = (ORDER_GAS / (GAS_PER_ACCOUNT + GAS_PER_RECIPIENT * recipients.len())).max(1);
+        let room = ORDER_GAS / link.rpc.dearness().await? as usize;
+        let at_once = (room / (GAS_PER_ACCOUNT + GAS_PER_RECIPIENT * recipients.len())).max(1);
         let act = |agents: &[(AgentRecord, AccountState)]| Act::SetRecipients {
             accounts: agents.iter().map(|(agent, _)| agent.account).collect(),
             version_sum: agents.iter().map(|(_, state)| state.version).sum(),
@@ -43,12 +44,12 @@ impl Owner {
 
     pub(super) async fn propose_top_up(&self, names: &[String]) -> Result<Proposal> {
         let (link, owner, agents) = self.checked_agents(names).await?;
-        let (fees, for_a_key) = (link.rpc.fees().await?, suggested_agent_gas(&link).await?.units);
+        let (prices, for_a_key) = (link.prices().await?, suggested_agent_gas(&link).await?.units);
         let for_an_account = link.cost_of(TOPPED_UP_OPERATIONS * operation_gas(Route::Bundler)).await?;
         let (mut acts, mut budgets) = (Vec::new(), Vec::new());
         for (agent, state) in &agents {
             let route = agent.route.parse()?;
-            let runway = Runway::new(route, state, fees);
+            let runway = Runway::new(route, state, prices);
             let wanted = if route == Route::Direct { for_a_key } else { for_an_account };
             let amount = round_up(wanted.saturating_sub(runway.money), 2);
             acts.extend((!amount.is_zero()).then(|| gas_for(&link, agent.account, route, state, amount)));

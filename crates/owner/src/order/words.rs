@@ -9,12 +9,11 @@ use crate::error::Result;
 use crate::funding::agent_gas_warning;
 use crate::handoff::HandoffIntent;
 use crate::networks::unsupported;
+use crate::rpc_check::check_agent_rpc;
 use crate::view::{self, line, warning};
 use crate::{Line, Owner, StepState};
 
 const LEAKED_KEY: &str = "Unfreezing keeps the agent's key. If that key has leaked, whoever has it can spend again: rotate it instead.";
-const GUARDIAN_UNFUNDED: &str =
-    "The guardian has too little gas here, so Stop all will need your wallet until you refill it.";
 const UNEXPLAINED: &str = "An address that this order doesn't explain";
 const UNAUDITED: &str = "This is real money, and these contracts have not been audited. \
     A flaw in them could lose everything in the account.";
@@ -99,12 +98,12 @@ impl Owner {
                 {
                     words.warnings.extend(agent_gas_warning(&plan.link, funds.agent_gas).await);
                 }
-                if let (Some(guardian), Payer::Wallet, false) = (guardian, payer, plan.link.network.practice)
-                    && plan.link.rpc.holding(guardian, Address::ZERO).await?
-                        < self.guardian_reserve(&plan.link).await?
-                {
-                    words.warnings.push(warning("guardian_unfunded", GUARDIAN_UNFUNDED, false));
-                }
+                let agent_rpc = match check_agent_rpc(&plan.link.network).await {
+                    Ok(shortcoming) => shortcoming.map(|it| it.sentences()),
+                    Err(error) if error.code == "wrong_chain" => return Err(error),
+                    Err(error) => Some(error.message),
+                };
+                words.warnings.extend(agent_rpc.map(|message| warning("agent_rpc", message, false)));
                 let unsupported = unsupported(&plan.link.network);
                 words.warnings.extend(unsupported.map(|why| warning("agent_tools_unsupported", why, true)));
                 words
@@ -219,7 +218,7 @@ impl Owner {
     pub(super) async fn limits_words(&self, title: &str, plan: &mut Plan, terms: &Terms) -> Result<Words> {
         let policy: Policy = plan.link.policy(terms).await?;
         Ok(Words {
-            worst_case: view::worst_case(&policy),
+            worst_case: view::worst_case(&policy, plan.link.rpc.now_unasked()),
             details: policy.details(),
             warnings: self.policy_warnings(&plan.link.network, &policy).await?,
             ..Words::new(title, policy.summary())
@@ -268,9 +267,10 @@ impl Plan {
         let amount = self.link.asset(asset).await?.amount(units);
         let (holder, whom) = match self.agent_at(to) {
             Some(agent) => ("The account", format!("the account of {}", agent.name)),
-            None if to_guardian => {
-                ("The guardian", "the guardian, which pays for relaying your orders".into())
-            }
+            None if to_guardian => (
+                "The guardian",
+                "the guardian, which pays the fees of Stop all and of relaying your orders".into(),
+            ),
             None if to == self.order.owner => ("Your wallet", "your wallet".into()),
             None if let Some(agent) = self.agent_with_key(to) => {
                 ("The agent key, for gas", format!("the key of {}, for its network fees", agent.name))

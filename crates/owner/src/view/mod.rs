@@ -41,12 +41,8 @@ pub(crate) fn line(label: impl Into<String>, text: impl ToString) -> Line {
     Line { label: label.into(), text: text.to_string() }
 }
 
-pub(crate) fn worst_case(policy: &Policy) -> Vec<String> {
-    policy
-        .worst_case(Timestamp::now())
-        .into_iter()
-        .map(|line| format!("{}: {}", line.label, line.text))
-        .collect()
+pub(crate) fn worst_case(policy: &Policy, now: Timestamp) -> Vec<String> {
+    policy.worst_case(now).into_iter().map(|line| format!("{}: {}", line.label, line.text)).collect()
 }
 
 pub(crate) fn warning(code: &str, message: impl Into<String>, must_acknowledge: bool) -> Warning {

@@ -66,6 +66,31 @@ pub struct Check {
     pub detail: String,
 }
 
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct NetworkReport {
+    #[serde(flatten)]
+    pub check: NetworkCheck,
+    pub shortcomings: Vec<Shortcoming>,
+}
+
+/// Something that an RPC, or this computer's clock, falls short in. It stops no order by itself.
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct Shortcoming {
+    pub of: String,
+    pub code: String,
+    pub what: String,
+    /// What it costs the owner.
+    pub cost: String,
+}
+
+impl Shortcoming {
+    pub(crate) fn sentences(&self) -> String {
+        format!("{} {}", self.what, self.cost)
+    }
+}
+
 /// An enrolled owner.
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]

@@ -24,6 +24,7 @@ export type News =
   | { kind: "alert"; what: T.Alert }
   | { kind: "notices" }
   | { kind: "wentUnwatched"; what: T.AgentView[] }
+  | { kind: "waiting"; what: string | null }
   | { kind: "stopping" }
   | { kind: "stopped"; what: T.Freeze }
   | { kind: "stopFailed"; what: Failure };
@@ -64,7 +65,8 @@ export const backend = {
   networks: () => invoke<T.NetworkView[]>("networks"),
   addNetwork: (settings: T.NetworkSettings) => invoke<T.NetworkView>("add_network", { settings }),
   setNetwork: (settings: T.NetworkSettings) => invoke<T.NetworkView>("set_network", { settings }),
-  checkNetwork: (network: string) => invoke<T.NetworkCheck>("check_network", { network }),
+  forgetReads: () => invoke<null>("forget_reads"),
+  checkNetwork: (network: string) => invoke<T.NetworkReport>("check_network", { network }),
 
   wallets: () => invoke<T.WalletView[]>("wallets"),
   connectWallet: (choice: T.WalletChoice, { channel }: Session) =>

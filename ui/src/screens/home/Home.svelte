@@ -41,6 +41,8 @@
   const holds = new Live(news, () => firstFrame.then(backend.holds));
   const parts = [overview, guardians, holds];
   const refresh = () => parts.forEach((part) => void part.refresh());
+  // If that fails, so do the parts, and they say why.
+  const askAfresh = () => void backend.forgetReads().then(refresh, refresh);
 
   const agents = $derived(overview.value?.agents ?? []);
   const own = $derived(agents.filter(({ kind }) => kind === "own"));
@@ -109,7 +111,7 @@
       {:else}
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>
-          <button type="button" class="quiet" onclick={refresh}>Refresh</button>
+          <button type="button" class="quiet" onclick={askAfresh}>Refresh</button>
           <button type="button" class="quiet" onclick={() => open({ name: "activity", agent: "" })}>Activity</button>
           {#if undecided.length > 1}<button type="button" class="quiet" onclick={decide}>Several at once…</button>{/if}
           <button type="button" class="quiet" onclick={() => open({ name: "settings" })}>Settings</button>

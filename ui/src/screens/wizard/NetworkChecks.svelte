@@ -3,10 +3,10 @@
   import Fold from "../../components/Fold.svelte";
   import Notice from "../../components/Notice.svelte";
   import Problem from "../../components/Problem.svelte";
-  import type { NetworkCheck } from "../../lib/backend";
+  import type { NetworkReport } from "../../lib/backend";
   import { count } from "../../lib/words";
 
-  const { result }: { result: NetworkCheck } = $props();
+  const { result }: { result: NetworkReport } = $props();
 
   const passed = $derived(result.checks.filter(({ ok }) => ok));
   const failed = $derived(result.checks.filter(({ ok }) => !ok));
@@ -23,6 +23,11 @@
   </Notice>
 {:else}
   <Notice tone="good">The network answers, and is as expected.</Notice>
+{/if}
+{#if result.shortcomings.length > 0}
+  <Fold title="{count(result.shortcomings.length, 'limit')} to know of">
+    <Facts lines={result.shortcomings.map(({ of, what, cost }) => ({ label: of, text: `${what} ${cost}` }))} />
+  </Fold>
 {/if}
 {#if passed.length > 0}
   <Fold title="{count(passed.length, 'check')} passed">

@@ -22,7 +22,7 @@ use crate::error::{Result, refuse};
 use crate::handoff::{HandoffIntent, HostedAccount, Subject};
 use crate::vault::SecretId;
 use crate::view::{line, warning};
-use crate::{AgentKind, HandoffTarget, HostedSetup, Order, Owner, Question, Session, forms};
+use crate::{AgentKind, HandoffTarget, HostedSetup, Order, Owner, Question, Session};
 
 const RUNTIME_KEY_VARIABLE: &str = "AEGIS_OWNER_RUNTIME_KEY";
 const UNKNOWN_CODE: &str = "This app doesn't know the code of hosted accounts, so it can't check that this one is genuine, \
@@ -42,7 +42,7 @@ impl Owner {
         let (name, pending) = self.check_name(&setup.name, &link.network, AgentKind::Hosted).await?;
         let own_key = self.check_agent_address(&setup.agent_address, &link.network).await?;
         let owner = self.owner_on(&link, parse_address(&setup.owner, link.catalog())?).await?.account.address;
-        let policy = forms::resolve(&mut link.network, &setup.limits, Route::Direct).await?;
+        let policy = link.resolve(&setup.limits, Route::Direct).await?;
         link.check_policy(&policy).await?;
         aegis_hosted::definition(&policy)?;
         let details = Details::Hosted(Hosted::new(&setup.service)?);

@@ -189,7 +189,7 @@ impl Owner {
                 let parties =
                     [line("Owner", plan.order.owner), line("Agent key", plan.agent(other.id)?.signer)];
                 Words {
-                    worst_case: worst_case(policy),
+                    worst_case: worst_case(policy, plan.link.rpc.now_unasked()),
                     details: parties.into_iter().chain(policy.details()).collect(),
                     warnings,
                     ..Words::new(

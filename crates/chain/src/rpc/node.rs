@@ -1,0 +1,249 @@
+//! One RPC, and what this process has learned of it. An RPC limits the computer and not the caller, so all
+//! callers share that.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+
+use alloy::primitives::U64;
+use futures_util::future::join_all;
+use jiff::SignedDuration;
+use tokio::time::Instant;
+use url::Url;
+
+use super::fault::{Cure, Fault};
+use super::pace::Pace;
+use super::question::Question;
+use super::wire::{Reply, Wire};
+use super::{NO_PARAMS, lock};
+use crate::{Endpoint, Error};
+
+pub(super) const CHAIN_ID: &str = "eth_chainId";
+/// What Base's RPC takes.
+const CALLS_PER_BATCH: usize = 10;
+/// How long what an RPC has shown of itself is believed.
+const MEMORY: Duration = Duration::from_secs(300);
+/// A stop that can't be sent must not blind the watch for good.
+const LONGEST_PRECEDENCE: Duration = Duration::from_secs(10);
+/// After an RPC has throttled a stop, its next turns are the stop's.
+const KEPT_FOR_A_STOP: Duration = Duration::from_secs(3);
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub(super) endpoint: Endpoint,
+    wire: Wire,
+    standing: Mutex<Standing>,
+}
+
+#[derive(Debug, Default)]
+struct Standing {
+    chain_id: Option<(u64, Instant)>,
+    paces: HashMap<&'static str, Pace>,
+    lacks_since: HashMap<&'static str, Instant>,
+    passed_over_since: Option<Instant>,
+    refused_a_batch_at: Option<Instant>,
+    /// When each stop that holds precedence began.
+    stops: Vec<Instant>,
+    throttled_a_stop_at: Option<Instant>,
+    measures: Measures,
+}
+
+/// Facts of the chain that change slowly.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Measures {
+    /// The chain's time, less this computer's.
+    pub(crate) skew: SignedDuration,
+    pub(crate) is_op_stack: Option<bool>,
+    pub(crate) dearness: Option<(u64, Instant)>,
+}
+
+fn is_recent(event: Option<Instant>, within: Duration) -> bool {
+    event.is_some_and(|at| at.elapsed() < within)
+}
+
+impl Node {
+    pub(super) fn shared(endpoint: &Endpoint) -> Arc<Self> {
+        static NODES: LazyLock<Mutex<HashMap<Url, Arc<Node>>>> = LazyLock::new(Mutex::default);
+        let new = || Self { endpoint: endpoint.clone(), wire: Wire::default(), standing: Mutex::default() };
+        lock(&NODES).entry(endpoint.expose().clone()).or_insert_with(|| Arc::new(new())).clone()
+    }
+
+    pub(super) fn measures(&self, update: impl FnOnce(&mut Measures)) -> Measures {
+        let mut standing = lock(&self.standing);
+        update(&mut standing.measures);
+        standing.measures
+    }
+
+    pub(super) fn pass_over(&self, yes: bool) {
+        lock(&self.standing).passed_over_since = yes.then(Instant::now);
+    }
+
+    pub(super) fn takes_batches(&self) -> bool {
+        !is_recent(lock(&self.standing).refused_a_batch_at, MEMORY)
+    }
+
+    pub(super) fn lacks(&self, skill: &str) -> bool {
+        is_recent(lock(&self.standing).lacks_since.get(skill).copied(), MEMORY)
+    }
+
+    /// Whether any other RPC is a better one to ask.
+    pub(super) fn is_last_resort(&self, skill: &str) -> bool {
+        self.lacks(skill) || is_recent(lock(&self.standing).passed_over_since, MEMORY)
+    }
+
+    /// Takes the next turn for a method, if it has come.
+    pub(super) fn admit(&self, method: &'static str) -> bool {
+        let mut standing = lock(&self.standing);
+        !standing.stops.iter().any(|began| began.elapsed() < LONGEST_PRECEDENCE)
+            && !is_recent(standing.throttled_a_stop_at, KEPT_FOR_A_STOP)
+            && standing.paces.entry(method).or_default().admit(Instant::now())
+    }
+
+    /// A reply to each question, in order. None counts unless the RPC has shown that it serves `chain_id`.
+    pub(super) async fn exchange(&self, chain_id: u64, questions: &[&Question], urgent: bool) -> Vec<Reply> {
+        let (known, slowed) = {
+            let standing = lock(&self.standing);
+            let known = standing.chain_id.filter(|(id, at)| *id == chain_id && at.elapsed() < MEMORY);
+            let slowed = |it: &&Question| standing.paces.get(it.method).is_some_and(Pace::is_slowed);
+            (known.is_some(), questions.iter().any(slowed))
+        };
+        // An RPC may refuse a whole batch for one call too many, so a stop and a throttled call travel alone.
+        let together = self.takes_batches() && !slowed && !urgent;
+        let mut replies = match Question::new::<U64>(CHAIN_ID, NO_PARAMS) {
+            Ok(proof) if !known && questions.iter().any(|it| it.method != CHAIN_ID) => {
+                self.send_with_proof(chain_id, &proof, questions, together, slowed && !urgent).await
+            }
+            _ => self.send(questions, together).await,
+        };
+        for (question, reply) in questions.iter().zip(&mut replies) {
+            if let Some(error) = reply.as_ref().ok().and_then(|answer| self.flaw(question, answer)) {
+                *reply = Err(error.into());
+            }
+        }
+        self.learn(questions, &replies, urgent);
+        replies
+    }
+
+    /// The proof goes with the questions, to save a round trip, unless they would take its turn.
+    async fn send_with_proof(
+        &self,
+        expected: u64,
+        proof: &Question,
+        questions: &[&Question],
+        together: bool,
+        proof_first: bool,
+    ) -> Vec<Reply> {
+        let along = if proof_first { &[] } else { questions };
+        let mut replies = self.send(&[&[proof], along].concat(), together).await.into_iter();
+        let nonsense = || Fault::from(Error::Nonsense(CHAIN_ID));
+        let found = replies.next().unwrap_or_else(|| Err(nonsense()));
+        match found.and_then(|id| Ok(serde_json::from_str::<U64>(id.get()).map_err(|_| nonsense())?.to())) {
+            Ok(found) if found == expected => {
+                lock(&self.standing).chain_id = Some((found, Instant::now()));
+                if proof_first { self.send(questions, together).await } else { replies.collect() }
+            }
+            Ok(found) => {
+                let wrong = Error::WrongChain { host: self.endpoint.to_string(), expected, found };
+                vec![Err(wrong.into()); questions.len()]
+            }
+            Err(fault) => vec![Err(fault); questions.len()],
+        }
+    }
+
+    async fn send(&self, questions: &[&Question], together: bool) -> Vec<Reply> {
+        let alone = |questions: Vec<_>| async move {
+            let each =
+                questions.into_iter().map(|it| async move { self.wire.post(&self.endpoint, &[it]).await });
+            join_all(each).await.concat()
+        };
+        if !together || !questions.iter().all(|it| it.is_light()) {
+            return alone(questions.to_vec()).await;
+        }
+        let batches = questions.chunks(CALLS_PER_BATCH).map(|batch| async move {
+            let replies = self.wire.post(&self.endpoint, batch).await;
+            if !replies.iter().any(|reply| matches!(reply, Err(Fault { cure: Cure::AskAlone, .. }))) {
+                return replies;
+            }
+            lock(&self.standing).refused_a_batch_at = Some(Instant::now());
+            alone(batch.to_vec()).await
+        });
+        join_all(batches).await.concat()
+    }
+
+    fn flaw(&self, question: &Question, answer: &serde_json::value::RawValue) -> Option<Error> {
+        let behind = || Error::Behind { host: self.endpoint.to_string() };
+        if !(question.fits)(answer) {
+            let has_no_block = question.method == "eth_getBlockByNumber" && answer.get() == "null";
+            return Some(if has_no_block { behind() } else { Error::Nonsense(question.method) });
+        }
+        let least = U64::from(question.at_least?);
+        serde_json::from_str::<U64>(answer.get()).is_ok_and(|block| block < least).then(behind)
+    }
+
+    fn learn(&self, questions: &[&Question], replies: &[Reply], urgent: bool) {
+        let (mut standing, now) = (lock(&self.standing), Instant::now());
+        let (mut served, mut throttled) = (BTreeSet::new(), HashMap::new());
+        for (question, reply) in questions.iter().zip(replies) {
+            match reply {
+                Ok(_) | Err(Fault { error: Error::Reverted { .. }, .. }) => {
+                    served.insert(question.method);
+                    standing.lacks_since.remove(question.skill);
+                }
+                Err(Fault { cure: Cure::SlowDown(retry_after), .. }) => {
+                    throttled.insert(question.method, *retry_after);
+                }
+                Err(Fault { error: Error::Unreachable { .. } | Error::WrongChain { .. }, .. }) => {
+                    // Whatever listens there next may be another chain.
+                    (standing.chain_id, standing.passed_over_since) = (None, Some(now));
+                }
+                Err(Fault { cure: Cure::AskAgain | Cure::CatchUp, .. }) => {
+                    standing.passed_over_since = Some(now)
+                }
+                Err(Fault { error, .. }) => {
+                    let needs_more =
+                        question.skill != question.method && !matches!(error, Error::Pruned { .. });
+                    if needs_more || matches!(error, Error::Unsupported { .. } | Error::Nonsense(_)) {
+                        standing.lacks_since.insert(question.skill, now);
+                    }
+                }
+            }
+        }
+        for method in served.into_iter().filter(|method| !throttled.contains_key(method)) {
+            standing.paces.entry(method).or_default().served();
+        }
+        for (method, retry_after) in throttled {
+            standing.paces.entry(method).or_default().refused(now, retry_after);
+            // A stop goes on without an estimate.
+            if urgent && method != "eth_estimateGas" {
+                standing.throttled_a_stop_at = Some(now);
+            }
+        }
+    }
+}
+
+/// While this lives, a stop's requests are the only ones sent.
+#[derive(Debug)]
+#[must_use = "precedence ends when this is dropped"]
+pub struct Precedence {
+    nodes: Vec<Arc<Node>>,
+    began: Instant,
+}
+
+impl Precedence {
+    pub(super) fn over(nodes: &[Arc<Node>]) -> Self {
+        let began = Instant::now();
+        nodes.iter().for_each(|node| lock(&node.standing).stops.push(began));
+        Self { nodes: nodes.to_vec(), began }
+    }
+}
+
+impl Drop for Precedence {
+    fn drop(&mut self) {
+        for node in &self.nodes {
+            let stops = &mut lock(&node.standing).stops;
+            if let Some(position) = stops.iter().position(|began| *began == self.began) {
+                stops.swap_remove(position);
+            }
+        }
+    }
+}
