@@ -5,6 +5,7 @@ use alloy::sol_types::SolEventInterface;
 
 use self::abi::Account::{self, AccountEvents};
 pub use self::abi::Operation;
+pub(crate) use self::abi::usageOfCall;
 
 #[allow(unreachable_pub, missing_debug_implementations, reason = "sol! makes every item public")]
 mod abi {
@@ -14,6 +15,8 @@ mod abi {
         enum Operation { Pay, Approve, Deposit, Wrap, Unwrap, Swap, AddLiquidity, ManagePosition, Supply, Redeem }
 
         struct Approval { address asset; address counterparty; uint128 maxAmount; uint40 validUntil; }
+
+        function usageOf(address asset) returns (uint96 today, uint32 countToday, uint96 total);
 
         interface Account {
             event Acted(

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use aegis_policy::VenueKind;
 use alloy::eips::{BlockId, BlockNumberOrTag};
 use alloy::primitives::{Address, B256, U64, U256};
-use alloy::rpc::types::{Filter, Log};
+use alloy::rpc::types::Filter;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use crate::event::usageOfCall;
 use crate::terms::timestamp;
 use crate::transaction::Head;
-use crate::{Error, Event, Rpc};
-
-/// What public RPCs commonly allow. A node that allows less is asked for less.
-const WIDEST_LOG_RANGE: u64 = 10_000;
-const NARROWEST_LOG_RANGE: u64 = 5;
+use crate::{Error, Event, LogPage, LogPager, Rpc, Terms};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Block {
@@ -69,87 +67,88 @@ impl Rpc {
         Ok(self.request::<_, Head>("eth_getBlockByNumber", (U64::from(number), false)).await?.into())
     }
 
-    /// At most `last`.
-    pub async fn first_block_since(&self, since: Timestamp, last: u64) -> Result<u64, Error> {
-        let (mut low, mut high) = (0, last);
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.block(middle).await?.at < since {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+    /// For a block that the chain has had for a while. `None` if the RPCs no longer keep it.
+    pub async fn kept_block(&self, number: u64) -> Result<Option<Block>, Error> {
+        match self.request::<_, Option<Head>>("eth_getBlockByNumber", (U64::from(number), false)).await {
+            Err(Error::Pruned { .. }) => Ok(None),
+            head => Ok(head?.map(Block::from)),
         }
-        Ok(low)
+    }
+
+    /// What an account has ever spent of an asset, even one that its limits no longer list.
+    pub async fn total_spent(&self, account: Address, asset: Address, block: u64) -> Result<U256, Error> {
+        Ok(U256::from(self.view(account, &usageOfCall { asset }, block.into()).await?.total))
     }
 
     pub fn read_logs(&self, accounts: Vec<Address>, first: u64, last: Block) -> LogReader {
-        LogReader { rpc: self.clone(), accounts, next: Some(first), last, range: WIDEST_LOG_RANGE }
+        LogReader { rpc: self.clone(), pager: self.log_pager(), accounts, next: Some(first), last }
+    }
+
+    /// The events of `accounts` in a page, oldest first.
+    pub async fn happenings(&self, page: &LogPage, accounts: &[Address]) -> Result<Vec<Happening>, Error> {
+        let (mut happenings, mut times, mut limits_set) = (Vec::new(), BTreeMap::new(), None);
+        for log in page.logs.iter().filter(|log| accounts.contains(&log.address())) {
+            let (account, Some(block), Some(transaction), Some(index)) =
+                (log.address(), log.block_number, log.transaction_hash, log.log_index)
+            else {
+                return Err(Error::Nonsense("eth_getLogs"));
+            };
+            let Some(event) = Event::decode(log.data()) else { continue };
+            // New limits may come with a new gas budget. Both start with the same version, and are one piece of news.
+            let change = Some((account, log.data().data.first_chunk::<32>()));
+            match event {
+                Event::LimitsSet => limits_set = change,
+                Event::GasBudgetRenewed if limits_set == change => continue,
+                _ => {}
+            }
+            // Some nodes give a log a time of zero.
+            let given = log.block_timestamp.filter(|&at| at > 0).map(|at| timestamp(U256::from(at)));
+            let at = match given.or(times.get(&block).copied()) {
+                Some(at) => at,
+                None => *times.entry(block).or_insert(self.block(block).await?.at),
+            };
+            happenings.push(Happening { account, at, block, transaction, index, event });
+        }
+        Ok(happenings)
     }
 }
 
+impl Terms {
+    /// Whether the agent may take back a loan or manage a position, which no counter of its account shows.
+    pub fn allows_uncounted_actions(&self) -> bool {
+        self.venues(VenueKind::AaveV3Pool).chain(self.venues(VenueKind::UniswapV3Positions)).next().is_some()
+    }
+}
+
+/// Accounts' events, oldest first.
 #[derive(Debug)]
 pub struct LogReader {
     rpc: Rpc,
+    pager: LogPager,
     accounts: Vec<Address>,
     next: Option<u64>,
     last: Block,
-    range: u64,
 }
 
 impl LogReader {
     /// The next range's events, oldest first, and the block that ends it. That block is read first, so after a
     /// reorg in between it is the one that is stale.
     pub async fn page(&mut self) -> Result<Option<(Vec<Happening>, Block)>, Error> {
-        let Some(first) = self.next.filter(|&next| next <= self.last.number) else { return Ok(None) };
+        let Some(mut first) = self.next.filter(|&next| next <= self.last.number) else { return Ok(None) };
+        let end = match first.saturating_add(self.pager.width(None) - 1) {
+            end if end < self.last.number => Block { number: end, ..self.rpc.block(end).await? },
+            _ => self.last,
+        };
+        let (filter, mut happenings) = (Filter::new().address(self.accounts.clone()), Vec::new());
         loop {
-            let end = match first.saturating_add(self.range - 1) {
-                end if end < self.last.number => self.rpc.block(end).await?,
-                _ => self.last,
-            };
-            let span = end.number.checked_sub(first).ok_or(Error::Nonsense("eth_getBlockByNumber"))?;
-            let filter = Filter::new().address(self.accounts.clone()).from_block(first).to_block(end.number);
-            match self.rpc.request("eth_getLogs", (filter,)).await {
-                Ok(logs) => {
-                    self.next = end.number.checked_add(1);
-                    return Ok(Some((self.decode(logs).await?, end)));
-                }
-                Err(Error::Refused { .. } | Error::TooWide { .. })
-                    if span.min(self.range) > NARROWEST_LOG_RANGE =>
-                {
-                    self.range = (span.min(self.range) / 4).max(NARROWEST_LOG_RANGE);
-                }
-                Err(error) => return Err(error),
+            let page = self.pager.oldest(&filter, first..=end.number).await?;
+            happenings.extend(self.rpc.happenings(&page, &self.accounts).await?);
+            if *page.blocks.end() == end.number {
+                self.next = end.number.checked_add(1);
+                return Ok(Some((happenings, end)));
             }
+            first = page.blocks.end() + 1;
         }
-    }
-
-    async fn decode(&self, logs: Vec<Log>) -> Result<Vec<Happening>, Error> {
-        let (mut times, mut happenings) = (BTreeMap::new(), Vec::<Happening>::new());
-        for log in logs.into_iter().filter(|log| self.accounts.contains(&log.address()) && !log.removed) {
-            let (Some(block), Some(transaction), Some(index)) =
-                (log.block_number, log.transaction_hash, log.log_index)
-            else {
-                return Err(Error::Nonsense("eth_getLogs"));
-            };
-            let Some(event) = Event::decode(log.data()) else { continue };
-            // New limits come with a new gas budget, and are one piece of news.
-            let follows_limits =
-                |last: &Happening| last.transaction == transaction && matches!(last.event, Event::LimitsSet);
-            if matches!(event, Event::GasBudgetRenewed) && happenings.last().is_some_and(follows_limits) {
-                continue;
-            }
-            let at = match log
-                .block_timestamp
-                .map(|at| timestamp(U256::from(at)))
-                .or(times.get(&block).copied())
-            {
-                Some(at) => at,
-                None => *times.entry(block).or_insert(self.rpc.block(block).await?.at),
-            };
-            happenings.push(Happening { account: log.address(), at, block, transaction, index, event });
-        }
-        Ok(happenings)
     }
 }
 

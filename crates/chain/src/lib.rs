@@ -2,6 +2,7 @@
 
 mod abi;
 mod act;
+mod block_search;
 mod clock;
 mod contracts;
 mod endpoint;
@@ -9,6 +10,7 @@ mod error;
 mod event;
 mod gas;
 mod history;
+mod logs;
 mod network;
 mod probe;
 mod refusal;
@@ -23,11 +25,13 @@ mod urgent;
 mod verdict;
 
 pub use act::{Act, Funds, Rotation};
+pub use block_search::Sought;
 pub use contracts::{Contract, Contracts, ENTRY_POINT, ENTRY_POINT_CODE_HASH};
 pub use endpoint::Endpoint;
 pub use error::Error;
 pub use event::{Event, Operation};
 pub use history::{Block, Happening, LogReader, Sent};
+pub use logs::{LogPage, LogPager, LogReach};
 pub use network::Network;
 pub use probe::{Positions, check_bundler};
 pub use refusal::Refusal;

@@ -1,20 +1,20 @@
 //! What became of an operation, from the chain alone.
 
-use aegis_chain::{Error as ChainError, Rpc};
+use std::ops::RangeInclusive;
+
+use aegis_chain::{Error as ChainError, LogPager, Rpc};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, U256};
 use alloy::rpc::types::{Filter, Log};
 use alloy::sol_types::SolEvent;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::abi::EntryPoint::{UserOperationEvent, getNonceCall};
 use crate::{ENTRY_POINT, Error, Operation};
 
 const METHOD: &str = "eth_getLogs";
-/// What public RPCs commonly allow. A node that allows less is asked for less.
-const WIDEST_RANGE: u64 = 10_000;
-const NARROWEST_RANGE: u64 = 5;
-/// A reorg can put an operation in a block below the one that it was prepared at.
-const REORG_DEPTH: u64 = 64;
+/// A reorg can put an operation in a block below the one that it was prepared at. Ethereum finalises sooner.
+const MAY_REORG: SignedDuration = SignedDuration::from_mins(20);
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Fate {
@@ -44,32 +44,40 @@ impl Operation {
         if is_unused(rpc, self.account, self.nonce).await? {
             return Ok(Fate::Waiting);
         }
-        let last = rpc.block_number().await?;
-        let (mut first, mut range) = (self.prepared_at.saturating_sub(REORG_DEPTH), WIDEST_RANGE);
+        let (mut pager, last) = (rpc.log_pager(), rpc.block_number().await?);
+        if let Some(fate) = self.fate_among(&mut pager, self.prepared_at..=last).await? {
+            return Ok(fate);
+        }
+        let Some(prepared) = rpc.kept_block(self.prepared_at.min(last)).await? else {
+            return Ok(Fate::NonceUsed);
+        };
+        let since = prepared.at.saturating_sub(MAY_REORG).unwrap_or(Timestamp::UNIX_EPOCH);
+        let first = rpc.seek_block(since, prepared).await?.number();
+        match self.fate_among(&mut pager, first..=prepared.number).await {
+            Err(ChainError::Pruned { .. }) => Ok(Fate::NonceUsed),
+            fate => Ok(fate?.unwrap_or(Fate::NonceUsed)),
+        }
+    }
+
+    async fn fate_among(
+        &self,
+        pager: &mut LogPager,
+        blocks: RangeInclusive<u64>,
+    ) -> Result<Option<Fate>, ChainError> {
+        let filter = Filter::new().address(ENTRY_POINT).event_signature(UserOperationEvent::SIGNATURE_HASH);
+        let (filter, (mut first, last)) = (filter.topic2(self.account.into_word()), blocks.into_inner());
         while first <= last {
-            let end = first.saturating_add(range - 1).min(last);
-            let filter =
-                Filter::new().address(ENTRY_POINT).event_signature(UserOperationEvent::SIGNATURE_HASH);
-            let filter = filter.topic2(self.account.into_word()).from_block(first).to_block(end);
-            match rpc.request::<_, Vec<Log>>(METHOD, (filter,)).await {
-                Ok(logs) => match self.fate_in(&logs)? {
-                    Some(fate) => return Ok(fate),
-                    None if end == last => break,
-                    None => first = end + 1,
-                },
-                Err(ChainError::Refused { .. } | ChainError::TooWide { .. })
-                    if end - first >= NARROWEST_RANGE =>
-                {
-                    range = ((end - first) / 4).max(NARROWEST_RANGE);
-                }
-                Err(error) => return Err(error.into()),
+            let page = pager.oldest(&filter, first..=last).await?;
+            match (self.fate_in(&page.logs)?, page.blocks.end().checked_add(1)) {
+                (None, Some(next)) => first = next,
+                (fate, _) => return Ok(fate),
             }
         }
-        Ok(Fate::NonceUsed)
+        Ok(None)
     }
 
     fn fate_in(&self, logs: &[Log]) -> Result<Option<Fate>, ChainError> {
-        for log in logs.iter().filter(|log| log.address() == ENTRY_POINT && !log.removed) {
+        for log in logs.iter().filter(|log| log.address() == ENTRY_POINT) {
             let (Ok(event), Some(block), Some(transaction)) =
                 (UserOperationEvent::decode_log_data(log.data()), log.block_number, log.transaction_hash)
             else {

@@ -17,7 +17,7 @@ mod question;
 mod reader;
 mod settle;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod waiting;
 mod wire;
 

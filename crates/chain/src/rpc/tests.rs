@@ -22,14 +22,14 @@ const HASH: B256 = B256::repeat_byte(2);
 type Script = dyn Fn(&str, &Value) -> Result<Value, (i64, &'static str)> + Send + Sync;
 
 #[derive(Clone)]
-struct Fake {
+pub(crate) struct Fake {
     endpoint: Endpoint,
     /// The calls in each HTTP request, but for the proof of the chain.
     requests: Arc<Mutex<Vec<Vec<Value>>>>,
 }
 
 impl Fake {
-    async fn new(
+    pub(crate) async fn new(
         script: impl Fn(&str, &Value) -> Result<Value, (i64, &'static str)> + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -76,7 +76,7 @@ impl Fake {
     }
 
     /// The methods of each request since the last time.
-    fn asked(&self) -> Vec<String> {
+    pub(crate) fn asked(&self) -> Vec<String> {
         let methods = |calls: Vec<Value>| {
             calls.iter().map(|call| call["method"].as_str().unwrap().to_owned()).collect::<Vec<_>>().join(" ")
         };
@@ -84,7 +84,7 @@ impl Fake {
     }
 }
 
-fn rpc(fakes: &[&Fake]) -> Rpc {
+pub(crate) fn rpc(fakes: &[&Fake]) -> Rpc {
     Rpc::new(CHAIN, &fakes.iter().map(|fake| fake.endpoint.clone()).collect::<Vec<_>>()).unwrap()
 }
 
