@@ -1,5 +1,7 @@
 //! Activity that comes from the chain's logs: how far it is read, and its sums by day.
 
+use std::ops::RangeInclusive;
+
 use aegis_policy::Amount;
 use alloy_primitives::{B256, U256};
 use jiff::Timestamp;
@@ -38,17 +40,9 @@ impl Journal {
             return Ok(false);
         }
         if let Some(block) = undone_from {
-            let query = "DELETE FROM activity WHERE block >= ? AND agent_id IN (SELECT value FROM json_each(?)) RETURNING *";
-            let undone = sqlx::query(query).bind(block.cast_signed()).bind(json(agents)).try_map(read_row);
-            for (_, row) in undone.fetch_all(&mut *transaction).await? {
-                count(&mut transaction, &row, U256::saturating_sub).await?;
-            }
+            drop_rows(&mut transaction, agents, block..=u64::MAX).await?;
         }
-        for row in rows {
-            if insert(&mut transaction, row).await? {
-                count(&mut transaction, row, U256::saturating_add).await?;
-            }
-        }
+        add_rows(&mut transaction, rows.iter().collect()).await?;
         transaction.commit().await?;
         Ok(true)
     }
@@ -59,6 +53,38 @@ impl Journal {
         let read = |row: SqliteRow| Ok((row.try_get("day")?, from_json(&row, "amount")?));
         Ok(query.bind(agent.to_string()).bind(first_day).try_map(read).fetch_all(&self.pool).await?)
     }
+}
+
+/// Returns those that were new.
+pub(super) async fn add_rows<'a>(
+    connection: &mut SqliteConnection,
+    rows: Vec<&'a ActivityRecord>,
+) -> Result<Vec<&'a ActivityRecord>> {
+    let mut added = Vec::new();
+    for row in rows {
+        if insert(connection, row).await? {
+            count(connection, row, U256::saturating_add).await?;
+            added.push(row);
+        }
+    }
+    Ok(added)
+}
+
+pub(super) async fn drop_rows(
+    connection: &mut SqliteConnection,
+    agents: &[Uuid],
+    blocks: RangeInclusive<u64>,
+) -> Result<()> {
+    let [first, last] =
+        [*blocks.start(), *blocks.end()].map(|block| i64::try_from(block).unwrap_or(i64::MAX));
+    let query =
+        "DELETE FROM activity WHERE block BETWEEN ? AND ? AND agent_id IN (SELECT value FROM json_each(?))
+        RETURNING *";
+    let dropped = sqlx::query(query).bind(first).bind(last).bind(json(agents)).try_map(read_row);
+    for (_, row) in dropped.fetch_all(&mut *connection).await? {
+        count(connection, &row, U256::saturating_sub).await?;
+    }
+    Ok(())
 }
 
 /// SQLite's own sums are too narrow for token amounts.

@@ -3,6 +3,7 @@
 mod activity;
 mod agents;
 mod handoffs;
+mod history;
 mod holds;
 mod index;
 mod labels;
@@ -21,6 +22,7 @@ use sqlx::{Row, SqlitePool};
 
 pub use self::activity::{ActivityKind, ActivityQuery, ActivityRecord, Place};
 pub use self::agents::{AgentRecord, OwnerRecord};
+pub use self::history::{HistoryChange, HistoryRecord};
 pub use self::holds::{HoldRecord, HoldState};
 pub use self::index::Bookmark;
 pub use self::lists::ListRecord;
