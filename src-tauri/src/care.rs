@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use aegis_owner_core::{
-    ActivityFilter, ActivityPage, Connection, Diagnosis, Error, GatewayView, Order, RecipientList, Spending,
+    ActivityFilter, ActivityPage, Connection, Diagnosis, Error, GatewayView, HistoryGap, Order,
+    RecipientList, Spending,
 };
 use tauri::State;
 use tauri::ipc::Channel;
@@ -11,9 +12,31 @@ use tauri::ipc::Channel;
 use crate::Shell;
 use crate::sessions::Event;
 
+/// One turn of reading, so that leaving the screen ends it. Returns whether that was all.
 #[tauri::command]
-pub(crate) async fn index_activity(shell: State<'_, Shell>, agent: Option<String>) -> Result<(), Error> {
-    shell.owner().await?.index_activity(agent.as_deref()).await
+pub(crate) async fn catch_up(
+    shell: State<'_, Shell>,
+    agent: Option<String>,
+    retry: bool,
+) -> Result<bool, Error> {
+    shell.owner().await?.catch_up(agent.as_deref(), retry).await
+}
+
+#[tauri::command]
+pub(crate) async fn history_gaps(
+    shell: State<'_, Shell>,
+    filter: ActivityFilter,
+) -> Result<Vec<HistoryGap>, Error> {
+    shell.owner().await?.history_gaps(&filter).await
+}
+
+#[tauri::command]
+pub(crate) async fn spending_gaps(
+    shell: State<'_, Shell>,
+    agent: String,
+    days: u16,
+) -> Result<Vec<HistoryGap>, Error> {
+    shell.owner().await?.spending_gaps(&agent, days).await
 }
 
 #[tauri::command]

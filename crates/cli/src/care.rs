@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use aegis_owner_core::{ActivityFilter, Error, ExportFormat, Owner};
+use aegis_owner_core::{ActivityFilter, Error, ExportFormat, HistoryGap, Owner};
 use serde_json::json;
 
-use crate::args::{Activity, Lists};
+use crate::args::{Activity, Lists, OutputFile};
 use crate::commands::Context;
+use crate::incident::saved;
 use crate::report::Report;
 use crate::{terminal, text};
 
@@ -23,8 +24,12 @@ impl Context {
             until: args.until.unwrap_or_default(),
             before: args.before,
         };
-        let indexed =
-            if args.offline { Ok(()) } else { self.owner.index_activity(args.name.as_deref()).await };
+        let indexed = if args.offline {
+            Ok(())
+        } else {
+            self.owner.read_history(args.name.as_deref(), &self.session).await
+        };
+        let gaps = self.owner.history_gaps(&filter).await?;
         let export = args
             .csv
             .map(|path| (ExportFormat::Csv, path))
@@ -43,16 +48,23 @@ impl Context {
             }
             None => {
                 let page = self.owner.activity(&filter, args.limit).await?;
-                Report::new(&page, text::activity(&page))
+                Report::new(&page, text::activity(&page, gaps.is_empty() && indexed.is_ok()))
             }
         };
-        Ok(as_stored(report, indexed))
+        Ok(as_stored(with_gaps(report, &gaps), indexed))
     }
 
     pub(crate) async fn spending(&self, name: &str, days: u16) -> Result<Report> {
-        let indexed = self.owner.index_activity(Some(name)).await;
+        let indexed = self.owner.read_history(Some(name), &self.session).await;
         let spending = self.owner.spending(name, days).await?;
-        Ok(as_stored(Report::new(json!({ "spending": spending }), text::spending(&spending)), indexed))
+        let gaps = self.owner.spending_gaps(name, days).await?;
+        let text = text::spending(&spending, gaps.is_empty() && indexed.is_ok());
+        Ok(as_stored(with_gaps(Report::new(json!({ "spending": spending }), text), &gaps), indexed))
+    }
+
+    pub(crate) async fn incident_report(&self, name: &str, days: u32, file: &OutputFile) -> Result<Report> {
+        let gaps = self.owner.write_report(name, days, &file.out, file.replace, Some(&self.session)).await?;
+        Ok(with_gaps(saved(file), &gaps))
     }
 
     pub(crate) async fn doctor(&self, name: &str, readiness_report: Option<&Path>) -> Result<Report> {
@@ -108,6 +120,10 @@ impl Context {
         self.session.cancelled().await;
         Ok(Report::silent())
     }
+}
+
+fn with_gaps(report: Report, gaps: &[HistoryGap]) -> Report {
+    report.with("gaps", gaps).followed_by(&text::gaps(gaps))
 }
 
 fn as_stored(report: Report, indexed: Result<()>) -> Report {

@@ -135,9 +135,7 @@ impl Context {
             Command::Spending { name, days } => self.spending(&name, days).await,
             Command::Gateway { port } => self.gateway(port).await,
             Command::Tripwires { name, burst, stray } => self.tripwires(&name, burst, stray).await,
-            Command::Report { name, days, file } => {
-                owner.save_report(&name, days, &file.out, file.replace).await.map(|()| saved(&file))
-            }
+            Command::Report { name, days, file } => self.incident_report(&name, days, &file).await,
             Command::Card(file) => owner.save_stop_card(&file.out, file.replace).await.map(|()| saved(&file)),
             Command::Recover { network, owner: address, wallet, account } => {
                 let (network, address) = match wallet {

@@ -50,6 +50,10 @@ impl Report {
         self
     }
 
+    pub(crate) fn followed_by(self, paragraph: &str) -> Self {
+        Self { text: format!("{}\n\n{paragraph}", self.text), ..self }
+    }
+
     pub(crate) fn print(&self, json: bool) {
         let output =
             if json && !self.json.is_null() { self.json.to_string() } else { self.text.trim_end().into() };

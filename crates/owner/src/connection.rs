@@ -16,7 +16,7 @@ use crate::{Connection, Owner};
 impl Owner {
     /// Looks on the chain for the agent's first action.
     pub async fn connection(&self, agent: &str) -> Result<Connection> {
-        self.index_activity(Some(agent)).await?;
+        self.catch_up(Some(agent), false).await?;
         self.connection_of(&self.agent(agent).await?).await
     }
 

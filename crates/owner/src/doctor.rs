@@ -20,8 +20,8 @@ impl Owner {
     /// On the bundler route it may ask for the passphrase, since the bundler's URL is a secret.
     pub async fn doctor(&self, agent: &str, session: &Session) -> Result<Diagnosis> {
         let agent = self.agent(agent).await?;
-        // An RPC that refuses logs only leaves the agent's first action unnoticed.
-        let _ = self.index_activity(Some(&agent.name)).await;
+        // A failure here only leaves the agent's first action unnoticed.
+        let _ = self.catch_up(Some(&agent.name), false).await;
         let agent = self.agent(&agent.name).await?;
         let reading = match self.read_agent(&agent).await {
             Err(error) if error.code == "unexpected_code" => {

@@ -40,6 +40,7 @@ fn the_windows_types_are_current() {
         Diagnosis,
         ExportFormat,
         GatewayView,
+        HistoryGap,
         RecipientList,
         Spending,
         Alert,

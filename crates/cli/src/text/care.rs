@@ -1,10 +1,10 @@
 //! Activity, holds, checks and lists as text.
 
 use aegis_owner_core::{
-    ActivityKind, ActivityPage, Diagnosis, Health, HoldView, Party, RecipientList, Spending,
+    ActivityKind, ActivityPage, Diagnosis, Health, HistoryGap, HoldView, Party, RecipientList, Spending,
 };
 
-pub(crate) fn activity(page: &ActivityPage) -> String {
+pub(crate) fn activity(page: &ActivityPage, is_whole: bool) -> String {
     let mut lines = Vec::new();
     for row in &page.rows {
         let who = match row.kind {
@@ -23,17 +23,37 @@ pub(crate) fn activity(page: &ActivityPage) -> String {
         lines.extend(row.link.as_ref().or(row.transaction.as_ref()).map(|link| format!("  {link}")));
     }
     lines.extend(page.next.as_ref().map(|next| format!("For older rows, add --before {next}")));
-    or(lines, "No activity matches.")
+    or(lines, if is_whole { "No activity matches." } else { "Nothing that has been read matches." })
 }
 
-pub(crate) fn spending(assets: &[Spending]) -> String {
+pub(crate) fn spending(assets: &[Spending], is_whole: bool) -> String {
     let mut lines = Vec::new();
     for asset in assets {
-        lines.push(format!("{} in all", asset.total.text));
+        lines.push(format!(
+            "{} {}",
+            asset.total.text,
+            if is_whole { "in all" } else { "in what has been read" }
+        ));
         let days = asset.days.iter().filter(|day| day.spent.units != "0");
         lines.extend(days.map(|day| format!("  {}  {}", day.date, day.spent.text)));
     }
-    or(lines, "It spent nothing in that time.")
+    or(
+        lines,
+        if is_whole { "It spent nothing in that time." } else { "No spending has been read for that time." },
+    )
+}
+
+/// Those with the same cause share its explanation.
+pub(crate) fn gaps(gaps: &[HistoryGap]) -> String {
+    let (mut gaps, mut lines): (Vec<_>, _) = (gaps.iter().collect(), Vec::new());
+    gaps.sort_by_key(|&gap| (&gap.network, &gap.why));
+    for group in gaps.chunk_by(|a, b| (&a.network, &a.why) == (&b.network, &b.why)) {
+        let Some(HistoryGap { network, why, remedy, .. }) = group.first() else { continue };
+        lines.push(format!("The history on {network} is incomplete. {why}"));
+        lines.extend(group.iter().map(|gap| format!("  {}, {}. {}", gap.agent, gap.period(), gap.what)));
+        lines.push(format!("  {remedy}"));
+    }
+    lines.join("\n")
 }
 
 pub(crate) fn holds(holds: &[HoldView]) -> String {

@@ -3,19 +3,23 @@
 use std::path::Path;
 
 use aegis_store::private_file::{NewFile, Replace};
+use jiff::Timestamp;
+use serde_json::json;
 
 use super::MAX_PAGE_ROWS;
 use crate::error::{Error, Result};
-use crate::{ActivityFilter, ActivityRow, ExportFormat, Owner};
+use crate::{ActivityFilter, ActivityRow, ExportFormat, HistoryGap, Owner};
 
 /// Excel reads a file as UTF-8 only after a byte order mark.
 const CSV_HEADER: &str = "\u{feff}time,agent,network,kind,what,description,amount,symbol,asset,amount2,symbol2,asset2,\
     party,party_label,transaction,link\r\n";
+const GAP: &str = "gap";
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 impl Owner {
     /// Every row that the filter leaves, newest first. Returns how many.
+    /// A file outlives any warning, so each gap comes first in it, as a row of the kind `gap`.
     pub async fn export_activity(
         &self,
         filter: &ActivityFilter,
@@ -25,13 +29,16 @@ impl Owner {
     ) -> Result<usize> {
         let (mut file, mut filter, mut count) = (NewFile::begin(path)?, filter.clone(), 0);
         file.append(if format == ExportFormat::Csv { CSV_HEADER } else { "[" }.as_bytes())?;
+        let gaps = self.history_gaps(&filter).await?;
+        file.append(&match format {
+            ExportFormat::Csv => csv_gaps(&gaps).map_err(export_failed)?,
+            ExportFormat::Json => json_lines(&gaps.iter().map(gap_row).collect::<Vec<_>>(), 0)?,
+        })?;
         loop {
             let page = self.activity(&filter, MAX_PAGE_ROWS).await?;
             file.append(&match format {
-                ExportFormat::Csv => {
-                    csv_lines(&page.rows).map_err(|error| Error::new("export_failed", error.to_string()))?
-                }
-                ExportFormat::Json => json_lines(&page.rows, count)?,
+                ExportFormat::Csv => csv_lines(&page.rows).map_err(export_failed)?,
+                ExportFormat::Json => json_lines(&page.rows, gaps.len() + count)?,
             })?;
             count += page.rows.len();
             filter.before = page.next;
@@ -47,7 +54,38 @@ impl Owner {
     }
 }
 
-fn json_lines(rows: &[ActivityRow], written: usize) -> Result<Vec<u8>> {
+fn export_failed(error: csv::Error) -> Error {
+    Error::new("export_failed", error.to_string())
+}
+
+/// It has no amounts, so that a sum over the file counts only what was read.
+fn gap_row(gap: &HistoryGap) -> serde_json::Value {
+    json!({
+        "time": time_of(gap), "agent": gap.agent, "network": gap.network, "kind": GAP, "what": GAP,
+        "text": gap.to_string(), "party": null, "amounts": [], "transaction": null, "link": null, "gap": gap,
+    })
+}
+
+fn time_of(gap: &HistoryGap) -> String {
+    gap.until.clone().unwrap_or_else(|| Timestamp::now().strftime("%FT%TZ").to_string())
+}
+
+fn csv_gaps(gaps: &[HistoryGap]) -> csv::Result<Vec<u8>> {
+    let mut writer = csv_writer();
+    for gap in gaps {
+        let cells =
+            [&time_of(gap), gap.agent.as_str(), &gap.network, GAP, GAP, &gap.to_string()].map(as_text);
+        let blanks = std::iter::repeat(String::new());
+        writer.write_record(cells.into_iter().chain(blanks).take(CSV_HEADER.split(',').count()))?;
+    }
+    writer.into_inner().map_err(|error| error.into_error().into())
+}
+
+fn csv_writer() -> csv::Writer<Vec<u8>> {
+    csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new())
+}
+
+fn json_lines(rows: &[impl serde::Serialize], written: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     for (number, row) in (written..).zip(rows) {
         bytes.extend(if number == 0 { "\n" } else { ",\n" }.as_bytes());
@@ -57,8 +95,7 @@ fn json_lines(rows: &[ActivityRow], written: usize) -> Result<Vec<u8>> {
 }
 
 fn csv_lines(rows: &[ActivityRow]) -> csv::Result<Vec<u8>> {
-    let mut builder = csv::WriterBuilder::new();
-    let mut writer = builder.terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    let mut writer = csv_writer();
     for row in rows {
         let kind = format!("{:?}", row.kind).to_lowercase();
         let amount = |index: usize| {

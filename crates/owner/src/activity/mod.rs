@@ -1,26 +1,37 @@
 //! Every agent action, owner order and reported denial. These read the journal alone; `index` fills it.
 
+mod audit;
+mod blocks;
+mod coverage;
 mod export;
+mod gaps;
+mod history;
 mod index;
+mod pass;
+mod survey;
+mod tally;
+mod task;
 pub(crate) mod words;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::RangeInclusive;
 
 use aegis_chain::Network;
 use aegis_policy::{Amount, without_secret};
-use aegis_store::journal::{self, ActivityQuery, ActivityRecord, Place};
+use aegis_store::journal::{self, ActivityQuery, ActivityRecord, AgentRecord, Place};
 use alloy::primitives::{Address, U256};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
+pub(crate) use self::index::Effort;
 use crate::error::{Error, Result, refuse};
 use crate::labels::{Names, any_address};
 use crate::status::DAY;
 use crate::{ActivityFilter, ActivityKind, ActivityPage, ActivityRow, Owner, Spending, SpendingDay};
 
-const MAX_PAGE_ROWS: u32 = 1_000;
+pub(crate) const MAX_PAGE_ROWS: u32 = 1_000;
 const MAX_SPENDING_DAYS: u16 = 366;
 
 impl Owner {
@@ -53,12 +64,8 @@ impl Owner {
 
     /// For each asset that the agent spent in the last `days` UTC days, today included.
     pub async fn spending(&self, agent: &str, days: u16) -> Result<Vec<Spending>> {
-        if !(1..=MAX_SPENDING_DAYS).contains(&days) {
-            return refuse("bad_period", format!("Spending is shown for 1 to {MAX_SPENDING_DAYS} days."));
-        }
         let agent = self.agent(agent).await?;
-        let now = agent.indexed_to.map_or(Timestamp::MIN, |bookmark| bookmark.at).max(Timestamp::now());
-        let period = now.as_second() / DAY + 1 - i64::from(days)..=now.as_second() / DAY;
+        let period = spending_period(&agent, days)?;
         let mut assets = BTreeMap::new();
         for (day, Amount { asset, units }) in
             self.journal().await?.spending(agent.id, *period.start()).await?
@@ -129,6 +136,15 @@ impl Owner {
                 .map_err(|error| error.and("Nor is it a label in the address book.")),
         }
     }
+}
+
+/// In UTC days since 1970.
+fn spending_period(agent: &AgentRecord, days: u16) -> Result<RangeInclusive<i64>> {
+    if !(1..=MAX_SPENDING_DAYS).contains(&days) {
+        return refuse("bad_period", format!("Spending is shown for 1 to {MAX_SPENDING_DAYS} days."));
+    }
+    let now = agent.indexed_to.map_or(Timestamp::MIN, |bookmark| bookmark.at).max(Timestamp::now());
+    Ok(now.as_second() / DAY + 1 - i64::from(days)..=now.as_second() / DAY)
 }
 
 fn row(

@@ -1,8 +1,10 @@
 //! An account's events in words, for the activity, the incident report and held actions.
 
 use aegis_chain::{ENTRY_POINT, Event, Operation};
-use aegis_policy::Amount;
+use aegis_policy::{Amount, capitalised};
+use aegis_store::journal::{ActivityKind, ActivityRecord};
 use alloy::primitives::Address;
+use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::link::Link;
@@ -28,6 +30,23 @@ impl Deed {
 
     pub(crate) fn of(self, amount: Amount) -> Self {
         Self { amounts: vec![amount], ..self }
+    }
+
+    /// As an order of no agent's, from no source yet.
+    pub(crate) fn record(self, network: &str, at: Timestamp) -> ActivityRecord {
+        ActivityRecord {
+            source: String::new(),
+            network: network.into(),
+            agent: None,
+            at,
+            block: None,
+            kind: ActivityKind::Order,
+            what: self.what.into(),
+            text: capitalised(&self.text),
+            party: self.party,
+            amounts: self.amounts,
+            transaction: None,
+        }
     }
 }
 

@@ -2,22 +2,37 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
-use aegis_chain::Event;
+use aegis_policy::Amount;
+use aegis_store::journal::{ActivityKind, ActivityQuery, ActivityRecord, AgentRecord};
 use aegis_store::private_file::{self, Replace};
-use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::Owner;
+use crate::activity::{Effort, MAX_PAGE_ROWS};
 use crate::error::{Result, refuse};
-use crate::link::Link;
 use crate::status::state_of;
+use crate::{HistoryGap, Owner, Session};
 
 const MAX_DAYS: u32 = 366;
+/// In an incident, a report with a gap in its older part is worth more than none for an hour.
+const READS_FOR: Duration = Duration::from_secs(60);
 
 impl Owner {
-    /// Plain text, read from the chain alone, for the last `days` days.
+    /// Plain text, for the last `days` days. It says what it lacks.
     pub async fn save_report(&self, agent: &str, days: u32, path: &Path, replace: bool) -> Result<()> {
+        self.write_report(agent, days, path, replace, None).await.map(drop)
+    }
+
+    /// The same, with progress. Returns the gaps that the report has. Cancelling ends the reading, not the report.
+    pub async fn write_report(
+        &self,
+        agent: &str,
+        days: u32,
+        path: &Path,
+        replace: bool,
+        session: Option<&Session>,
+    ) -> Result<Vec<HistoryGap>> {
         if !(1..=MAX_DAYS).contains(&days) {
             return refuse("bad_period", format!("A report covers 1 to {MAX_DAYS} days."));
         }
@@ -28,32 +43,33 @@ impl Owner {
             .saturating_sub(SignedDuration::from_hours(24 * i64::from(days)))
             .unwrap_or(Timestamp::UNIX_EPOCH);
 
-        let (mut timeline, mut moved) = (Vec::new(), BTreeMap::<(Address, Address), U256>::new());
-        let (head, mut happenings) = (link.rpc.latest_block().await?, Vec::new());
-        let first = link.rpc.first_block_since(since, head.number).await?;
-        let mut logs = link.rpc.read_logs(vec![agent.account], first, head);
-        while let Some((page, _)) = logs.page().await? {
-            happenings.extend(page);
+        let reading =
+            self.index(Some(&agent.name), Effort { is_asked: true, limit: Some(READS_FOR), session });
+        let failure = match session {
+            Some(session) => session.unless_cancelled(reading).await.err(),
+            None => Box::pin(reading).await.err(),
+        };
+        let gaps = self.gaps_between(Some(&agent.name), since.as_second(), i64::MAX).await?;
+        let mut caveats: Vec<_> = gaps.iter().map(HistoryGap::to_string).collect();
+        caveats.extend(
+            failure.map(|error| format!("The latest may be missing, as reading ended early: {error}")),
+        );
+
+        let rows = self.logged_since(&agent, since).await?;
+        let mut lifetime = Vec::new();
+        for (&asset, usage) in &state.usage {
+            lifetime.push(link.amount_words(asset, usage.total).await);
         }
-        for happening in happenings {
-            if let Event::Acted { party, spent, .. } = &happening.event {
-                for &(asset, amount) in spent {
-                    let sum = moved.entry((*party, asset)).or_default();
-                    *sum = sum.saturating_add(amount);
-                }
-            }
-            let what = event_words(&mut link, &happening.event).await?;
-            timeline.push(format!("{}  {what}\n    in {}", utc(happening.at), happening.transaction));
-        }
-        let mut totals = Vec::new();
-        for ((party, asset), units) in moved {
-            totals.push(format!("{} to {party}", link.amount_words(asset, units).await));
-        }
+        let (nothing, warning) = match caveats.join("\n") {
+            caveats if caveats.is_empty() => ("Nothing.", String::new()),
+            caveats => ("Nothing that could be read.", format!("THIS REPORT IS INCOMPLETE\n{caveats}\n\n")),
+        };
         let or_nothing =
-            |lines: Vec<String>| if lines.is_empty() { "Nothing.".into() } else { lines.join("\n") };
+            |lines: Vec<String>| if lines.is_empty() { nothing.into() } else { lines.join("\n") };
         let report = format!(
             "Incident report for the agent {:?}\n\nNetwork: {} (chain {})\nAccount: {}\nOwner: {}\nAgent key: {}\nState: {}\n\
-             Limits: {}\nPeriod: {} to {}\n\nWhat the agent moved\n{}\n\nWhat happened\n{}\n",
+             Limits: {}\nSpent in its life, by the account's own count: {}\nPeriod: {} to {}\n\n\
+             {warning}What the agent moved\n{}\n\nWhat happened\n{}\n",
             agent.name,
             link.network.label.clone(),
             link.network.chain_id(),
@@ -62,22 +78,55 @@ impl Owner {
             state.signer,
             format!("{:?}", state_of(&state)).to_lowercase(),
             link.policy(&state.terms).await?.summary(),
+            lifetime.join(", "),
             utc(since),
             utc(now),
-            or_nothing(totals),
-            or_nothing(timeline),
+            or_nothing(moved(&rows)),
+            or_nothing(rows.iter().map(entry).collect()),
         );
-        Ok(private_file::write(path, report.as_bytes(), if replace { Replace::Yes } else { Replace::No })?)
+        private_file::write(path, report.as_bytes(), if replace { Replace::Yes } else { Replace::No })?;
+        Ok(gaps)
+    }
+
+    /// The rows that came from the chain's logs, oldest first.
+    async fn logged_since(&self, agent: &AgentRecord, since: Timestamp) -> Result<Vec<ActivityRecord>> {
+        let mut query =
+            ActivityQuery { agent: Some(agent.id), since: Some(since), ..ActivityQuery::default() };
+        let mut rows = Vec::new();
+        loop {
+            let page = self.journal().await?.activity(query, MAX_PAGE_ROWS).await?;
+            let Some(&(last, _)) = page.last() else { break };
+            query.before = Some(last);
+            rows.extend(page.into_iter().map(|(_, row)| row).filter(|row| row.block.is_some()));
+        }
+        rows.reverse();
+        Ok(rows)
     }
 }
 
-async fn event_words(link: &mut Link, event: &Event) -> Result<String> {
-    let subject = match event {
-        Event::Acted { .. } => "The agent",
-        Event::Frozen | Event::Revoked => "STOPPED:",
+/// A line for each party and asset.
+fn moved(rows: &[ActivityRecord]) -> Vec<String> {
+    let mut sums = BTreeMap::<_, Amount>::new();
+    for row in rows.iter().filter(|row| row.kind == ActivityKind::Action) {
+        for amount in &row.amounts {
+            sums.entry((row.party.unwrap_or_default(), amount.asset.address))
+                .and_modify(|sum| sum.units = sum.units.saturating_add(amount.units))
+                .or_insert_with(|| amount.clone());
+        }
+    }
+    sums.into_iter().map(|((party, _), sum)| format!("{sum} to {party}")).collect()
+}
+
+fn entry(row: &ActivityRecord) -> String {
+    let subject = match (row.kind, row.what.as_str()) {
+        (ActivityKind::Action, _) => "The agent",
+        (_, "freeze" | "revoke") => "STOPPED:",
         _ => "The owner",
     };
-    Ok(format!("{subject} {}.", link.deed(event).await?))
+    let mut letters = row.text.chars();
+    let deed: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+    let party = row.party.map(|party| format!(" {party}")).unwrap_or_default();
+    format!("{}  {subject} {deed}{party}.\n    in {}", utc(row.at), row.transaction.unwrap_or_default())
 }
 
 fn utc(time: Timestamp) -> String {

@@ -34,8 +34,8 @@ impl Owner {
             return Box::pin(self.read_back_foreign(plan, call, receipt.map(Receipt::block))).await;
         }
         let problems = plan.problems(act, receipt).await?;
-        self.take_note(plan, act).await?;
         let block = receipt.map(Receipt::block);
+        self.take_note(plan, act, block).await?;
         Ok(match act {
             _ if problems.is_empty() => Finding::Done(block),
             Act::Revoke { .. } | Act::Withdraw { .. } => Finding::Incomplete(block, problems),
@@ -43,7 +43,7 @@ impl Owner {
         })
     }
 
-    async fn take_note(&self, plan: &Plan, act: &Act) -> Result<()> {
+    async fn take_note(&self, plan: &Plan, act: &Act, block: Option<u64>) -> Result<()> {
         let journal = self.journal().await?;
         match act {
             Act::Create { terms, .. } => {
@@ -57,6 +57,9 @@ impl Owner {
                             .collect::<Vec<_>>(),
                     )
                     .await?;
+                if let Some((agent, block)) = plan.agents.first().zip(block) {
+                    journal.note_creation(agent.id, block).await?;
+                }
                 self.write_roster().await?;
             }
             Act::Rotate(rotations) => {

@@ -68,3 +68,44 @@ pub struct SpendingDay {
     pub date: String,
     pub spent: Money,
 }
+
+/// A period in which the stored activity lacks something, or may.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HistoryGap {
+    pub agent: String,
+    pub network: String,
+    /// `None` is from the account's creation.
+    pub since: Option<String>,
+    /// `None` is until now: the account hasn't been looked at, so the amounts aren't known either.
+    pub until: Option<String>,
+    pub reason: GapReason,
+    /// What the account's counters say that the agent spent, beyond the rows.
+    pub spent: Vec<Quantity>,
+    /// What left the account otherwise, beyond the rows.
+    pub withdrawn: Vec<Quantity>,
+    /// How many of the owner's orders, and freezes, have no row.
+    pub orders: u32,
+    /// Whether the spending by day may be wrong in this period.
+    pub hides_spending: bool,
+    /// Of the period's blocks.
+    pub percent_read: u8,
+    /// In sentences: what is missing, why, and how to get it.
+    pub what: String,
+    pub why: String,
+    pub remedy: String,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum GapReason {
+    Unread,
+    /// The RPCs couldn't be reached, or were limiting requests.
+    Failed,
+    NoLogs,
+    Pruned,
+    /// The logs were read, and the account's counters disagree with them.
+    Unconfirmed,
+}

@@ -124,7 +124,9 @@ export const backend = {
     invoke<string | null>("session_destination", { agent, choose }),
   stopWithOwner: (agent: string, { channel }: Session) => invoke<T.OtherStop>("stop_with_owner", { agent, channel }),
 
-  indexActivity: (agent: string | null) => invoke<null>("index_activity", { agent }),
+  catchUp: (agent: string | null, retry: boolean) => invoke<boolean>("catch_up", { agent, retry }),
+  historyGaps: (filter: T.ActivityFilter) => invoke<T.HistoryGap[]>("history_gaps", { filter }),
+  spendingGaps: (agent: string, days: number) => invoke<T.HistoryGap[]>("spending_gaps", { agent, days }),
   activity: (filter: T.ActivityFilter, most: number) => invoke<T.ActivityPage>("activity", { filter, most }),
   exportActivity: (filter: T.ActivityFilter, format: T.ExportFormat) =>
     invoke<string | null>("export_activity", { filter, format }),

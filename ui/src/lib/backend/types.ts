@@ -272,6 +272,8 @@ balances: Array<Money | null>,
  */
 suggestedAgentGas: Money, };
 
+export type GapReason = "unread" | "failed" | "noLogs" | "pruned" | "unconfirmed";
+
 export type GasMoney = { 
 /**
  * The account's own coin, which pays the fees on the bundler route once the deposit is gone.
@@ -343,6 +345,40 @@ allowSimulation: boolean, };
 
 export type Health = "pass" | "warn" | "fail";
 
+export type HistoryGap = { agent: string, network: string, 
+/**
+ * `None` is from the account's creation.
+ */
+since: string | null, 
+/**
+ * `None` is until now: the account hasn't been looked at, so the amounts aren't known either.
+ */
+until: string | null, reason: GapReason, 
+/**
+ * What the account's counters say that the agent spent, beyond the rows.
+ */
+spent: Array<Quantity>, 
+/**
+ * What left the account otherwise, beyond the rows.
+ */
+withdrawn: Array<Quantity>, 
+/**
+ * How many of the owner's orders, and freezes, have no row.
+ */
+orders: number, 
+/**
+ * Whether the spending by day may be wrong in this period.
+ */
+hidesSpending: boolean, 
+/**
+ * Of the period's blocks.
+ */
+percentRead: number, 
+/**
+ * In sentences: what is missing, why, and how to get it.
+ */
+what: string, why: string, remedy: string, };
+
 export type HoldView = { id: string, agent: string, amount: Money, 
 /**
  * The payee or protocol.
@@ -403,7 +439,7 @@ units: string,
  */
 text: string, };
 
-export type NetworkCheck = { network: string, ok: boolean, 
+export type NetworkReport = { shortcomings: Array<Shortcoming>, network: string, ok: boolean, 
 /**
  * Whether the first setup here has to deploy the contracts.
  */
@@ -720,6 +756,12 @@ onServer: boolean, limits: Limits, route: Route, funding: Funding,
  * Where to save the handoff. Without it, export the handoff afterwards.
  */
 handoff: HandoffTarget | null, };
+
+export type Shortcoming = { of: string, code: string, what: string, 
+/**
+ * What it costs the owner.
+ */
+cost: string, };
 
 export type SignIn = "wallet" | "key";
 

@@ -9,6 +9,7 @@
   import { Live } from "../../lib/live.svelte";
   import { notices } from "../../lib/news.svelte";
   import { Task } from "../../lib/task.svelte";
+  import Gaps from "./Gaps.svelte";
   import { blankFilter, Indexing } from "./indexing.svelte";
   import Rows from "./Rows.svelte";
 
@@ -25,10 +26,15 @@
   const indexing = new Indexing(() => "");
   const names = new Live(() => null, backend.agentNames);
   const page = new Live(
-    () => ({ filter: { ...filter, before: trail.at(-1) ?? null }, news: [indexing.rounds, notices.count] }),
-    ({ filter }) => backend.activity(filter, PAGE_ROWS),
+    () => ({ filter: { ...filter, before: trail.at(-1) ?? null }, news: [indexing.changes, notices.count] }),
+    async ({ filter }) => {
+      // The gaps are asked for first, so that a row which is stored in between is never thought not to exist.
+      const gaps = await backend.historyGaps(filter);
+      return { gaps, ...(await backend.activity(filter, PAGE_ROWS)) };
+    },
   );
   const exporting = new Task();
+  const gaps = $derived(page.value?.gaps ?? []);
   const isFiltered = $derived(Object.values(filter).some(Boolean));
 
   async function save(format: ExportFormat) {
@@ -59,16 +65,19 @@
     <Field label="To" placeholder="YYYY-MM-DD" bind:value={filter.until} />
   </section>
 
-  {#if indexing.failure}
+  {#if indexing.failure && !gaps.some(({ why }) => why === indexing.failure?.message)}
     <Notice tone="caution" title="The latest activity may be missing">{indexing.failure.message}</Notice>
   {/if}
+  <Gaps {gaps} {indexing} named />
   {#if saved}<Notice tone="good">Saved as {saved}</Notice>{/if}
   <Problem failure={exporting.failure} />
   {#if page.failure}
     <Notice>{page.failure.message}</Notice>
   {:else if page.value?.rows.length}
     <section class="card" aria-label="Activity"><Rows rows={page.value.rows} named /></section>
-  {:else if indexing.rounds === 0}
+  {:else if gaps.length > 0 || indexing.failure}
+    <p class="muted">{isFiltered ? "Nothing that has been read matches." : "Nothing has been read yet."}</p>
+  {:else if indexing.rounds === 0 || !page.value}
     <Waiting text="Reading the chain…" />
   {:else}
     <p class="muted">{isFiltered ? "Nothing matches. Clear a filter to see more." : "Nothing yet. An agent’s first action will appear here."}</p>

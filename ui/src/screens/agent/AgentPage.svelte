@@ -6,6 +6,7 @@
   import { every, Live } from "../../lib/live.svelte";
   import { notices } from "../../lib/news.svelte";
   import { stopping } from "../../lib/stopping.svelte";
+  import Gaps from "../activity/Gaps.svelte";
   import { blankFilter, Indexing } from "../activity/indexing.svelte";
   import Rows from "../activity/Rows.svelte";
   import AgentCard from "../home/AgentCard.svelte";
@@ -32,8 +33,14 @@
     () => backend.agentStatus(name),
   );
   const history = new Live(
-    () => [indexing.rounds, notices.count],
-    () => Promise.all([backend.spending(name, CHART_DAYS), backend.activity(blankFilter(name), RECENT_ROWS)]),
+    () => [indexing.changes, notices.count],
+    async () => ({
+      // The gaps are asked for first, so that a row which is stored in between is never thought not to exist.
+      gaps: await backend.historyGaps(blankFilter(name)),
+      unknown: await backend.spendingGaps(name, CHART_DAYS),
+      assets: await backend.spending(name, CHART_DAYS),
+      rows: (await backend.activity(blankFilter(name), RECENT_ROWS)).rows,
+    }),
   );
   let now = $state(Date.now());
 
@@ -57,13 +64,15 @@
   />
   <Problem title="Its latest activity may be missing" failure={indexing.failure ?? history.failure} />
   {#if history.value}
-    {const [assets, { rows }] = $derived(history.value)}
+    {const { gaps, unknown, assets, rows } = $derived(history.value)}
+    {const isWhole = $derived(unknown.length === 0 && indexing.rounds > 0 && !indexing.failure)}
+    <Gaps {gaps} {indexing} />
     <section class="card stack">
       <h2>Daily spending</h2>
       {#each assets as spending (spending.asset)}
-        <SpendingChart {spending} cap={capOf(spending.asset)} />
+        <SpendingChart {spending} gaps={unknown} cap={capOf(spending.asset)} />
       {:else}
-        <p class="muted">It has spent nothing in the last {CHART_DAYS} days.</p>
+        <p class="muted">{isWhole ? "It has spent nothing in" : "No spending has been read for"} the last {CHART_DAYS} days.</p>
       {/each}
     </section>
     <section class="card stack tight">
