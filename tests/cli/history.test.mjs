@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { bareChain, call, DAY, eth, HOUR, newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
 import { createAccounts, deployContracts } from "../support/fleet.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
+import { run } from "../support/process.mjs";
 import { roughProxy } from "../support/rough.mjs";
 import { stretchedChain } from "../support/stretched.mjs";
 
@@ -92,6 +93,16 @@ test("a payment that the log index lacks is a gap until the index has it", async
   await base.pass(HOUR);
   const { texts, gaps } = await look({ logLag: 20 });
   assert.deepEqual([texts[0], gaps], ["Paid 0.5 USDC to", []]);
+});
+
+test("a payment that an earlier release read past is found", async () => {
+  await pay(payer, "0.5");
+  await look({ logLag: 20 });
+  // Release 0.1.0 kept only the block that it had read up to.
+  const forget = "import sqlite3,sys; sqlite3.connect(sys.argv[1], isolation_level=None).execute('DELETE FROM histories')";
+  assert.equal((await run("python3", ["-c", forget, `${owner.dataDir}/journal.sqlite`])).status, 0);
+  const { texts, gaps } = await look();
+  assert.deepEqual([texts.slice(0, 3), gaps], [["Paid 0.5 USDC to", "Paid 0.5 USDC to", "Paid 4 USDC to"], []]);
 });
 
 test("with no RPC that serves logs, every command succeeds and says what is missing", async () => {

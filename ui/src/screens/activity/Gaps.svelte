@@ -58,7 +58,7 @@
     <Waiting text="Reading the history, newest first{percent > 0 ? `: ${String(percent)}%` : '…'}" />
     {#if percent > 0}
       <div class="meter"><div style:width="{percent}%"></div></div>
-      <p class="muted">Older activity is still to come. If you leave, nothing that was read is lost.</p>
+      <p class="muted">More is still to come. If you leave, nothing that was read is lost.</p>
     {/if}
   </div>
 {/if}
