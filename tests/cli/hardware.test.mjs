@@ -42,7 +42,8 @@ test("the review has a call's whole hash, and says that a token without a descri
   const [review, shown] = [owner.transcript.at(-1), (await ledger.prompts()).map(({ fields }) => fields)];
   assert.deepEqual(previewsIn(review), shown);
   assert.match(shown[0]["Tx hash"], /^0x[0-9a-f]{64}$/);
-  assert.deepEqual(Object.keys(shown[1]), ["From", "Network", "Max fees"]);
+  assert.equal(shown[1].To, await owner.guardian());
+  assert.deepEqual(Object.keys(shown[2]), ["From", "Network", "Max fees"]);
   assert.match(review, /shows neither the token, the recipient nor the amount.*Debug contracts/);
   assert.match(review, /leave this token out, and send it from another wallet once/);
   await owner.ok(["fund", "compared", "1 WETH"]);
@@ -121,16 +122,23 @@ test("a network that has only the EntryPoint", async (t) => {
     const sent = await Promise.all(agent.setup.transactions.map((hash) => bare.getTransaction({ hash })));
     assert.deepEqual(
       sent.map(({ to }) => isAddressEqual(to, CREATE2_DEPLOYER)),
-      [true, true, true, true, false],
+      [true, true, true, true, false, false],
     );
-    assert.equal(agent.setup.confirmations, 6);
-    assert.equal(await ledger.approvals(), 6);
+    assert.equal(agent.setup.confirmations, 7);
+    assert.equal(await ledger.approvals(), 7);
     assert.equal((await owner.ok(["network", "check", "bare"])).firstUse, false);
 
     assert.equal((await agent.check()).status, "pass");
     await agent.does(sendEth(PAYEE, eth("0.1")));
     assert.equal(await agent.isDenied(sendEth(PAYEE, eth("0.1") + 1n)), OVER_A_LIMIT);
     assert.equal(await bare.balanceOf(PAYEE), eth("0.1"));
+  });
+
+  await t.test("has a guardian that can pay for a stop, though the setup was signed directly", async () => {
+    const [{ low, canFreeze }] = (await owner.ok(["guardian", "status", "--network", "bare"])).guardians;
+    assert.deepEqual({ low, canFreeze }, { low: false, canFreeze: true });
+    assert.equal((await owner.ok(["freeze", "first"])).confirmations, 0);
+    await owner.ok(["unfreeze", "first"]);
   });
 
   await t.test("has another hub than practice, whose chain id it shares", async () => {

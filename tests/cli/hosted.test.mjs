@@ -141,6 +141,8 @@ test("a balance that the RPC won't give isn't taken for nothing, and a sweep tha
   await owner.ok(["network", "set", "practice", "--rpc-url", proxy.url]);
   t.after(() => owner.ok(["network", "set", "practice", "--rpc-url", rpcUrl]));
   proxy.on.eth_getBalance = ({ params }) => (params[0] === account.toLowerCase() ? { error: { code: -32000, message: "busy" } } : undefined);
+  // With no state overrides, each balance is asked for by itself.
+  proxy.on.eth_call = ({ params }) => params[2] && { error: { code: -32602, message: "too many arguments" } };
   assert.equal((await owner.refused(["withdraw", "racer"])).code, "rpc_refused");
 
   proxy.on = { eth_sendRawTransaction: (_, forward) => chain.setBalance({ address: account, value: eth("0.5") }).then(forward) };

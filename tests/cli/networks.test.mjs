@@ -133,7 +133,9 @@ test("an RPC on the wrong chain is refused when it is set, and whenever it is us
   assert.equal((await owner.status("existing")).state, "unknown");
 });
 
-test("setup refuses an agent's RPC that the MCP server couldn't use", async () => {
-  proxy.on.web3_sha3 = () => ({ error: { code: -32601, message: "method not found" } });
-  assert.match((await owner.refused(owner.setupArgs("new"))).message, /web3_sha3/);
+test("setup refuses an agent's RPC that serves another chain", async () => {
+  const agentsRpc = await rpcProxy(practice.rpcUrl);
+  await owner.ok(["network", "set", "practice", "--agent-rpc-url", agentsRpc.url]);
+  agentsRpc.on.eth_chainId = () => ({ result: toHex(8453) });
+  assert.equal((await owner.refused(owner.setupArgs("new"))).code, "wrong_chain");
 });

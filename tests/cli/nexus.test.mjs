@@ -31,6 +31,8 @@ test("Smart Sessions on the real contracts", { skip: !hasArtifacts && "AEGIS_NEX
   }
   const grantUsdc = (name, ...flags) => grant(name, "--cap", "10 USDC", "--until", "30d", ...flags);
 
+  await owner.ok(["guardian", "fund", "1 ETH", "--network", "practice", "--wallet", "practice"]);
+
   await t.test("a network without the contracts says so", async () => {
     assert.equal((await owner.refused(create("early"))).code, "missing_contract");
     await placeNexus(chain);

@@ -135,7 +135,7 @@ test("with no gas on the guardian, the review has a refill and offers direct sig
   await chain.setBalance({ address: guardian, value: 0n });
   assert.equal((await guardianStatus()).low, true);
   const { stderr } = await owner.raw(limitsArgs("0.6 ETH"));
-  assert.match(stderr, /short of gas.*Direct signing needs no guardian/);
+  assert.match(stderr, /short of gas.*With "Sign directly" it needs no guardian/);
   assert.match(stderr, /Confirmations on the wallet: 2\./);
 
   const { confirmations, transactions } = await owner.ok([...limitsArgs("0.6 ETH"), "--signing", "direct"]);
@@ -156,7 +156,7 @@ test("a statement outlasts the guardian's gas", async () => {
   await chain.setBalance({ address: guardian, value: 1n });
   const { code, message } = await owner.refused(["resume"]);
   assert.equal(code, "guardian_low", message);
-  assert.match(message, /guardian fund.*direct signing/);
+  assert.match(message, /guardian fund.*"Sign directly" \(--signing direct\)/);
 
   await owner.ok(["guardian", "fund", ...WALLET]);
   assert.equal((await owner.ok(["resume"])).confirmations, 0);

@@ -106,6 +106,7 @@ test("one statement revokes 150 agents and sweeps them home page by page, past a
   const accounts = await createAccounts(chain, fleet);
   await owner.ok(["recover", "--network", "practice", "--owner", practice.owner]);
   await owner.ok(["fund", "agent-3", "1 USDC"]);
+  await chain.setBalance({ address: guardian, value: eth("1") });
   const [before, nonce] = [await chain.balanceOf(practice.owner), await chain.nonceOf(guardian)];
   const blacklister = await chain.read(tokens.USDC, "blacklister() returns (address)");
   await chain.sendAsStranger(call(tokens.USDC, "blacklist(address)", [accounts[2]]), blacklister);

@@ -54,9 +54,9 @@ test("resume sends the very transaction that was signed but never left", async (
   assert.equal((await owner.status("unsent")).state, "pending");
   assert.equal(existsSync(owner.home.path("unsent.zip")), false);
 
-  assert.equal((await owner.ok(["resume"])).confirmations, 2);
+  assert.equal((await owner.ok(["resume"])).confirmations, 3);
   assert.equal((await chain.getTransactionReceipt({ hash })).status, "success");
-  assert.equal(await nonce(), before + 2);
+  assert.equal(await nonce(), before + 3);
   await assertWorking("unsent");
 });
 

@@ -22,8 +22,9 @@ export async function quickStart(t, { owner, practice: { chain, tokens }, wallet
     return outcome;
   }
 
-  // One for the account with all its ETH, one for the token, and one for the handoff.
-  const agent = await confirming(3, () =>
+  // One for the account with all its ETH, one for the token, one for the handoff, and the first time one for the guardian.
+  const refills = Number((await owner.ok(["guardian", "status", "--network", "practice"])).guardians[0].low);
+  const agent = await confirming(3 + refills, () =>
     owner.hire(name, {
       wallet,
       fund: ["100 USDC", "0.5 ETH"],
@@ -34,7 +35,7 @@ export async function quickStart(t, { owner, practice: { chain, tokens }, wallet
   const ownerAddress = await chain.read(account, "owner() returns (address)");
 
   await t.test("one transaction creates the account and gives it and its key their ETH", async () => {
-    assert.equal(agent.setup.transactions.length, 2);
+    assert.equal(agent.setup.transactions.length, 2 + refills);
     const first = await chain.getTransaction({ hash: agent.setup.transactions[0] });
     assert.equal(first.from, ownerAddress.toLowerCase());
     assert.equal(first.type, "eip1559");

@@ -46,23 +46,23 @@ test("the window shows the address to compare while the Ledger asks for it", asy
 });
 
 test("signing in words is the default, and the review counts the confirmations either way", async () => {
-  await app.see(/You confirm\s+3 times/, "Confirmation 3 of 3", "By the guardian", "100 tUSDC");
+  await app.see(/You confirm\s+4 times/, "Confirmation 4 of 4", "By the guardian", "100 tUSDC");
   await app.click("Sign directly");
-  await app.see(/You confirm\s+2 times/, "needs blind signing");
+  await app.see(/You confirm\s+3 times/, "needs blind signing");
   assert.doesNotMatch(await app.text(), /By the guardian/);
   await app.click("Sign in words");
-  await app.see(/You confirm\s+3 times/);
+  await app.see(/You confirm\s+4 times/);
 });
 
 test("a Ledger that refuses to sign directly is offered words", async () => {
   await ledger.set({ forget: true });
   await app.click("Sign directly");
-  await app.see(/You confirm\s+2 times/);
+  await app.see(/You confirm\s+3 times/);
   await sign(app, "Ledger");
   await app.see("This didn’t finish", "Blind signing is off", "Nothing was signed");
   assert.doesNotMatch(await app.text(), /leave out/);
   await app.click("Sign in words");
-  await app.see(/You confirm\s+3 times/);
+  await app.see(/You confirm\s+4 times/);
 });
 
 test("a token that the Ledger can't show is named as it is chosen, and stops the order before its first signature", async () => {
@@ -101,7 +101,7 @@ test("a rejection on the device loses nothing", async () => {
 
 test("trying again after a rejection halfway repeats nothing", async () => {
   const sentBefore = await chain.nonceOf(ledger.address);
-  await ledger.set({ answers: ["approve", "approve", "reject"], forget: true });
+  await ledger.set({ answers: ["approve", "approve", "approve", "reject"], forget: true });
   await sign(app, "Ledger");
   await app.at("Rejected on the device");
   await ledger.set({ answers: ["approve"] });
@@ -110,14 +110,14 @@ test("trying again after a rejection halfway repeats nothing", async () => {
   assert.doesNotMatch(await app.text(), /Sign directly/);
   await sign(app, "Ledger");
   await app.click("Continue to the handoff");
-  assert.equal(await chain.nonceOf(ledger.address), sentBefore + 2);
+  assert.equal(await chain.nonceOf(ledger.address), sentBefore + 3);
 });
 
 test("the handoff is signed by the Ledger", async () => {
   const zip = await describeHandoff(app);
   await finish(app, "Ledger");
   assert.equal((await owner.ok(["verify", zip])).signer, ledger.address);
-  assert.equal(await ledger.approvals(), 4);
+  assert.equal(await ledger.approvals(), 5);
 });
 
 test("funding with a token that it can't show offers the account's address instead", async () => {
@@ -137,7 +137,7 @@ test("one confirmation revokes and takes everything back", async () => {
   await app.click("Review");
   await finish(app, "Ledger");
   await app.part("Careful").see("Revoked");
-  assert.equal(await ledger.approvals(), 5);
+  assert.equal(await ledger.approvals(), 6);
   assert.equal(await chain.balanceOf(ledger.address, tokens.USDC), usdc("100000"));
 });
 

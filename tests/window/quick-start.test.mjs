@@ -35,7 +35,7 @@ test("the limits are put into words as they are typed", async () => {
   await app.see(/10 USDC at a time and 30/);
 });
 
-test("one confirmation creates and funds the account, and its token adds one", async () => {
+test("one confirmation creates and funds the account, and its token and the guardian add one each", async () => {
   await app.click("Continue");
   await app.fill("USDC to send", "100");
   await app.click("Other assets");
@@ -44,12 +44,12 @@ test("one confirmation creates and funds the account, and its token adds one", a
   await app.click("EntryPoint deposit");
   await app.fill("Deposit", "0.005");
   await app.click("Review");
-  await app.see(/You confirm\s+2 times/, /10 USDC at a time and 30/, "+100 USDC", "+0.5 ETH");
+  await app.see(/You confirm\s+3 times/, /10 USDC at a time and 30/, "+100 USDC", "+0.5 ETH");
 
   const sentBefore = await chain.nonceOf(ownerAddress);
   await sign(app);
   await app.at("Done");
-  assert.equal((await chain.nonceOf(ownerAddress)) - sentBefore, 2);
+  assert.equal((await chain.nonceOf(ownerAddress)) - sentBefore, 3);
 });
 
 test("the handoff replaces a file only when told to", async () => {

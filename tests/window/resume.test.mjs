@@ -54,13 +54,13 @@ test("a setup that was closed with a transaction in flight is finished, and noth
   await chain.setAutomine(true);
   await chain.mine({ blocks: 1 });
   await app.click("Continue setup");
-  await app.see(/You confirm\s+Once/);
+  await app.see(/You confirm\s+2 times/);
   await sign(app);
   await app.click("Continue to the handoff");
   await app.click("Later");
   await app.part("Patient").see("Active", "12 USDC", "can’t start without one");
 
-  assert.equal((await chain.nonceOf(practice.owner)) - sentBefore, 2);
+  assert.equal((await chain.nonceOf(practice.owner)) - sentBefore, 3);
   assert.equal((await owner.status("Patient")).signer, agentKey);
 });
 

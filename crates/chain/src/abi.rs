@@ -281,6 +281,7 @@ sol! {
 
     interface GasPriceOracle {
         function getL1Fee(bytes data) external view returns (uint256);
+        function getL1FeeUpperBound(uint256 size) external view returns (uint256);
         function getOperatorFee(uint256 gasUsed) external view returns (uint256);
     }
 }

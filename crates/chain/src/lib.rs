@@ -15,6 +15,7 @@ mod network;
 mod probe;
 mod refusal;
 mod rehearsal;
+mod rollup;
 mod rpc;
 mod state;
 mod statement;

@@ -1,19 +1,16 @@
 //! A transaction's life: priced, simulated, sent, and found again.
 
-use alloy::consensus::{SignableTransaction, TxEip1559};
+use alloy::consensus::TxEip1559;
 use alloy::eips::{BlockId, BlockNumberOrTag};
-use alloy::primitives::{Address, B256, Bytes, Log, TxKind, U64, U128, U256, address};
+use alloy::primitives::{Address, B256, Bytes, Log, TxKind, U64, U128, U256};
 use alloy::rpc::types::TransactionRequest;
 use alloy::rpc::types::state::{AccountOverride, StateOverride};
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use crate::abi::GasPriceOracle;
 use crate::gas::with_headroom;
 use crate::rpc::NO_PARAMS;
 use crate::{Contract, Error, Rpc};
-
-const OP_STACK_ORACLE: Address = address!("0x420000000000000000000000000000000000000F");
 
 /// What a transaction does, before it has a nonce or a price.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -222,30 +219,6 @@ impl Rpc {
         let execution = U256::from(transaction.gas_limit) * U256::from(transaction.max_fee_per_gas);
         let max_fee = execution.saturating_add(self.rollup_fee(&transaction).await?);
         Ok(Priced { transaction, max_fee })
-    }
-
-    /// What an OP Stack chain charges outside the gas limit. No signature caps it, so it counts double.
-    async fn rollup_fee(&self, transaction: &TxEip1559) -> Result<U256, Error> {
-        if !self.is_op_stack().await? {
-            return Ok(U256::ZERO);
-        }
-        let data = GasPriceOracle::getL1FeeCall { data: transaction.encoded_for_signing().into() };
-        let operator = GasPriceOracle::getOperatorFeeCall { gasUsed: U256::from(transaction.gas_limit) };
-        let (data_fee, operator_fee) =
-            tokio::try_join!(self.probe(OP_STACK_ORACLE, &data), self.probe(OP_STACK_ORACLE, &operator))?;
-        Ok(data_fee
-            .unwrap_or_default()
-            .saturating_mul(U256::from(2))
-            .saturating_add(operator_fee.unwrap_or_default()))
-    }
-
-    async fn is_op_stack(&self) -> Result<bool, Error> {
-        if let Some(known) = self.measures(|_| ()).is_op_stack {
-            return Ok(known);
-        }
-        let found = self.has_code(OP_STACK_ORACLE).await?;
-        self.measures(|measures| measures.is_op_stack = Some(found));
-        Ok(found)
     }
 
     /// Sending the same bytes again is harmless.

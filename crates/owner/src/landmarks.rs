@@ -23,7 +23,7 @@ impl Owner {
         self.set_landmarks(link.network.name(), link.rpc.landmarks());
     }
 
-    /// For when the name may now stand for another chain, or one that has lost its last blocks.
+    /// For a chain that may have lost its last blocks.
     pub(crate) fn forget_landmarks(&self, network: &str) {
         self.set_landmarks(network, Landmarks::default());
     }

@@ -131,7 +131,6 @@ impl Owner {
             saved.bundler_url = changes.bundler_url.or(saved.bundler_url.take());
             Ok(())
         })?;
-        self.forget_landmarks(network.name());
         Ok(view(&self.network(network.name())?))
     }
 

@@ -56,7 +56,7 @@ impl Owner {
             let mut told = HashSet::new();
             loop {
                 tell(&mut told, self.chain_notices().await).await;
-                let _ = self.index_activity(None).await;
+                let _ = self.catch_up(None, false).await;
                 sleep(watch.every * LOOKS_PER_CHAIN_READ).await;
             }
         };

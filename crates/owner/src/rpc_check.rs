@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_chain::{Abilities, Block, Endpoint, Error as ChainError, Network, Rpc};
+use aegis_chain::{Abilities, Block, Endpoint, Error as ChainError, LogReach, Network, Rpc};
 use futures_util::future::join_all;
 use jiff::{SignedDuration, SpanRound, Unit};
 use tokio::time::timeout;
@@ -21,7 +21,13 @@ const COVERED: &str = "Another RPC makes up for it.";
 struct Findings {
     head: Block,
     /// `None` if it was too slow, or throttled, to show them.
-    abilities: Option<Abilities>,
+    skills: Option<Skills>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Skills {
+    abilities: Abilities,
+    logs: Option<LogReach>,
 }
 
 /// A check for each RPC that serves a chain, the right one or not, and the shortcomings of all.
@@ -59,8 +65,9 @@ async fn examine(chain_id: u64, url: &Endpoint) -> Result<Findings, ChainError> 
     let rpc = Rpc::new(chain_id, std::slice::from_ref(url))?;
     let silent = |_| ChainError::Unreachable { host: url.to_string(), cause: "no answer in time".into() };
     let head = timeout(PATIENCE, rpc.hasty().latest_block()).await.map_err(silent)??;
-    let abilities = timeout(PATIENCE, rpc.abilities()).await.ok().and_then(Result::ok);
-    Ok(Findings { head, abilities })
+    let skills = timeout(PATIENCE, async { tokio::try_join!(rpc.abilities(), rpc.log_reach()) }).await;
+    let skills = skills.ok().and_then(Result::ok).map(|(abilities, logs)| Skills { abilities, logs });
+    Ok(Findings { head, skills })
 }
 
 impl Findings {
@@ -73,30 +80,50 @@ impl Findings {
             let what = format!("It is {} behind the others.", roughly(lag));
             lacks.push(("behind", what, "It is passed over until it catches up.".into()));
         }
-        let Some(abilities) = self.abilities else {
+        let Some(skills) = self.skills else {
             let what = "It is slow, or is limiting requests, so it wasn't examined.".into();
             lacks.push(("busy", what, "The app may have to wait for it.".into()));
             return lacks;
         };
-        let mut needs = |code, has: fn(Abilities) -> bool, what: &str, cost: &str| {
-            if !has(abilities) {
-                let covered = all.iter().any(|other| other.abilities.is_some_and(has));
+        let mut needs = |code, has: fn(Skills) -> bool, what: &str, cost: &str| {
+            if !has(skills) {
+                let covered = all.iter().any(|other| other.skills.is_some_and(has));
                 lacks.push((code, what.into(), if covered { COVERED } else { cost }.into()));
             }
         };
+        let gaps =
+            "The activity and spending will show gaps in place of payments. Limits and stops are unaffected.";
+        needs("no_logs", |it| it.logs.is_some(), "It serves no logs.", gaps);
+        if let Some(LogReach { range, keeps, .. }) = skills.logs {
+            needs(
+                "log_range",
+                |it| it.logs.is_some_and(|logs| logs.range.is_none()),
+                &format!("It gives the logs of {} blocks at a time.", range.unwrap_or_default()),
+                "Finding an old payment takes many requests.",
+            );
+            let kept = keeps
+                .filter(|kept| !kept.is_zero())
+                .map_or("less than a day".into(), |kept| format!("about {}", roughly(kept)));
+            needs(
+                "pruned",
+                |it| it.logs.is_some_and(|logs| logs.keeps.is_none()),
+                &format!("It keeps {kept} of history."),
+                "What happens while the app is closed for longer will show as a gap.",
+            );
+        }
         needs(
             "no_state_overrides",
-            |it| it.state_overrides,
+            |it| it.abilities.state_overrides,
             "It takes no state overrides.",
             "A setup in words, and the first on this network, can't be simulated. Reads take more requests.",
         );
         needs(
             "no_simulation",
-            |it| it.simulation,
+            |it| it.abilities.simulation,
             "It doesn't offer eth_simulateV1.",
             "A held action shows its amount and address, but not what else it would do.",
         );
-        if !abilities.batches {
+        if !skills.abilities.batches {
             lacks.push(("no_batches", "It takes no batches.".into(), "Reads take more requests.".into()));
         }
         lacks
@@ -106,7 +133,9 @@ impl Findings {
 /// The RPC that handoffs name. It must serve the right chain; the result is what else is wrong with it.
 pub(crate) async fn check_agent_rpc(network: &Network) -> Result<Option<Shortcoming>> {
     let url = crate::handoff::agent_rpc(network)?;
-    match Rpc::new(network.chain_id(), std::slice::from_ref(url))?.check_hashing().await {
+    let rpc = Rpc::new(network.chain_id(), std::slice::from_ref(url))?;
+    let (head, hashing) = tokio::join!(rpc.block_number(), rpc.check_hashing());
+    match head.and(hashing) {
         Ok(()) => Ok(None),
         Err(ChainError::Unsuitable(_)) => Ok(Some(Shortcoming {
             of: "Agent's RPC".into(),

@@ -73,23 +73,22 @@ impl Rpc {
         if self.manner == Manner::Urgent {
             return Ok(counted);
         }
-        self.correct_count(sender, counted, block.as_u64().unwrap_or(u64::MAX)).await
+        Ok(self.correct_count(sender, counted, block.as_u64().unwrap_or(u64::MAX)).await)
     }
 
     /// `counted` is what a node says of `sender` at `block`. It asks nothing unless that misses a transaction of ours.
-    pub async fn correct_count(&self, sender: Address, counted: u64, block: u64) -> Result<u64, Error> {
+    pub async fn correct_count(&self, sender: Address, counted: u64, block: u64) -> u64 {
         let last = lock(&self.landmarks).0.get(&sender).copied();
         let Some(missed) = last.filter(|it| it.nonce >= counted && it.block <= block) else {
-            return Ok(counted);
+            return counted;
         };
-        // After a reorg the node is right, and a higher nonce would leave a gap.
+        // After a reorg the node is right, and a higher nonce would leave a gap. A fresh block is waited for.
+        let rpc = if missed.is_newer_than(FLOOR_LASTS) { self.clone() } else { self.hasty() };
         let is_there =
-            match self.request::<_, Hashes>("eth_getBlockByNumber", (U64::from(missed.block), false)).await {
+            match rpc.request::<_, Hashes>("eth_getBlockByNumber", (U64::from(missed.block), false)).await {
                 Ok(block) => block.transactions.contains(&missed.hash),
-                Err(Error::Pruned { .. }) => true,
-                Err(Error::Behind { .. }) => false,
-                Err(error) => return Err(error),
+                Err(error) => !matches!(error, Error::Behind { .. }),
             };
-        Ok(if is_there { missed.nonce.saturating_add(1) } else { counted })
+        if is_there { missed.nonce.saturating_add(1) } else { counted }
     }
 }

@@ -1,6 +1,7 @@
 //! Gathers what a caller asks at once, as by `join!`, into one request.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use super::question::{Answer, Question};
 use super::reader::{self, Read};
 use super::{Manner, NO_PARAMS, Rpc, lock};
 use crate::Error;
-use crate::abi::Erc20;
+use crate::abi::{Erc20, GasPriceOracle};
 
 /// A head that was read longer ago than this is read again.
 const HEAD_LASTS: Duration = Duration::from_secs(1);
@@ -23,7 +24,7 @@ const MISSING: Error = Error::Nonsense("a batch");
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
     open: Mutex<Arc<Parcel>>,
-    /// Answers that can't change.
+    /// Answers that are good for as long as this lives.
     constants: Mutex<HashMap<Read, Bytes>>,
     /// Spares the next parcel a request.
     head: Mutex<Option<(u64, Instant)>>,
@@ -32,6 +33,7 @@ pub(super) struct Outbox {
 #[derive(Debug, Default)]
 struct Parcel {
     contents: Mutex<Contents>,
+    callers: AtomicUsize,
     delivery: OnceCell<Result<Delivery, Error>>,
 }
 
@@ -83,13 +85,20 @@ impl Rpc {
 
     fn pack(&self, add: impl FnOnce(&mut Contents) -> usize) -> (Arc<Parcel>, usize) {
         let open = lock(&self.outbox.open);
+        open.callers.fetch_add(1, Ordering::Relaxed);
         (open.clone(), add(&mut lock(&open.contents)))
     }
 
     /// The first of a parcel's callers to come back sends it. If that one is cancelled, the next does.
     async fn send<'a>(&self, parcel: &'a Arc<Parcel>) -> Result<&'a Delivery, Error> {
-        // Futures that are joined with this one add their part meanwhile.
-        tokio::task::yield_now().await;
+        // Futures that are joined with this one add their part meanwhile. Many of them take several turns, and
+        // `join!` varies their order, so one quiet turn proves nothing.
+        let (mut callers, mut quiet_turns) = (parcel.callers.load(Ordering::Relaxed), 0);
+        while quiet_turns < 2 {
+            tokio::task::yield_now().await;
+            let now = parcel.callers.load(Ordering::Relaxed);
+            (callers, quiet_turns) = (now, if now == callers { quiet_turns + 1 } else { 0 });
+        }
         let deliver = || {
             let mut open = lock(&self.outbox.open);
             if Arc::ptr_eq(&open, parcel) {
@@ -218,8 +227,15 @@ fn place<T>(items: &mut Vec<T>, same: impl Fn(&T) -> bool, item: T) -> usize {
     })
 }
 
+/// A token's name doesn't change, and a rollup's fees change less during an order than is allowed for them.
 fn is_constant(read: &Read) -> bool {
-    matches!(read, Read::Call(_, data) if [Erc20::decimalsCall::SELECTOR, Erc20::symbolCall::SELECTOR].iter().any(|it| it == &data[..]))
+    let selectors = [
+        Erc20::decimalsCall::SELECTOR,
+        Erc20::symbolCall::SELECTOR,
+        GasPriceOracle::getL1FeeUpperBoundCall::SELECTOR,
+        GasPriceOracle::getOperatorFeeCall::SELECTOR,
+    ];
+    matches!(read, Read::Call(_, data) if selectors.iter().any(|selector| data.starts_with(selector)))
 }
 
 fn would_fail_alone(error: &Error) -> bool {

@@ -50,8 +50,9 @@ pub(super) enum Read {
 }
 
 impl Read {
+    /// A measure of its gas, in bytes of calldata.
     pub(super) fn size(&self) -> usize {
-        2 * WORD + self.parts().1.len()
+        4 + self.parts().1.len()
     }
 
     /// An account's `simulate` writes and then undoes it, so in a static call its verdict would be wrong.

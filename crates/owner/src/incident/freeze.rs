@@ -168,7 +168,7 @@ impl Owner {
         // A stale nonce would cost a confirmation.
         let nonce =
             timeout(SIDE_PATIENCE, link.rpc.correct_count(group.owner, footing.nonce, u64::MAX)).await;
-        let mut nonce = nonce.ok().and_then(Result::ok).unwrap_or(footing.nonce);
+        let mut nonce = nonce.unwrap_or(footing.nonce);
         let too_little = || {
             Error::new(
                 "insufficient_funds",
