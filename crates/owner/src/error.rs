@@ -69,6 +69,7 @@ macro_rules! keeps_its_code {
 }
 
 keeps_its_code!(
+    aegis_alerts::Error,
     aegis_chain::Error,
     aegis_chaingpt::PolicyError,
     aegis_handoff::HandoffError,

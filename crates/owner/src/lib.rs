@@ -5,6 +5,7 @@
 
 mod activity;
 mod agents;
+mod alerts;
 mod connection;
 mod doctor;
 mod elsewhere;
