@@ -146,7 +146,7 @@ async fn tell_of_gaps(shell: &Shell) {
 
 /// For work that the guardian does alone.
 #[derive(Debug)]
-struct Unattended;
+pub(crate) struct Unattended;
 
 #[async_trait]
 impl Dialogue for Unattended {

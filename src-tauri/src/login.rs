@@ -1,19 +1,73 @@
 //! Starting at login, so that tripwires are watched.
 
 use std::path::{self, Path};
+use std::sync::Arc;
+use std::time::Duration;
 
-use aegis_owner_core::Error;
+use aegis_owner_core::{Error, Session};
 use tauri::plugin::TauriPlugin;
-use tauri::{AppHandle, Wry};
+use tauri::{AppHandle, Env, Manager, State, Wry};
 use tauri_plugin_autostart::{Builder, ManagerExt};
+use tokio::time::{sleep, timeout};
+
+use crate::incident::Unattended;
+use crate::{Shell, tray, window};
+
+/// The last argument of a login entry. One from 0.1.0 lacks it, and opens the window.
+pub(crate) const FLAG: &str = "--at-login";
+/// At login the panel may start after us.
+const PANEL_PATIENCE: Duration = Duration::from_secs(10);
+const PANEL_POLL: Duration = Duration::from_millis(500);
 
 /// The app starts with the data folder that it has now.
 pub(crate) fn plugin(data_dir: Option<&Path>) -> TauriPlugin<Wry> {
-    let builder = Builder::new().app_name("aegis-owner");
-    let Some(dir) = data_dir.and_then(|dir| path::absolute(dir).ok()) else { return builder.build() };
-    // Only on macOS are the arguments kept apart. Elsewhere they are joined into one line.
-    let quote = if cfg!(target_os = "macos") { "" } else { "\"" };
-    builder.args(["--data-dir".into(), format!("{quote}{}{quote}", dir.display())]).build()
+    let mut builder = Builder::new().app_name("aegis-owner");
+    if let Some(dir) = data_dir.and_then(|dir| path::absolute(dir).ok()) {
+        // Only on macOS are the arguments kept apart. Elsewhere they are joined into one line.
+        let quote = if cfg!(target_os = "macos") { "" } else { "\"" };
+        builder = builder.args(["--data-dir".into(), format!("{quote}{}{quote}", dir.display())]);
+    }
+    builder.arg(FLAG).build()
+}
+
+/// A restart repeats these arguments, and after an update the owner expects the window back.
+pub(crate) fn env_for_restart() -> Env {
+    let mut env = Env::default();
+    env.args_os.pop_if(|last| last == FLAG);
+    env
+}
+
+/// Opens the window only if no tray turns up.
+pub(crate) async fn start_in_tray(app: AppHandle) {
+    let shell = app.state::<Shell>();
+    shell.head_start.discard();
+    let appear = async {
+        let in_tray = async {
+            while !tray::is_visible(&app).await {
+                sleep(PANEL_POLL).await;
+            }
+        };
+        if timeout(PANEL_PATIENCE, in_tray).await.is_err() {
+            window::raise(&app);
+        }
+    };
+    // A window tries again, and shows why it failed.
+    let _ = tokio::join!(appear, start_practice_if_used(&shell));
+}
+
+async fn start_practice_if_used(shell: &Shell) -> Result<(), Error> {
+    let owner = shell.owner().await?;
+    if owner.duties().await?.agents > 0 && owner.uses_practice().await {
+        owner.start_practice(None, &Session::new(Arc::new(Unattended))).await?;
+    }
+    Ok(())
+}
+
+/// True once, unless the app starts at login already.
+#[tauri::command]
+pub(crate) async fn offers_login(app: AppHandle, shell: State<'_, Shell>) -> Result<bool, Error> {
+    let is_enabled = app.autolaunch().is_enabled().map_err(failure)?;
+    Ok(shell.owner().await?.is_first_time("offered to start at login").await? && !is_enabled)
 }
 
 #[tauri::command]

@@ -4,6 +4,7 @@
 
 mod agents;
 mod care;
+mod closing;
 mod commands;
 mod destinations;
 mod elsewhere;
@@ -24,7 +25,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use aegis_owner_core::{Error, Owner};
-use tauri::{Manager, RunEvent};
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 use tokio::sync::OnceCell;
 
 use crate::destinations::Destinations;
@@ -33,7 +34,7 @@ use crate::overview::HeadStart;
 use crate::sessions::Sessions;
 use crate::updates::Updates;
 
-const USAGE: &str = "Usage: aegis-owner-desktop [--data-dir DIR]";
+const USAGE: &str = "Usage: aegis-owner-desktop [--data-dir DIR] [--at-login]";
 
 /// Opened on first use, so that the window can show why it failed and try again.
 #[derive(Clone)]
@@ -77,6 +78,12 @@ impl Shell {
         self.core.owner().await
     }
 
+    fn lose_window(&self) {
+        self.head_start.discard();
+        self.news.hold_back();
+        self.sessions.leave_all();
+    }
+
     async fn close(&self) {
         self.sessions.cancel_all();
         if let Some(owner) = self.core.owner.get() {
@@ -93,7 +100,8 @@ fn main() -> ExitCode {
     unsafe {
         env::set_var("JSC_useJIT", "false");
     }
-    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let mut arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let at_login = arguments.pop_if(|last| last == login::FLAG).is_some();
     let data_dir = match arguments.as_slice() {
         [] => env::var_os("AEGIS_OWNER_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from),
         [flag, dir] if flag == "--data-dir" => Some(PathBuf::from(dir)),
@@ -102,7 +110,7 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    match run(data_dir) {
+    match run(data_dir, at_login) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("The window couldn't open: {error}");
@@ -111,11 +119,18 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
+fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
     let shell = Shell::new(data_dir.clone());
     let context = tauri::generate_context!();
     let mut builder =
-        tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, _, _| window::raise(app)));
+        tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
+            if arguments.last().is_none_or(|last| last != login::FLAG) {
+                window::raise(app);
+            }
+        }));
+    if cfg!(target_os = "macos") {
+        builder = builder.menu(tray::menu_bar);
+    }
     if updates::are_on(context.config()) {
         builder = builder.plugin(tauri_plugin_updater::Builder::new().build());
     }
@@ -125,6 +140,8 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
         .plugin(tauri_plugin_notification::init())
         .plugin(login::plugin(data_dir.as_deref()))
         .manage(shell)
+        .manage(login::env_for_restart())
+        .on_menu_event(tray::on_choice)
         .invoke_handler(tauri::generate_handler![
             commands::start_practice,
             commands::uses_practice,
@@ -200,6 +217,7 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             files::restore_labels,
             login::starts_at_login,
             login::start_at_login,
+            login::offers_login,
             news::follow_news,
             overview::overview,
             overview::forget_reads,
@@ -211,17 +229,33 @@ fn run(data_dir: Option<PathBuf>) -> tauri::Result<()> {
             updates::install_update,
             updates::restart,
         ])
-        .setup(|app| {
-            window::open(app.handle())?;
+        .setup(move |app| {
+            if at_login {
+                tauri::async_runtime::spawn(login::start_in_tray(app.handle().clone()));
+            } else {
+                window::open(app.handle())?;
+            }
             tauri::async_runtime::spawn(tray::show_soon(app.handle().clone()));
             tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
             Ok(())
         })
         .build(context)?;
-    app.run(|app, event| {
-        if let RunEvent::Exit = event {
-            tauri::async_runtime::block_on(app.state::<Shell>().close());
-        }
-    });
+    app.run(on_event);
     Ok(())
+}
+
+fn on_event(app: &AppHandle, event: RunEvent) {
+    match event {
+        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
+            api.prevent_close();
+            tauri::async_runtime::spawn(closing::close(app.clone()));
+        }
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => app.state::<Shell>().lose_window(),
+        // Only the last window's going has no code.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::raise(app),
+        RunEvent::Exit => tauri::async_runtime::block_on(app.state::<Shell>().close()),
+        _ => {}
+    }
 }

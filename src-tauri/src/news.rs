@@ -1,5 +1,6 @@
 //! What happens without the web view having asked: tripwires, notices, and a stop from the tray.
 
+use std::mem::discriminant;
 use std::sync::Mutex;
 
 use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Freeze, NoticeKind};
@@ -13,6 +14,8 @@ use crate::sessions::lock;
 
 /// More notices of one kind at once become one notification, so that a fleet doesn't bury the desktop.
 const MOST_SHOWN_APART: usize = 3;
+/// The window may stay closed for months.
+const MOST_KEPT: usize = 50;
 
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", content = "what", rename_all = "camelCase")]
@@ -35,16 +38,47 @@ pub(crate) struct Newsroom(Mutex<Delivery>);
 #[derive(Default)]
 struct Delivery {
     channel: Option<Channel<News>>,
-    /// From before the web view was ready.
+    /// From while there was no web view, oldest first.
     waiting: Vec<News>,
+    /// The tray's stops that have begun and not ended.
+    stops_under_way: usize,
 }
 
 impl Newsroom {
     pub(crate) fn publish(&self, news: News) {
         let mut delivery = lock(&self.0);
-        if delivery.channel.as_ref().is_none_or(|channel| channel.send(news.clone()).is_err()) {
-            delivery.waiting.push(news);
+        match news {
+            News::Stopping => delivery.stops_under_way += 1,
+            News::Stopped(_) | News::StopFailed(_) => {
+                delivery.stops_under_way = delivery.stops_under_way.saturating_sub(1);
+            }
+            _ => {}
         }
+        if delivery.channel.as_ref().is_none_or(|channel| channel.send(news.clone()).is_err()) {
+            delivery.keep(news);
+        }
+    }
+
+    /// Keeps the news for the next window. A channel doesn't notice that its web view has gone.
+    pub(crate) fn hold_back(&self) {
+        let mut delivery = lock(&self.0);
+        if delivery.channel.take().is_some() {
+            // A window shows how a stop ended only if it heard it begin.
+            (0..delivery.stops_under_way).for_each(|_| delivery.keep(News::Stopping));
+        }
+    }
+}
+
+impl Delivery {
+    fn keep(&mut self, news: News) {
+        if matches!(news, News::Notices | News::Waiting(_)) {
+            self.waiting.retain(|older| discriminant(older) != discriminant(&news));
+        }
+        if self.waiting.len() >= MOST_KEPT {
+            let oldest_alert = self.waiting.iter().position(|older| matches!(older, News::Alert(_)));
+            self.waiting.remove(oldest_alert.unwrap_or(0));
+        }
+        self.waiting.push(news);
     }
 }
 
@@ -87,4 +121,33 @@ pub(crate) fn notify(app: &AppHandle, title: &str, body: &str) {
         body.to_owned()
     };
     let _ = app.notification().builder().title(title).body(body).show();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_waits_for_a_window_is_bounded_and_chatter_crowds_nothing_out() {
+        let room = Newsroom::default();
+        room.publish(News::Stopping);
+        for _ in 0..1000 {
+            room.publish(News::Notices);
+            room.publish(News::Waiting(Some("an RPC".into())));
+            room.publish(News::Waiting(None));
+        }
+        assert!(matches!(lock(&room.0).waiting[..], [News::Stopping, News::Notices, News::Waiting(None)]));
+        (0..1000).for_each(|_| room.publish(News::WentUnwatched(Vec::new())));
+        assert_eq!(lock(&room.0).waiting.len(), MOST_KEPT);
+    }
+
+    #[test]
+    fn the_next_window_hears_of_a_stop_that_began_in_the_last() {
+        let room = Newsroom::default();
+        lock(&room.0).channel = Some(Channel::new(|_| Ok(())));
+        room.publish(News::Stopping);
+        room.hold_back();
+        room.publish(News::StopFailed(Error::new("rpc", "No answer.")));
+        assert!(matches!(lock(&room.0).waiting[..], [News::Stopping, News::StopFailed(_)]));
+    }
 }

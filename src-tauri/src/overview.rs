@@ -25,6 +25,11 @@ impl HeadStart {
     pub(crate) fn new(core: Core) -> Self {
         Self(Mutex::new(Some(spawn(async move { read(&core).await }))))
     }
+
+    /// It would be stale by the time that a window asks.
+    pub(crate) fn discard(&self) {
+        lock(&self.0).take();
+    }
 }
 
 #[tauri::command]

@@ -5,15 +5,20 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use aegis_owner_core::{Answer, Dialogue, Progress, Question, Session};
+use aegis_owner_core::{Answer, Dialogue, Progress, Question, Session, Stage};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tauri::State;
 use tauri::ipc::Channel;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
+use tokio::time::timeout;
 
 use crate::Shell;
+
+/// How long a device may wait for its owner once the window has gone. Nothing else could cancel that wait.
+const DEVICE_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +37,30 @@ pub(crate) enum Reply {
 struct WindowDialogue {
     channel: Channel<Event>,
     awaited: Mutex<Option<oneshot::Sender<Answer>>>,
+    situation: watch::Sender<Situation>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Situation {
+    window_has_gone: bool,
+    is_signing: bool,
+}
+
+impl WindowDialogue {
+    fn new(channel: Channel<Event>) -> Self {
+        Self { channel, awaited: Mutex::default(), situation: watch::Sender::default() }
+    }
+
+    /// Resolves once the owner seems to have left both the window and the device.
+    async fn abandoned(&self) {
+        let mut situation = self.situation.subscribe();
+        loop {
+            let _ = situation.wait_for(|now| now.window_has_gone && now.is_signing).await;
+            if timeout(DEVICE_PATIENCE, situation.changed()).await.is_err() {
+                return;
+            }
+        }
+    }
 }
 
 impl fmt::Debug for WindowDialogue {
@@ -43,6 +72,7 @@ impl fmt::Debug for WindowDialogue {
 #[async_trait]
 impl Dialogue for WindowDialogue {
     fn progress(&self, progress: Progress) {
+        self.situation.send_modify(|now| now.is_signing = progress.stage == Stage::Signing);
         // An order carries on if the window has gone.
         let _ = self.channel.send(Event::Progress(progress));
     }
@@ -50,6 +80,9 @@ impl Dialogue for WindowDialogue {
     async fn ask(&self, question: Question) -> Option<Answer> {
         let (sender, receiver) = oneshot::channel();
         *lock(&self.awaited) = Some(sender);
+        if self.situation.borrow().window_has_gone {
+            return None;
+        }
         self.channel.send(Event::Question(question)).ok()?;
         receiver.await.ok()
     }
@@ -78,12 +111,27 @@ impl Sessions {
         operation: impl FnOnce(Session) -> F,
     ) -> F::Output {
         let id = channel.id();
-        let dialogue = Arc::new(WindowDialogue { channel, awaited: Mutex::default() });
+        let dialogue = Arc::new(WindowDialogue::new(channel));
         let session = Session::new(dialogue.clone());
-        lock(&self.0).insert(id, Running { session: session.clone(), dialogue });
-        let result = operation(session).await;
+        lock(&self.0).insert(id, Running { session: session.clone(), dialogue: dialogue.clone() });
+        let mut work = Box::pin(operation(session.clone()));
+        let result = tokio::select! {
+            result = &mut work => result,
+            () = dialogue.abandoned() => {
+                session.cancel();
+                work.await
+            }
+        };
         lock(&self.0).remove(&id);
         result
+    }
+
+    /// The window has gone. Each operation goes on as far as it can with its questions declined.
+    pub(crate) fn leave_all(&self) {
+        for Running { dialogue, .. } in lock(&self.0).values() {
+            dialogue.situation.send_modify(|now| now.window_has_gone = true);
+            lock(&dialogue.awaited).take();
+        }
     }
 
     pub(crate) fn cancel_all(&self) {
@@ -114,4 +162,23 @@ pub(crate) fn cancel(shell: State<'_, Shell>, session: u32) {
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn once_the_window_has_gone_questions_are_declined_and_the_work_goes_on() {
+        let sessions = &Sessions::default();
+        let work = sessions.run(Channel::new(|_| Ok(())), |session| async move {
+            let dialogue = lock(&sessions.0).values().next().map(|running| running.dialogue.clone())?;
+            let (open, ()) =
+                tokio::join!(biased; dialogue.ask(Question::Pin), async { sessions.leave_all() });
+            let later = dialogue.ask(Question::Pin).await;
+            let goes_on = timeout(Duration::ZERO, session.cancelled()).await.is_err();
+            Some([open.is_none(), later.is_none(), goes_on])
+        });
+        assert_eq!(timeout(DEVICE_PATIENCE, work).await, Ok(Some([true; 3])));
+    }
 }

@@ -1,14 +1,15 @@
-//! The tray icon, with Stop all.
+//! The tray icon, with Stop all, and whether the desktop shows it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use tauri::AppHandle;
-use tauri::menu::MenuBuilder;
+use tauri::menu::{Menu, MenuBuilder, MenuEvent, MenuItem, MenuItemKind};
 use tauri::tray::TrayIconBuilder;
+use tauri::{AppHandle, Wry};
 
-use crate::{incident, window};
+use crate::{closing, incident, window};
 
+const ID: &str = "aegis_owner";
 const STOP_ALL: &str = "stop-all";
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
@@ -34,18 +35,60 @@ fn show(app: &AppHandle) -> tauri::Result<()> {
         .separator()
         .text(STOP_ALL, "Stop all agents")
         .separator()
-        .text(QUIT, "Quit")
+        .text(QUIT, "Quit…")
         .build()?;
-    let mut tray = TrayIconBuilder::with_id("aegis_owner").tooltip("Aegis Owner").menu(&menu);
+    let mut tray = TrayIconBuilder::with_id(ID).tooltip("Aegis Owner").menu(&menu);
     if let Some(icon) = app.default_window_icon() {
         tray = tray.icon(icon.clone());
     }
-    tray.on_menu_event(|app, event| match event.id().as_ref() {
+    tray.build(app).map(drop)
+}
+
+pub(crate) fn on_choice(app: &AppHandle, event: MenuEvent) {
+    match event.id().as_ref() {
         STOP_ALL => drop(tauri::async_runtime::spawn(incident::stop_all(app.clone()))),
         OPEN => window::raise(app),
-        QUIT => app.exit(0),
+        QUIT => drop(tauri::async_runtime::spawn(closing::quit(app.clone()))),
         _ => {}
-    })
-    .build(app)?;
-    Ok(())
+    }
+}
+
+/// The usual one of macOS, with our Quit: the system's own would end the app without a word.
+pub(crate) fn menu_bar(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
+    let bar = Menu::default(app)?;
+    if let Some(MenuItemKind::Submenu(first)) = bar.items()?.first() {
+        first.remove_at(first.items()?.len().saturating_sub(1))?;
+        first.append(&MenuItem::with_id(app, QUIT, "Quit Aegis Owner", true, Some("Cmd+Q"))?)?;
+    }
+    Ok(bar)
+}
+
+/// Asked each time, as a panel can come and go.
+pub(crate) async fn is_visible(app: &AppHandle) -> bool {
+    if app.tray_by_id(ID).is_none() {
+        // It may be about to be made.
+        tokio::time::sleep(AFTER).await;
+    }
+    app.tray_by_id(ID).is_some() && has_host().await
+}
+
+/// The library makes an icon whether or not anything shows it, as on GNOME without an extension.
+#[cfg(target_os = "linux")]
+async fn has_host() -> bool {
+    const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+    const PATIENCE: Duration = Duration::from_secs(2);
+    let ask = async {
+        let (bus, property) =
+            (zbus::Connection::session().await?, (WATCHER, "IsStatusNotifierHostRegistered"));
+        let interface = Some("org.freedesktop.DBus.Properties");
+        let reply =
+            bus.call_method(Some(WATCHER), "/StatusNotifierWatcher", interface, "Get", &property).await?;
+        Ok::<_, zbus::Error>(bool::try_from(reply.body().deserialize::<zbus::zvariant::OwnedValue>()?)?)
+    };
+    matches!(tokio::time::timeout(PATIENCE, ask).await, Ok(Ok(true)))
+}
+
+#[cfg(not(target_os = "linux"))]
+async fn has_host() -> bool {
+    true
 }

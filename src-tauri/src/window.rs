@@ -1,7 +1,12 @@
 //! The one window, which never shows anything but the embedded UI.
 
+use std::sync::Mutex;
+
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder};
+
+use crate::news::notify;
+use crate::sessions::lock;
 
 const LABEL: &str = "main";
 /// The answer then travels while the page's own script is still loading.
@@ -24,10 +29,27 @@ pub(crate) fn open(app: &AppHandle) -> tauri::Result<()> {
     Ok(())
 }
 
+/// Brings the window to the front, or makes a new one. It returns at once.
 pub(crate) fn raise(app: &AppHandle) {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let app = app.clone();
+    // On Windows, making a web view inside an event's handler deadlocks.
+    tauri::async_runtime::spawn_blocking(move || {
+        let _turn = lock(&ONE_AT_A_TIME);
+        if let Some(window) = app.get_webview_window(LABEL) {
+            // A window manager may refuse, and then there is nothing more to do.
+            let _ = window.unminimize().and_then(|()| window.set_focus());
+        } else if let Err(error) = open(&app) {
+            notify(&app, "The window couldn't open", &error.to_string());
+        }
+    });
+}
+
+/// Destroys the window, since a hidden one would keep its web view's memory.
+pub(crate) fn release(app: &AppHandle) {
     if let Some(window) = app.get_webview_window(LABEL) {
-        // A window manager may refuse, and then there is nothing more to do.
-        let _ = window.unminimize().and_then(|()| window.set_focus());
+        // It fails only if the window has gone already.
+        let _ = window.destroy();
     }
 }
 

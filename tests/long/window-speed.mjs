@@ -1,6 +1,6 @@
 // The window with 50 agents, beside an empty Tauri window. Run it with scripts/bench.
 import assert from "node:assert/strict";
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -8,12 +8,12 @@ import { bareChain, eth } from "../support/chain.mjs";
 import { guardedFleet } from "../support/fleet.mjs";
 import { newOwner } from "../support/owner.mjs";
 import { desktopProgram, emptyWindow } from "../support/paths.mjs";
-import { start, until } from "../support/process.mjs";
+import { family, start, until } from "../support/process.mjs";
 import { newDesktop } from "../window/support/desktop.mjs";
 import { median } from "./timing.mjs";
 
 const [AGENTS, STARTS, SETTLE_MS, IDLE_MS, TICK_MS] = [50, 41, 15_000, 120_000, 10];
-const [MOST_RATIO, MOST_IDLE_PERCENT] = [1.3, 1];
+const [MOST_RATIO, MOST_IDLE_PERCENT, MOST_CLOSED_RATIO] = [1.3, 1, 0.5];
 const READY = `const [mark] = performance.getEntriesByName("ready"); return mark && performance.timeOrigin + mark.startTime;`;
 
 const owner = await newOwner();
@@ -36,21 +36,19 @@ async function startMs(program) {
 const proc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-function family(pid) {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) => proc(pid, `task/${task}/children`).match(/\d+/g) ?? []);
-  return [pid, ...children.flatMap(family)];
-}
+const pidsOf = (app) => family(app.pid).map(({ pid }) => pid);
+const mebibytesOf = (app) => Math.round(sum(pidsOf(app).map((pid) => Number(/^Pss: +(\d+)/m.exec(proc(pid, "smaps_rollup"))[1]))) / 1024);
 
 /** Of the program and all its children, with no driver attached. */
 async function atRest(program) {
   const app = start(program, ["--data-dir", owner.dataDir], { env: desktop.env });
   await sleep(SETTLE_MS);
-  const pids = family(app.pid);
+  const pids = pidsOf(app);
   const cpuMs = () => TICK_MS * sum(pids.flatMap((pid) => proc(pid, "stat").split(") ")[1].split(" ").slice(11, 13).map(Number)));
   const before = cpuMs();
   await sleep(IDLE_MS);
   const idlePercent = Number(((100 * (cpuMs() - before)) / IDLE_MS).toFixed(2));
-  const mebibytes = Math.round(sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(proc(pid, "smaps_rollup"))[1]))) / 1024);
+  const mebibytes = mebibytesOf(app);
   await app.stop();
   return { mebibytes, idlePercent };
 }
@@ -71,4 +69,20 @@ test("memory and idleness", async () => {
   console.table({ empty, ours });
   assert.ok(ours.mebibytes <= MOST_RATIO * empty.mebibytes);
   assert.ok(ours.idlePercent < MOST_IDLE_PERCENT);
+});
+
+test("memory with the window closed", async () => {
+  await desktop.panel();
+  async function settled(app) {
+    await sleep(SETTLE_MS);
+    return mebibytesOf(app);
+  }
+  const app = desktop.startApp();
+  const open = await settled(app);
+  await desktop.closeWindow();
+  const closed = await settled(app);
+  await app.stop();
+  const atLogin = await settled(desktop.startApp("--at-login"));
+  console.table({ "memory, MiB": { open, closed, ratio: (closed / open).toFixed(2), atLogin } });
+  assert.ok(closed < MOST_CLOSED_RATIO * open);
 });

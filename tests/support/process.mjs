@@ -1,6 +1,7 @@
 // Child processes, ports and waiting. Whatever is started here is stopped when the test file ends.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -90,4 +91,20 @@ export function start(program, args, { input, ...options } = {}) {
 /** Runs a program to its end. */
 export function run(program, args, options) {
   return start(program, args, { timeout: PATIENCE_MS, killSignal: "SIGKILL", ...options }).ended;
+}
+
+/** A process and all its descendants, as `{pid, name}`. One that ends meanwhile is left out. */
+export function family(pid) {
+  const read = (file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
+  const childrenOf = (task) => whileAlive(() => read(`task/${task}/children`).match(/\d+/g) ?? []);
+  return whileAlive(() => [{ pid, name: read("comm").trim() }, ...readdirSync(`/proc/${pid}/task`).flatMap(childrenOf).flatMap(family)]);
+}
+
+function whileAlive(list) {
+  try {
+    return list();
+  } catch (error) {
+    if (error.code === "ENOENT" || error.code === "ESRCH") return [];
+    throw error;
+  }
 }

@@ -21,7 +21,7 @@ test("the app can be set to start at login, on the same data", async () => {
   const entry = owner.home.path(".config/autostart/aegis-owner.desktop");
   await app.click("Settings");
   await app.click("Start when I log in");
-  await until("the login item", () => existsSync(entry) && readFileSync(entry, "utf8").includes(owner.dataDir));
+  await until("the login item", () => existsSync(entry) && readFileSync(entry, "utf8").includes(`"${owner.dataDir}" --at-login`));
   await app.click("Start when I log in");
   await until("the login item to go", () => !existsSync(entry));
 });

@@ -8,6 +8,7 @@ mod agents;
 mod alerts;
 mod connection;
 mod doctor;
+mod duties;
 mod elsewhere;
 mod error;
 mod explain;
@@ -53,6 +54,7 @@ pub use aegis_wallets::{PathScheme, WalletKind};
 pub use secrecy::SecretString;
 use tokio::sync::{Mutex, OnceCell};
 
+pub use self::duties::Duties;
 pub use self::error::Error;
 use self::error::Result;
 pub use self::incident::Watch;

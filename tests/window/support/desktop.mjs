@@ -6,7 +6,9 @@ import { Builder } from "selenium-webdriver";
 
 import { desktopProgram, tools } from "../../support/paths.mjs";
 import { atEnd, freePort, run, start, until } from "../../support/process.mjs";
+import { pressCloseButton } from "./close-button.mjs";
 import { watchMessages } from "./messages.mjs";
+import { trayHost } from "./tray-host.mjs";
 import { Window } from "./window.mjs";
 
 const TRAY_MENU = "/org/ayatana/NotificationItem/tray_icon_tray_app_aegis_owner/Menu";
@@ -60,12 +62,12 @@ export async function newDesktop(owner) {
 
   /** Stands for the desktop's panel, which shows notifications and the tray. Start it before the app. */
   async function panel() {
-    const rules = ["member=Notify", "member=GetNameOwner,arg0=org.kde.StatusNotifierWatcher"];
-    const monitor = start("dbus-monitor", ["--session", ...rules], { env });
+    const monitor = start("dbus-monitor", ["--session", "member=Notify"], { env });
     await monitor.printed(/NameLost/);
+    const { icons, stop: removeTray } = await trayHost(busAddress);
 
     async function choose(label) {
-      const [, app] = await monitor.printed(/sender=(\S+) .*member=GetNameOwner/);
+      const app = await until("a tray icon", () => icons.at(-1));
       const menu = ["--session", "--print-reply", `--dest=${app}`, TRAY_MENU];
       const call = (method, ...args) => run("dbus-send", [...menu, `com.canonical.dbusmenu.${method}`, ...args], { env });
       const { stdout, stderr } = await call("GetLayout", "int32:0", "int32:-1", "array:string:label");
@@ -73,8 +75,24 @@ export async function newDesktop(owner) {
       assert.ok(item, stdout + stderr);
       await call("Event", `int32:${parseInt(item)}`, "string:clicked", "variant:int32:0", "uint32:0");
     }
-    return { notified: monitor.printed, output: monitor.output, choose };
+    return { notified: monitor.printed, output: monitor.output, choose, icons, removeTray };
   }
+
+  const findWindow = async (title) => Number((await xdotool("search", "--onlyvisible", "--name", title)) || 0);
+
+  /** Presses the window's close button, once there is a window. */
+  const closeWindow = async () => pressCloseButton(display, await until("the window", () => findWindow("^Aegis Owner$")));
+
+  /** Presses keys in the native question with this title, whose first button has the focus. */
+  async function answer(title, ...keys) {
+    const dialog = await until(`the question "${title}"`, () => findWindow(title));
+    assert.notEqual(await xdotool("windowfocus", "--sync", String(dialog)), false);
+    await xdotool("sleep", "0.3", "key", ...keys);
+    await until("the question to close", async () => !(await findWindow(title)));
+  }
+
+  /** The app as a plain process, with no driver. */
+  const startApp = (...flags) => start(desktopProgram, ["--data-dir", owner.dataDir, ...flags], { env });
 
   /** Starts the app, with `extraEnv` added to its environment. `application` is a program that runs it. */
   async function launch(extraEnv, application = desktopProgram) {
@@ -100,7 +118,12 @@ export async function newDesktop(owner) {
     const quit = () => driver.quit().catch(() => {});
     const close = () => (closing ??= Promise.all(lastChecks.map((check) => check())).finally(() => quit().then(killApp).then(() => server.stop())));
     atEnd(close);
-    return Object.assign(new Window(driver), { close, chooseFile, lastChecks });
+    /** Turns to the window that was opened after `closeWindow`. */
+    async function followWindow() {
+      const handle = await until("a new window", async () => (await driver.getAllWindowHandles())[0]);
+      await driver.switchTo().window(handle);
+    }
+    return Object.assign(new Window(driver), { close, chooseFile, followWindow, lastChecks });
   }
 
   /** The app in its smallest window, watched for secrets. */
@@ -111,5 +134,5 @@ export async function newDesktop(owner) {
     return app;
   }
 
-  return { env, launch, openApp, panel, resize, xdotool };
+  return { answer, closeWindow, env, launch, openApp, panel, resize, startApp, xdotool };
 }

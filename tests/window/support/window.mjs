@@ -153,8 +153,8 @@ export class Window {
   }
 
   /** Calls the shell as the page would, and gives its answer or its refusal. */
-  invoke(command) {
-    return this.driver.executeAsyncScript(`window.__TAURI_INTERNALS__.invoke("${command}").then(arguments[0], arguments[0])`);
+  invoke(command, args = {}) {
+    return this.driver.executeAsyncScript(`window.__TAURI_INTERNALS__.invoke("${command}", ${JSON.stringify(args)}).then(arguments[0], arguments[0])`);
   }
 
   press(...keys) {

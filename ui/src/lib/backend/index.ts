@@ -58,6 +58,8 @@ export const backend = {
 
   followNews: (listener: (news: News) => void) => invoke<null>("follow_news", { channel: new Channel(listener) }),
   startsAtLogin: () => invoke<boolean>("starts_at_login"),
+  /** True once, unless the app starts at login already. */
+  offersLogin: () => invoke<boolean>("offers_login"),
   startAtLogin: (enabled: boolean) => invoke<null>("start_at_login", { enabled }),
   usesPractice: () => invoke<boolean>("uses_practice"),
   startPractice: ({ channel }: Session) => invoke<null>("start_practice", { channel }),

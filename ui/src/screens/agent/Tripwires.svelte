@@ -32,7 +32,7 @@
 <section class="card stack">
   <div>
     <h2>Tripwires</h2>
-    <p class="muted small">They work while this app is open. In Settings, it can start when you log in.</p>
+    <p class="muted small">They work while this app runs, even with its window closed. In Settings, it can start when you log in.</p>
   </div>
   {#each wires as [wire, title, text] (wire)}
     <div class="row wire" role="radiogroup" aria-label={title}>

@@ -57,7 +57,7 @@
     {@render transactions()}
   </Page>
 {:else if outcome.handoffs.length > 0}
-  <HandoffSaved handoffs={outcome.handoffs} {closeLabel} {onclose} />
+  <HandoffSaved handoffs={outcome.handoffs} practice={review.practice} {closeLabel} {onclose} />
 {:else}
   <Page title="Done" lead={review.title} next={{ label: closeLabel, action: onclose }}>
     <Notice tone="good">

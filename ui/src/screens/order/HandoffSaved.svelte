@@ -10,11 +10,18 @@
   import LeftoverHandoffs from "../agent/LeftoverHandoffs.svelte";
   import ReadinessRow from "../agent/ReadinessRow.svelte";
   import GatewaySwitch from "../settings/GatewaySwitch.svelte";
+  import LoginOffer from "./LoginOffer.svelte";
 
   const LOOK_MS = 4000;
 
-  const { handoffs, closeLabel, onclose }: { handoffs: SavedHandoff[]; closeLabel: string; onclose: () => void } =
-    $props();
+  interface Props {
+    handoffs: SavedHandoff[];
+    practice: boolean;
+    closeLabel: string;
+    onclose: () => void;
+  }
+
+  const { handoffs, practice, closeLabel, onclose }: Props = $props();
 
   const several = $derived(handoffs.length > 1);
   const own = $derived(handoffs.every(({ kind }) => kind === "own"));
@@ -38,6 +45,7 @@
   lead={connected ? undefined : `Two things are left${several ? " for each agent" : ""}, and both happen outside this app.`}
   next={{ label: closeLabel, action: onclose }}
 >
+  {#if own && !practice}<LoginOffer />{/if}
   {#each handoffs as { agent, path, messageForAgent }, index (path)}
     {const connection = $derived(connections.value?.[index])}
     {#if connection && isNews(connection.since)}

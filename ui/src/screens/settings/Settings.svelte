@@ -53,7 +53,7 @@
       <div class="stack tight">
         <Tick
           label="Start when I log in"
-          hint="Tripwires are watched only while the app is open."
+          hint="It starts in the tray. Tripwires are watched only while the app runs."
           bind:checked={() => startsAtLogin, settleLogin}
         />
         <Problem failure={login.failure} />
