@@ -6,10 +6,10 @@ use std::time::Duration;
 use tauri::menu::{Menu, MenuBuilder, MenuEvent, MenuItem, MenuItemKind};
 use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Wry};
+use tokio::sync::{OnceCell, oneshot};
 
 use crate::{closing, incident, window};
 
-const ID: &str = "aegis_owner";
 const STOP_ALL: &str = "stop-all";
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
@@ -18,15 +18,28 @@ const AFTER: Duration = Duration::from_secs(1);
 
 pub(crate) async fn show_soon(app: AppHandle) {
     tokio::time::sleep(AFTER).await;
-    // It fails only if the app is ending.
-    let _ = app.clone().run_on_main_thread(move || show_if_possible(&app));
+    has_icon(&app).await;
+}
+
+/// Makes it, the first time.
+async fn has_icon(app: &AppHandle) -> bool {
+    static MADE: OnceCell<bool> = OnceCell::const_new();
+    let make = async {
+        let ((sender, made), handle) = (oneshot::channel(), app.clone());
+        // Either fails only if the app is ending.
+        let _ = app.run_on_main_thread(move || _ = sender.send(show_if_possible(&handle)));
+        made.await.unwrap_or(false)
+    };
+    *MADE.get_or_init(|| make).await
 }
 
 /// On Linux the tray loads libayatana-appindicator3 at run time, and panics if that is missing.
-fn show_if_possible(app: &AppHandle) {
-    if !matches!(catch_unwind(AssertUnwindSafe(|| show(app))), Ok(Ok(()))) {
+fn show_if_possible(app: &AppHandle) -> bool {
+    let is_shown = matches!(catch_unwind(AssertUnwindSafe(|| show(app))), Ok(Ok(())));
+    if !is_shown {
         eprintln!("There is no tray icon on this desktop. The window's Stop all works without it.");
     }
+    is_shown
 }
 
 fn show(app: &AppHandle) -> tauri::Result<()> {
@@ -37,7 +50,7 @@ fn show(app: &AppHandle) -> tauri::Result<()> {
         .separator()
         .text(QUIT, "Quit…")
         .build()?;
-    let mut tray = TrayIconBuilder::with_id(ID).tooltip("Aegis Owner").menu(&menu);
+    let mut tray = TrayIconBuilder::with_id("aegis_owner").tooltip("Aegis Owner").menu(&menu);
     if let Some(icon) = app.default_window_icon() {
         tray = tray.icon(icon.clone());
     }
@@ -65,11 +78,7 @@ pub(crate) fn menu_bar(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
 
 /// Asked each time, as a panel can come and go.
 pub(crate) async fn is_visible(app: &AppHandle) -> bool {
-    if app.tray_by_id(ID).is_none() {
-        // It may be about to be made.
-        tokio::time::sleep(AFTER).await;
-    }
-    app.tray_by_id(ID).is_some() && has_host().await
+    has_icon(app).await && has_host().await
 }
 
 /// The library makes an icon whether or not anything shows it, as on GNOME without an extension.

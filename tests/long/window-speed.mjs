@@ -37,7 +37,8 @@ const proc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 const pidsOf = (app) => family(app.pid).map(({ pid }) => pid);
-const mebibytesOf = (app) => Math.round(sum(pidsOf(app).map((pid) => Number(/^Pss: +(\d+)/m.exec(proc(pid, "smaps_rollup"))[1]))) / 1024);
+const kibibytes = (pid, kind) => Number(new RegExp(`^${kind}: +(\\d+)`, "m").exec(proc(pid, "smaps_rollup"))[1]);
+const mebibytesOf = (app, kind = "Pss") => Math.round(sum(pidsOf(app).map((pid) => kibibytes(pid, kind))) / 1024);
 
 /** Of the program and all its children, with no driver attached. */
 async function atRest(program) {
@@ -75,7 +76,7 @@ test("memory with the window closed", async () => {
   await desktop.panel();
   async function settled(app) {
     await sleep(SETTLE_MS);
-    return mebibytesOf(app);
+    return { mebibytes: mebibytesOf(app), anonymous: mebibytesOf(app, "Pss_Anon") };
   }
   const app = desktop.startApp();
   const open = await settled(app);
@@ -83,6 +84,6 @@ test("memory with the window closed", async () => {
   const closed = await settled(app);
   await app.stop();
   const atLogin = await settled(desktop.startApp("--at-login"));
-  console.table({ "memory, MiB": { open, closed, ratio: (closed / open).toFixed(2), atLogin } });
-  assert.ok(closed < MOST_CLOSED_RATIO * open);
+  console.table({ open, closed, atLogin });
+  assert.ok(closed.mebibytes < MOST_CLOSED_RATIO * open.mebibytes);
 });
