@@ -1,13 +1,14 @@
 //! Commands for living with agents: activity, the doctor, recipient lists and the gateway.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use aegis_owner_core::{
     ActivityFilter, ActivityPage, Connection, Diagnosis, Error, GatewayView, HistoryGap, Order,
     RecipientList, Spending,
 };
-use tauri::State;
 use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager, State};
 
 use crate::Shell;
 use crate::sessions::Event;
@@ -123,4 +124,17 @@ pub(crate) async fn switch_gateway(
     enabled: Option<bool>,
 ) -> Result<GatewayView, Error> {
     shell.owner().await?.switch_gateway(enabled).await
+}
+
+/// Keeps the gateway as its switch says, which a new agent or another process can change at any time.
+pub(crate) async fn serve_agents(app: AppHandle) {
+    const CHECK_EVERY: Duration = Duration::from_secs(3);
+    let shell = app.state::<Shell>();
+    loop {
+        if let Ok(owner) = shell.owner().await {
+            // Settings shows why, if it doesn't start.
+            let _ = owner.switch_gateway(None).await;
+        }
+        tokio::time::sleep(CHECK_EVERY).await;
+    }
 }

@@ -120,7 +120,7 @@ pub(crate) async fn watch(app: AppHandle) {
     tokio::join!(watching, attend(&app, &session), waits);
 }
 
-/// Serves agents if the gateway is switched on, and passes on what wants the owner's attention.
+/// Passes on what wants the owner's attention.
 async fn attend(app: &AppHandle, session: &Session) {
     let shell = app.state::<Shell>();
     let on_notices = |notices: &[AgentNotice]| {
@@ -129,8 +129,6 @@ async fn attend(app: &AppHandle, session: &Session) {
     };
     loop {
         if let Ok(owner) = shell.owner().await {
-            // Settings shows why, if it doesn't start.
-            let _ = owner.switch_gateway(None).await;
             // The overview has the network to itself first.
             tokio::time::sleep(ATTEND_EVERY).await;
             let _ = owner.follow(Watch { every: ATTEND_EVERY, webhook: None }, &on_notices, session).await;

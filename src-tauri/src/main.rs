@@ -236,6 +236,7 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
                 window::open(app.handle())?;
             }
             tauri::async_runtime::spawn(tray::show_soon(app.handle().clone()));
+            tauri::async_runtime::spawn(care::serve_agents(app.handle().clone()));
             tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
             Ok(())
         })

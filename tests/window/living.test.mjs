@@ -54,7 +54,6 @@ test("the wizard's last step gives a server its tunnel, and turns to Agent conne
   const zip = await describeHandoff(app);
   await sign(app);
   await app.see("Waiting for its first action");
-  await app.click("Let agents reach this app");
   await app.see(`-R 127.0.0.1:${new URL(owner.home.env.AEGIS_API_URL).port}:`);
 
   payer = await installAgent(zip);

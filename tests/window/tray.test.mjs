@@ -21,9 +21,12 @@ test("with no agents, closing the window quits", async () => {
   assert.equal((await app.ended).status, 0);
 });
 
+const gatewayAnswers = () => fetch(owner.home.env.AEGIS_API_URL).then(Boolean, () => false);
+
 test("closed, it says that it still runs, and freezes an agent that drains", async () => {
   payer = await owner.hire("payer", { policy: payerPolicy({ limit: { maxPerTx: "30 USDC" } }) });
-  await owner.ok(owner.setupArgs("other"));
+  // So that the app's gateway gets a port of this test's own.
+  await (await owner.gatewayUp()).server.stop();
   await owner.ok(["tripwires", "payer", "--burst", "freeze"]);
   app = await desktop.openApp();
   await app.part("payer").see("Active");
@@ -32,7 +35,13 @@ test("closed, it says that it still runs, and freezes an agent that drains", asy
 
   await payer.does(transfer(practice.tokens.USDC, PAYEE, usdc("29")));
   await panel.notified(/A tripwire went off/);
-  await until("the freeze", async () => (await states()).join() === "frozen,active");
+  await until("the freeze", async () => (await states()).join() === "frozen");
+});
+
+test("still closed, it starts the gateway once an agent has to ask first", async () => {
+  assert.equal(await gatewayAnswers(), false);
+  await owner.ok(owner.setupArgs("asker", { policy: payerPolicy({ limit: { askFrom: "5 USDC" } }) }));
+  await until("the gateway", gatewayAnswers);
 });
 
 test("the tray's Open brings back a window with the news and the present state", async () => {
@@ -40,6 +49,12 @@ test("the tray's Open brings back a window with the news and the present state",
   await app.followWindow();
   await app.see("A tripwire went off", "It is now frozen");
   await app.part("payer").see("Frozen", "71 USDC");
+});
+
+test("the owner's own no to the gateway outweighs that", async () => {
+  await app.invoke("switch_gateway", { enabled: false });
+  await app.invoke("agents");
+  assert.deepEqual([(await app.invoke("switch_gateway")).enabled, await gatewayAnswers()], [false, false]);
 });
 
 test("the tray's Stop all brings back a window that shows how it went", async () => {

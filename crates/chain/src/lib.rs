@@ -37,7 +37,7 @@ pub use network::Network;
 pub use probe::{Positions, check_bundler};
 pub use refusal::Refusal;
 pub use rehearsal::Rehearsal;
-pub use rpc::{Abilities, Landmarks, Precedence, Rpc, follow_waits};
+pub use rpc::{Abilities, Landmarks, Precedence, Rpc, Throttling, follow_waits};
 pub use state::{AccountState, Usage};
 pub use statement::Statement;
 pub use stop::{Footing, Prospect};

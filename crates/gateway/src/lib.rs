@@ -5,7 +5,10 @@
 
 mod rates;
 mod routes;
+mod seats;
 mod server;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
 pub use hyper::StatusCode;
@@ -13,6 +16,12 @@ use serde_json::Value;
 use uuid::Uuid;
 
 pub use self::server::Gateway;
+
+/// The span over which a desk counts what it asks of an RPC.
+pub const BUDGET_WINDOW: Duration = Duration::from_secs(30);
+const OVER_BUDGET: &str = "RPC_BUDGET";
+const NO_SEAT: &str = "TOO_MANY_CONNECTIONS";
+const RETRY_FOR_A_SEAT: Duration = Duration::from_secs(5);
 
 /// Who knows the agents.
 #[async_trait]
@@ -46,5 +55,26 @@ pub struct Refusal {
 impl Refusal {
     pub fn new(status: StatusCode, code: &str, message: impl Into<String>) -> Self {
         Self { status, code: code.into(), message: message.into() }
+    }
+
+    /// For a question that would take more than its key's share of the owner's RPC.
+    pub fn over_budget() -> Self {
+        Self::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            OVER_BUDGET,
+            "The owner's RPC has no more room for this key just now.",
+        )
+    }
+
+    fn no_seat() -> Self {
+        Self::new(StatusCode::TOO_MANY_REQUESTS, NO_SEAT, "This key has too many requests open.")
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        (self.status == StatusCode::TOO_MANY_REQUESTS).then_some(match self.code.as_str() {
+            OVER_BUDGET => BUDGET_WINDOW,
+            NO_SEAT => RETRY_FOR_A_SEAT,
+            _ => rates::WINDOW,
+        })
     }
 }

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use crate::rates::Rates;
+use crate::seats::Place;
 use crate::{Desk, Question, Refusal};
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
@@ -49,8 +50,10 @@ impl Route {
 pub(crate) async fn answer(
     desk: &impl Desk,
     rates: &Rates,
+    place: &Place,
     request: Request<Incoming>,
 ) -> Result<Value, Refusal> {
+    place.speak();
     let (head, body) = request.into_parts();
     check_not_from_a_browser(&head.headers)?;
     let Some((route, named)) = Route::of(&head.method, head.uri.path()) else {
@@ -76,6 +79,9 @@ pub(crate) async fn answer(
     if !rates.admit(key, route, Instant::now()) {
         let message = format!("This route takes {} requests a minute with one key.", route.most_a_minute());
         return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "RATE_LIMITED", message));
+    }
+    if !place.sit(key) {
+        return Err(Refusal::no_seat());
     }
     let parameter = |name: &str| {
         let mut pairs = url::form_urlencoded::parse(head.uri.query()?.as_bytes());

@@ -15,19 +15,20 @@ use hyper::{Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, yield_now};
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::rates::{Rates, WINDOW};
+use crate::rates::Rates;
+use crate::seats::{Place, Seats};
 use crate::{Desk, Refusal, routes};
 
-const MAX_CONNECTIONS: usize = 128;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(5);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// For a system that has run out of sockets.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+const LOBBY_POLL: Duration = Duration::from_millis(2);
 
 /// Serves until it is dropped.
 #[derive(Debug)]
@@ -50,22 +51,29 @@ impl Gateway {
 
 async fn accept(listener: TcpListener, desk: impl Desk) {
     let (shared, mut connections) = (Arc::new((desk, Rates::default())), JoinSet::new());
+    let seats = Arc::<Seats>::default();
     loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            sleep(ACCEPT_PAUSE).await;
+            continue;
+        };
+        let place = loop {
+            match seats.enter() {
+                Some(place) => break place,
+                None => sleep(LOBBY_POLL).await,
+            }
+        };
+        connections.spawn(serve(stream, place, shared.clone()));
         while connections.try_join_next().is_some() {}
-        if connections.len() >= MAX_CONNECTIONS {
-            connections.join_next().await;
-        }
-        match listener.accept().await {
-            Ok((stream, _)) => drop(connections.spawn(serve(stream, shared.clone()))),
-            Err(_) => sleep(ACCEPT_PAUSE).await,
-        }
+        // So that a request which has come is read before a crowd can push its connection out.
+        yield_now().await;
     }
 }
 
-async fn serve(stream: TcpStream, shared: Arc<(impl Desk, Rates)>) {
+async fn serve(stream: TcpStream, place: Place, shared: Arc<(impl Desk, Rates)>) {
     let (desk, rates) = &*shared;
     let service = service_fn(|request| async {
-        Ok::<_, Infallible>(reply(routes::answer(desk, rates, request).await))
+        Ok::<_, Infallible>(reply(routes::answer(desk, rates, &place, request).await))
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
@@ -74,21 +82,27 @@ async fn serve(stream: TcpStream, shared: Arc<(impl Desk, Rates)>) {
         .keep_alive(false)
         .serve_connection(TokioIo::new(stream), service);
     // A caller that has gone, or dawdles, is owed nothing.
-    let _ = timeout(REQUEST_TIMEOUT, connection).await;
+    let _ = place.evicted.run_until_cancelled(timeout(REQUEST_TIMEOUT, connection)).await;
 }
 
 fn reply(answer: Result<Value, Refusal>) -> Response<Full<Bytes>> {
-    let (status, body) = match answer {
-        Ok(body) => (StatusCode::OK, body),
-        Err(Refusal { status, code, message }) => (status, json!({ "error": message, "code": code })),
+    let wait = answer.as_ref().err().and_then(Refusal::retry_after).map(|wait| wait.as_secs());
+    let (status, body) = match (answer, wait) {
+        (Ok(body), _) => (StatusCode::OK, body),
+        (Err(Refusal { status, code, message }), None) => (status, json!({ "error": message, "code": code })),
+        // The SDK shows its caller the body, and no header.
+        (Err(Refusal { status, code, message }), Some(wait)) => {
+            let error = format!("{message} That is no verdict: ask again in {wait} seconds.");
+            (status, json!({ "error": error, "code": code, "retryAfter": wait }))
+        }
     };
     let mut response = Response::new(Full::from(body.to_string()));
     *response.status_mut() = status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    if status == StatusCode::TOO_MANY_REQUESTS {
-        headers.insert(RETRY_AFTER, WINDOW.as_secs().into());
+    if let Some(wait) = wait {
+        headers.insert(RETRY_AFTER, wait.into());
     }
     response
 }

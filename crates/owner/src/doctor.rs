@@ -36,7 +36,7 @@ impl Owner {
                 Some(secrets.and_then(|secrets| handoff::bundler(&secrets, agent.id, &reading.link.network)))
             }
         };
-        diagnose(&agent, &reading, bundler).await
+        diagnose(&agent, &reading, code(&agent, &reading), bundler).await
     }
 }
 
@@ -50,10 +50,10 @@ impl Diagnosis {
 pub(crate) async fn diagnose(
     agent: &AgentRecord,
     reading: &Reading,
+    code: impl Future<Output = Result<Symptom>>,
     bundler: Option<Result<Endpoint>>,
 ) -> Result<Diagnosis> {
-    let (code, route, funding) =
-        tokio::join!(code(agent, reading), route(reading, bundler), funding(reading));
+    let (code, route, funding) = tokio::join!(code, route(reading, bundler), funding(reading));
     Ok(Diagnosis::of(vec![
         code?,
         binding(agent, reading),
@@ -77,7 +77,7 @@ pub(crate) fn fail(code: &str, message: impl Into<String>, remedy: &str) -> Symp
     Symptom { status: Health::Fail, remedy: Some(remedy.into()), ..pass(code, message) }
 }
 
-async fn code(agent: &AgentRecord, reading: &Reading) -> Result<Symptom> {
+pub(crate) async fn code(agent: &AgentRecord, reading: &Reading) -> Result<Symptom> {
     match reading.link.check_accounts(agent.owner, &[agent.account]).await {
         Ok(()) => {
             Ok(pass("code", "The account, the hub, the resolver and the EntryPoint have the expected code."))

@@ -67,7 +67,7 @@ pub struct Owner {
     /// Opened on first need, so that a damaged one stands in the way of as little as possible.
     journal: OnceCell<Journal>,
     vault: OnceCell<Vault>,
-    looks: look::Looks,
+    looks: Arc<look::Looks>,
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Reviewed>>,
     sign_ins: Mutex<elsewhere::SignIns>,
@@ -84,7 +84,7 @@ impl Owner {
             dir: DataDir::open(data_dir)?,
             journal: OnceCell::new(),
             vault: OnceCell::new(),
-            looks: look::Looks::default(),
+            looks: Arc::default(),
             reviewed: Mutex::default(),
             sign_ins: Mutex::default(),
             practice_network: Mutex::default(),

@@ -91,7 +91,7 @@ impl Owner {
     /// often, or several things at once. After a transaction from this data folder, the chain is asked again.
     #[must_use]
     pub fn sharing_reads(mut self) -> Self {
-        self.looks.are_shared = true;
+        self.looks = Arc::new(Looks { are_shared: true, ..Looks::default() });
         self
     }
 

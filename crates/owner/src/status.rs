@@ -12,6 +12,7 @@ use uuid::Uuid;
 
 use crate::error::Result;
 use crate::gas::{LOW_OPERATIONS, Runway};
+use crate::gateway;
 use crate::link::{Link, listed_assets};
 use crate::lists::follows;
 use crate::look::Look;
@@ -77,11 +78,23 @@ impl Owner {
 
     /// Fails unless its account can be read.
     pub(crate) async fn read_agent(&self, agent: &AgentRecord) -> Result<Reading> {
-        let (look, lists) = (self.look_at(agent).await?, self.journal().await?.lists().await?);
+        let look = self.look_at(agent).await?;
         let state = look.state(agent.account).cloned().ok_or_else(|| look.link.no_account(agent.account))?;
-        let (mut view, mut link) = (self.unread(agent, Some(&look.link.network)).await?, look.link.clone());
+        self.reading(agent, &look, look.link.clone(), state).await
+    }
+
+    /// `state` may be newer than `look`.
+    pub(crate) async fn reading(
+        &self,
+        agent: &AgentRecord,
+        look: &Look,
+        mut link: Link,
+        state: AccountState,
+    ) -> Result<Reading> {
+        let (mut view, lists) =
+            (self.unread(agent, Some(&link.network)).await?, self.journal().await?.lists().await?);
         let policy = link.policy(&state.terms).await?;
-        self.fill(&mut view, agent, &look, (&state, &policy), &lists).await?;
+        self.fill(&mut view, agent, look, (&state, &policy), &lists).await?;
         Ok(Reading { link, state, policy, view })
     }
 
@@ -89,6 +102,7 @@ impl Owner {
         let (network, look) = (self.network(name).ok(), self.look(name, agents, false).await);
         let mut link = look.as_ref().map(|look| look.link.clone());
         let (mut views, lists) = (Vec::new(), self.journal().await?.lists().await?);
+        let mut asks_first = false;
         for agent in agents {
             let mut view = self.unread(agent, network.as_ref()).await?;
             let outcome = async {
@@ -97,6 +111,7 @@ impl Owner {
                 match look.state(agent.account) {
                     Some(state) => {
                         let policy = link.policy(&state.terms).await?;
+                        asks_first |= !state.revoked && gateway::is_needed_by(&policy);
                         self.fill(&mut view, agent, look, (state, &policy), &lists).await
                     }
                     None if agent.last_read.is_some() => Err(link.no_account(agent.account)),
@@ -108,6 +123,9 @@ impl Owner {
             };
             view.problem = outcome.await.err().map(|error| error.message);
             views.push((agent.id, view));
+        }
+        if asks_first {
+            self.note_need_of_gateway().await;
         }
         Ok(views)
     }

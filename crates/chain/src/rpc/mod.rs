@@ -64,6 +64,15 @@ enum Manner {
     Urgent,
 }
 
+/// How long ago a network's RPCs refused this process an `eth_call` as one too many. `None` for never.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Throttling {
+    pub by_any: Option<Duration>,
+    /// Each of them has refused one within this time.
+    pub by_all: Option<Duration>,
+}
+
 impl Rpc {
     pub fn new(chain_id: u64, endpoints: &[Endpoint]) -> Result<Self, Error> {
         Ok(Self {
@@ -109,6 +118,12 @@ impl Rpc {
     /// Holds back this process's other requests to these RPCs, which could use up what a stop needs.
     pub fn go_first(&self) -> Precedence {
         Precedence::over(&self.nodes)
+    }
+
+    pub fn throttling(&self) -> Throttling {
+        let each = || self.nodes.iter().map(|node| node.throttled_ago());
+        let by_all = each().try_fold(Duration::ZERO, |longest, ago| Some(longest.max(ago?)));
+        Throttling { by_any: each().flatten().min(), by_all }
     }
 
     pub(crate) fn each_node(&self) -> impl Iterator<Item = Self> {

@@ -45,6 +45,7 @@ struct Standing {
     /// When each stop that holds precedence began.
     stops: Vec<Instant>,
     throttled_a_stop_at: Option<Instant>,
+    throttled_a_call_at: Option<Instant>,
     measures: Measures,
 }
 
@@ -76,6 +77,10 @@ impl Node {
 
     pub(super) fn pass_over(&self, yes: bool) {
         lock(&self.standing).passed_over_since = yes.then(Instant::now);
+    }
+
+    pub(super) fn throttled_ago(&self) -> Option<Duration> {
+        lock(&self.standing).throttled_a_call_at.map(|at| at.elapsed())
     }
 
     pub(super) fn takes_batches(&self) -> bool {
@@ -213,6 +218,9 @@ impl Node {
         }
         for (method, retry_after) in throttled {
             standing.paces.entry(method).or_default().refused(now, retry_after);
+            if method == "eth_call" {
+                standing.throttled_a_call_at = Some(now);
+            }
             // A stop goes on without an estimate.
             if urgent && method != "eth_estimateGas" {
                 standing.throttled_a_stop_at = Some(now);

@@ -11,10 +11,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::reads::Reads;
 use super::replies::{self, Hold};
 use crate::Owner;
 use crate::activity::words::Deed;
-use crate::doctor::diagnose;
 use crate::error::{Error, Result};
 use crate::explain::{explanation, judge, own_explanation};
 use crate::holds::{Held, MAX_WAITING};
@@ -25,9 +25,15 @@ const MAX_DENIALS: u32 = 1_000;
 const MAX_REPORTED_HOLDS: u32 = MAX_WAITING / 2;
 /// The same denial is entered once in this many seconds.
 const DENIALS_MERGED: i64 = 600;
+/// The code, and a trial of the agent's own RPC, which may be the owner's too.
+const DOCTOR_CALLS: usize = 2;
+const VERDICT_CALLS: usize = 1;
 
 #[derive(Debug)]
-pub(super) struct FrontDesk(pub(super) Owner);
+pub(super) struct FrontDesk {
+    owner: Owner,
+    reads: Reads,
+}
 
 #[async_trait]
 impl Desk for FrontDesk {
@@ -35,7 +41,7 @@ impl Desk for FrontDesk {
     type Caller = (Uuid, Address);
 
     async fn identify(&self, key_sha256: [u8; 32]) -> Result<Option<(Uuid, Self::Caller)>, Refusal> {
-        let handoff = async { Ok(self.0.journal().await?.handoff_with(B256::new(key_sha256)).await?) };
+        let handoff = async { Ok(self.owner.journal().await?.handoff_with(B256::new(key_sha256)).await?) };
         Ok(handoff.await.map_err(unavailable)?.map(|caller| (caller.0, caller)))
     }
 
@@ -44,13 +50,16 @@ impl Desk for FrontDesk {
             Refusal::new(StatusCode::FORBIDDEN, "KEY_ENDED", format!("This key has stopped working: {why}."))
         };
         let agent = self
-            .0
+            .owner
             .agents_by_id(&[agent])
             .await
             .map_err(unavailable)?
             .pop()
             .ok_or_else(|| ended("its agent was removed"))?;
-        let mut reading = Box::pin(self.0.read_agent(&agent)).await.map_err(unavailable)?;
+        // A verdict is always the chain's newest, whatever the state's age.
+        let newest = matches!(question, Question::Holdings | Question::Doctor { .. });
+        let mut reading =
+            Box::pin(self.reads.agent(&self.owner, &agent, signer, newest)).await.map_err(unavailable)?;
         match &reading.state {
             state if state.revoked => return Err(ended("the permission is revoked")),
             state if state.expired() => return Err(ended("the permission has expired")),
@@ -60,12 +69,14 @@ impl Desk for FrontDesk {
         match question {
             Question::Holdings => Ok(replies::holdings(&reading)),
             Question::Doctor { permission_id, asset } => {
-                let diagnosis = Box::pin(diagnose(&agent, &reading, None)).await.map_err(unavailable)?;
+                self.reads.charge(&reading.link, signer, DOCTOR_CALLS)?;
+                let diagnosis = Box::pin(self.reads.diagnose(&agent, &reading)).await.map_err(unavailable)?;
                 Ok(replies::doctor(&reading, diagnosis, permission_id.as_deref(), asset.as_deref()))
             }
             Question::Explain(body) => {
                 let request = ActionRequest::parse(&body).map_err(|error| invalid(error.to_string()))?;
                 check_its_own(&request, &reading, &agent)?;
+                self.reads.charge(&reading.link, signer, VERDICT_CALLS)?;
                 Box::pin(self.explain(&agent, &mut reading, &request, &body)).await.map_err(unavailable)
             }
             Question::Denied(body) => {
@@ -76,6 +87,7 @@ impl Desk for FrontDesk {
                     invalid("`action` must be a JSON object: best of all, the action request.")
                 })?;
                 let request = as_request(action, &reading, &agent);
+                self.reads.charge(&reading.link, signer, VERDICT_CALLS)?;
                 Box::pin(self.note_denial(&agent, &mut reading, &request)).await.map_err(unavailable)
             }
         }
@@ -83,6 +95,10 @@ impl Desk for FrontDesk {
 }
 
 impl FrontDesk {
+    pub(super) fn new(owner: Owner) -> Self {
+        Self { owner, reads: Reads::default() }
+    }
+
     async fn explain(
         &self,
         agent: &AgentRecord,
@@ -132,7 +148,7 @@ impl FrontDesk {
             party,
             ..Deed::new("", text).record(&agent.network, now)
         };
-        self.0.journal().await?.note_denial(&row, MAX_DENIALS).await?;
+        self.owner.journal().await?.note_denial(&row, MAX_DENIALS).await?;
         Ok(json!({ "recorded": true, "code": row.what.to_uppercase(), "message": row.text }))
     }
 
@@ -151,10 +167,10 @@ impl FrontDesk {
         if probe || verdict.rule != Rule::NeedsApproval {
             return Ok(None);
         }
-        if self.0.was_rejected(&held).await? {
+        if self.owner.was_rejected(&held).await? {
             return Ok(Some(Hold::Rejected));
         }
-        match self.0.file_hold(&mut reading.link, &held, most).await {
+        match self.owner.file_hold(&mut reading.link, &held, most).await {
             Err(error) if error.code == "too_many_holds" => Ok(Some(Hold::InboxFull)),
             hold => Ok(Some(Hold::Waiting(hold?.id))),
         }

@@ -47,7 +47,11 @@ impl Owner {
         let journal = self.journal().await?;
         match act {
             Act::Create { terms, .. } => {
-                let summary = plan.link.clone().policy(terms).await?.summary();
+                let policy = plan.link.clone().policy(terms).await?;
+                if crate::gateway::is_needed_by(&policy) {
+                    self.note_need_of_gateway().await;
+                }
+                let summary = policy.summary();
                 journal
                     .note_reads(
                         &plan

@@ -1,0 +1,74 @@
+//! What the desk asks of the chain: as little as will do, and each call out of its key's share.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use aegis_gateway::Refusal;
+use aegis_store::journal::AgentRecord;
+use alloy::primitives::Address;
+use tokio::sync::Mutex;
+use uuid::Uuid;
+
+use super::budget::{Allowance, Budget};
+use crate::doctor::{code, diagnose};
+use crate::error::Result;
+use crate::link::Link;
+use crate::status::Reading;
+use crate::{Diagnosis, Health, Owner, Symptom};
+
+const CODE_CHECK_LASTS: Duration = Duration::from_mins(5);
+
+#[derive(Debug, Default)]
+pub(super) struct Reads {
+    budget: Budget,
+    /// By agent. Only a pass is kept.
+    code_checks: Mutex<HashMap<Uuid, (Instant, Symptom)>>,
+}
+
+impl Reads {
+    /// From the look that the screens and the watch share. With `newest`, the account itself is read again if
+    /// `key` can spare a call, so that an agent sees its own payment at once.
+    pub(super) async fn agent(
+        &self,
+        owner: &Owner,
+        agent: &AgentRecord,
+        key: Address,
+        newest: bool,
+    ) -> Result<Reading> {
+        let look = owner.recent_states(&agent.network).await?;
+        // With an outbox of its own, so that what an agent has simulated never shares a call with the owner's reads.
+        let link = Link { rpc: owner.unchecked_link(&agent.network)?.rpc, ..look.link.clone() };
+        let is_read_again =
+            newest && self.budget.spend(&agent.network, key, 1, allowance(&link).halved(), Instant::now());
+        let state = match look.state(agent.account) {
+            _ if is_read_again => link.state(agent.account).await?,
+            Some(state) => state.clone(),
+            None => return Err(link.no_account(agent.account)),
+        };
+        owner.reading(agent, &look, link, state).await
+    }
+
+    pub(super) fn charge(&self, link: &Link, key: Address, calls: usize) -> Result<(), Refusal> {
+        let fits = self.budget.spend(link.network.name(), key, calls, allowance(link), Instant::now());
+        fits.then_some(()).ok_or_else(Refusal::over_budget)
+    }
+
+    pub(super) async fn diagnose(&self, agent: &AgentRecord, reading: &Reading) -> Result<Diagnosis> {
+        let code = async {
+            let known = self.code_checks.lock().await.get(&agent.id).cloned();
+            if let Some((_, passed)) = known.filter(|(at, _)| at.elapsed() < CODE_CHECK_LASTS) {
+                return Ok(passed);
+            }
+            let symptom = code(agent, reading).await?;
+            if symptom.status == Health::Pass {
+                self.code_checks.lock().await.insert(agent.id, (Instant::now(), symptom.clone()));
+            }
+            Ok(symptom)
+        };
+        diagnose(agent, reading, code, None).await
+    }
+}
+
+fn allowance(link: &Link) -> Allowance {
+    Allowance::of(link.rpc.throttling(), link.network.practice)
+}
