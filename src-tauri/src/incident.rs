@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{
-    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, Progress, Question, Session, Stop,
-    Tripwires, Watch, follow_waits,
+    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, Progress, Question, Recap, Session,
+    Stop, TripwireSettings, Watch, WatchState, follow_waits,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
@@ -72,9 +72,19 @@ pub(crate) async fn replace_guardian(shell: State<'_, Shell>) -> Result<String, 
 pub(crate) async fn set_tripwires(
     shell: State<'_, Shell>,
     agent: String,
-    tripwires: Tripwires,
+    tripwires: TripwireSettings,
 ) -> Result<(), Error> {
-    shell.owner().await?.set_tripwires(&agent, tripwires).await
+    shell.owner().await?.set_tripwire_settings(&agent, tripwires).await
+}
+
+#[tauri::command]
+pub(crate) async fn watch_states(shell: State<'_, Shell>) -> Result<Vec<WatchState>, Error> {
+    shell.owner().await?.watch_states().await
+}
+
+#[tauri::command]
+pub(crate) async fn last_day(shell: State<'_, Shell>) -> Result<Vec<Recap>, Error> {
+    shell.owner().await?.last_day(None).await
 }
 
 /// The tray's Stop all. It works even if the web view doesn't, which only shows how it went.

@@ -203,6 +203,8 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
             incident::named_guardians,
             incident::replace_guardian,
             incident::set_tripwires,
+            incident::watch_states,
+            incident::last_day,
             destinations::suggest_destination,
             destinations::choose_destination,
             files::load_policy,

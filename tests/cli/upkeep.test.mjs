@@ -100,7 +100,7 @@ test("watch --notices tells of low gas, expiry, a hold and a denial, each once",
   await first.sdk("explain_action", first.request(pay("9")));
   await until("the notices", () => posted.length >= 4 && posted.some(({ kind }) => kind === "hold"));
   const [ready, ...printed] = (await watcher.stop("SIGINT")).stdout.trim().split("\n").map(JSON.parse);
-  assert.deepEqual([ready, printed], [{ watching: 0 }, posted]);
+  assert.deepEqual([ready, printed], [{ watching: 3 }, posted]);
   assert.deepEqual(posted.map(({ agent, kind }) => `${agent} ${kind}`).sort(), ["first denial", "first expiry", "first hold", "second gas"]);
 });
 

@@ -5,13 +5,12 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 
-import { concat } from "viem";
-
-import { bareChain, call, eth, newAddress, sendEth } from "../support/chain.mjs";
+import { bareChain, eth } from "../support/chain.mjs";
 import { guardedFleet, statusOf } from "../support/fleet.mjs";
-import { newOwner, PAYEE } from "../support/owner.mjs";
+import { newOwner } from "../support/owner.mjs";
 import { listen, run } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
+import { pays, strays } from "../support/watch.mjs";
 
 const server = await newOwner({ AEGIS_OWNER_PASSPHRASE: undefined });
 const chain = await bareChain(31001);
@@ -22,6 +21,7 @@ await chain.jumpToHour(6);
 
 await server.ok(["tripwires", "agent-1", "--burst", "freeze", "--stray", "freeze"]);
 await server.ok(["tripwires", "agent-2", "--stray", "notify"]);
+await server.ok(["tripwires", "agent-3", "--all", "off"]);
 
 const posted = [];
 const hook = createServer(async (request, response) => {
@@ -33,28 +33,15 @@ const watch = server.start(["watch", "--every", "1"], { AEGIS_OWNER_WEBHOOK: web
 const printed = () => watch.output.stdout.trim().split("\n").map(JSON.parse);
 await watch.printed(/\n/);
 
-/** Has the agent of `account` pay from it. Its cap is 1 ETH a day. */
-async function pays(account, amount) {
-  await chain.setBalance({ address: account, value: eth("5") });
-  const envelope = concat(["0xae915909", await chain.read(account, "permissionId() returns (bytes32)")]);
-  const payment = call(account, "executeAsAgent(address,uint256,bytes)", [PAYEE, eth(amount), envelope]);
-  const receipt = await chain.sendAsStranger(payment, (await statusOf(chain, account)).signer);
-  assert.equal(receipt.status, "success");
-}
-
-async function strays(account) {
-  return chain.sendAsStranger(sendEth(newAddress(), 1n), (await statusOf(chain, account)).signer);
-}
-
 test("it says when it is ready, and watches only the agents that have tripwires", () => {
   assert.deepEqual(printed(), [{ watching: 2 }]);
 });
 
 test("a key's stray transaction is reported, and ordinary spending isn't", async () => {
-  await pays(spender, "0.5");
-  await pays(unwired, "1");
-  await strays(unwired);
-  const { transactionHash } = await strays(strayer);
+  await pays(chain, spender, "0.5");
+  await pays(chain, unwired, "1");
+  await strays(chain, unwired);
+  const { transactionHash } = await strays(chain, strayer);
 
   await watch.until("an alert", () => posted.length > 0);
   const [{ message, ...alert }] = posted;
@@ -66,7 +53,7 @@ test("a key's stray transaction is reported, and ordinary spending isn't", async
 test("a burst while the RPC was down freezes that agent alone once it is back", async () => {
   proxy.on.any = () => Promise.reject(new Error("down"));
   await watch.until("it says so", () => watch.output.stderr.includes("Can't watch for now"));
-  await pays(spender, "0.25");
+  await pays(chain, spender, "0.25");
   proxy.on = {};
 
   await watch.until("a second alert", () => posted.length > 1);
@@ -81,7 +68,7 @@ test("a freeze that fails is reported once, and tried until it works", async () 
   proxy.on.eth_call = (_, forward) => ((looks += 1), forward());
   await watch.until("two more looks", () => looks >= 2);
   await chain.setBalance({ address: guardian, value: 0n });
-  await strays(strayer);
+  await strays(chain, strayer);
   await watch.until("a third alert", () => posted.length > 2);
   assert.match(posted[2].message, /NOT frozen yet.*too little gas/);
 

@@ -91,16 +91,13 @@ test("a tripwire freezes the agent as soon as it can, lets no restart come betwe
   await app.click("Back");
   await app.part("first").see("Watched");
 
-  // The watcher sees only what follows its first look, so the key strays until it is caught.
   const account = privateKeyToAccount(rotated.settings.AEGIS_SIGNER_PRIVATE_KEY);
   const key = createWalletClient({ account, transport: http(chain.rpcUrl) });
   await chain.setBalance({ address: account.address, value: eth("1") });
   const gas = await chain.balanceOf(guardian);
   await chain.setBalance({ address: guardian, value: 0n });
-  await until("the tripwire", async () => {
-    await chain.receiptOf(await key.sendTransaction({ chain: null, to: PAYEE, gas: 21_000n }));
-    return (await app.text()).includes("It is NOT frozen yet");
-  });
+  await chain.receiptOf(await key.sendTransaction({ chain: null, to: PAYEE, gas: 21_000n }));
+  await app.see("It is NOT frozen yet");
   assert.equal((await app.invoke("restart")).code, "busy");
   await chain.setBalance({ address: guardian, value: gas });
   await app.see("A tripwire went off", "It is now frozen");

@@ -35,7 +35,7 @@ test("on opening, the app says since when an agent went unwatched", async () => 
 
   app = await desktop.openApp({ TZ: "UTC" });
   const card = app.part("Invoices");
-  await card.see("Watched", /Unwatched from 3 February 2020.*04:05 until the app opened/);
+  await card.see("Watched", /Unwatched from 3 February 2020.*04:05 until the app opened. That time has been checked/);
   await card.click("Dismiss");
   assert.doesNotMatch(await card.text(), /Unwatched/);
 });

@@ -64,7 +64,9 @@ impl Context {
 
     pub(crate) async fn incident_report(&self, name: &str, days: u32, file: &OutputFile) -> Result<Report> {
         let gaps = self.owner.write_report(name, days, &file.out, file.replace, Some(&self.session)).await?;
-        Ok(with_gaps(saved(file), &gaps))
+        let last_day = self.owner.last_day(Some(name)).await?.pop();
+        let words = last_day.as_ref().map(ToString::to_string).unwrap_or_default();
+        Ok(with_gaps(saved(file).with("lastDay", last_day).followed_by(&words), &gaps))
     }
 
     pub(crate) async fn doctor(&self, name: &str, readiness_report: Option<&Path>) -> Result<Report> {

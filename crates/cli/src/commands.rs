@@ -104,7 +104,7 @@ impl Context {
                     tokio::try_join!(agents, owner.open_orders(), owner.guardians(None))?;
                 Ok(Report::new(
                     json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians }),
-                    text::status(&agents, &unfinished, &guardians),
+                    text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians),
                 ))
             }
             Command::Fund { name, amounts, mut funding } => {
@@ -134,7 +134,7 @@ impl Context {
             Command::Activity(activity) => self.activity(activity).await,
             Command::Spending { name, days } => self.spending(&name, days).await,
             Command::Gateway { port } => self.gateway(port).await,
-            Command::Tripwires { name, burst, stray } => self.tripwires(&name, burst, stray).await,
+            Command::Tripwires { name, choices } => self.tripwires(&name, choices).await,
             Command::Report { name, days, file } => self.incident_report(&name, days, &file).await,
             Command::Card(file) => owner.save_stop_card(&file.out, file.replace).await.map(|()| saved(&file)),
             Command::Recover { network, owner: address, wallet, account } => {
@@ -146,7 +146,7 @@ impl Context {
                 let guardians = owner.guardians(Some(&network)).await?;
                 Ok(Report::new(
                     json!({ "agents": agents, "guardians": guardians }),
-                    text::status(&agents, &[], &guardians),
+                    text::status(&agents, &owner.watch_states().await?, &[], &guardians),
                 ))
             }
             Command::Remove { name } => {

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{AgentNotice, Alert, Error, Freeze, Response, SecretString, Stop, Tripwires, Watch};
+use aegis_owner_core::{AgentNotice, Alert, Error, Freeze, SecretString, Stop, Watch};
 use serde_json::json;
 
-use crate::args::{Labels, OutputFile};
+use crate::args::{Labels, OutputFile, TripwireChoices};
 use crate::commands::Context;
 use crate::report::{Report, Status};
 use crate::{terminal, text};
@@ -95,16 +95,17 @@ impl Context {
     }
 
     /// What isn't given stays as it is.
-    pub(crate) async fn tripwires(
-        &self,
-        name: &str,
-        burst: Option<Response>,
-        stray: Option<Response>,
-    ) -> Result<Report> {
-        let before = self.owner.tripwires(name).await?;
-        let tripwires =
-            Tripwires { burst: burst.unwrap_or(before.burst), stray: stray.unwrap_or(before.stray) };
-        self.owner.set_tripwires(name, tripwires).await?;
+    pub(crate) async fn tripwires(&self, name: &str, chosen: TripwireChoices) -> Result<Report> {
+        let mut tripwires = self.owner.tripwire_settings(name).await?;
+        for (response, choice) in [
+            (&mut tripwires.burst, chosen.burst),
+            (&mut tripwires.stray, chosen.stray),
+            (&mut tripwires.new_payee, chosen.new_payee),
+            (&mut tripwires.denials, chosen.denials),
+        ] {
+            *response = choice.or(chosen.all).unwrap_or(*response);
+        }
+        self.owner.set_tripwire_settings(name, tripwires).await?;
         Ok(Report::new(
             tripwires,
             format!("{} They work while the app or `aegis-owner watch` runs.", text::tripwires(tripwires)),

@@ -39,6 +39,7 @@ mod support;
 mod vault;
 mod view;
 mod wallets;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -57,8 +58,8 @@ use tokio::sync::{Mutex, OnceCell};
 pub use self::duties::Duties;
 pub use self::error::Error;
 use self::error::Result;
-pub use self::incident::Watch;
 use self::order::Reviewed;
+pub use self::watch::{Recap, RecapPayee, TripwireSettings, Unusual, UnusualKind, Watch, WatchState};
 pub use self::{request::*, session::*, view::*};
 
 #[derive(Debug)]
@@ -68,6 +69,7 @@ pub struct Owner {
     journal: OnceCell<Journal>,
     vault: OnceCell<Vault>,
     looks: Arc<look::Looks>,
+    opened_at: jiff::Timestamp,
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Reviewed>>,
     sign_ins: Mutex<elsewhere::SignIns>,
@@ -85,6 +87,7 @@ impl Owner {
             journal: OnceCell::new(),
             vault: OnceCell::new(),
             looks: Arc::default(),
+            opened_at: jiff::Timestamp::now(),
             reviewed: Mutex::default(),
             sign_ins: Mutex::default(),
             practice_network: Mutex::default(),

@@ -12,7 +12,7 @@ use alloy::primitives::{Address, U256};
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use uuid::Uuid;
 
 use crate::error::{Error, Result};
@@ -31,6 +31,15 @@ pub(crate) struct Looks {
     /// Otherwise every read asks the chain.
     pub(crate) are_shared: bool,
     by_network: Mutex<HashMap<String, Arc<Mutex<Option<Attempt>>>>>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Purpose {
+    Show,
+    /// The states are read afresh, and one key's nonce may go in the same request.
+    Watch {
+        nonce_of: Option<Address>,
+    },
 }
 
 #[derive(Debug)]
@@ -59,6 +68,8 @@ pub(crate) struct Look {
     pub(crate) old_keys: Vec<(Uuid, Address, U256)>,
     /// The agents' keys and the guardian, where they are delegated by EIP-7702.
     pub(crate) keys_with_code: BTreeSet<Address>,
+    /// The one that the watch asked for.
+    pub(crate) nonce: Option<u64>,
     pub(crate) guardian_balance: U256,
     /// By owner.
     pub(crate) guardians: HashMap<Address, Vec<Address>>,
@@ -102,20 +113,23 @@ impl Owner {
 
     /// Of all of the network's agents.
     pub(crate) async fn recent_states(&self, network: &str) -> Result<Arc<Look>> {
-        self.look(network, &[], false).await
+        self.look(network, &[], Purpose::Show).await
     }
 
-    /// Of all of the network's agents and of `also`, which the journal may not have. For the watch, the states are
-    /// always read afresh.
+    /// Of all of the network's agents and of `also`, which the journal may not have.
     pub(crate) async fn look(
         &self,
         network: &str,
         also: &[&AgentRecord],
-        for_watch: bool,
+        purpose: Purpose,
     ) -> Result<Arc<Look>> {
         let (asked, link) = (Instant::now(), self.unchecked_link(network)?);
         let slot = self.looks.by_network.lock().await.entry(link.network.name().into()).or_default().clone();
-        let (subject, tokens) = self.subject(&link, also).await;
+        let (for_watch, nonce_of) = match purpose {
+            Purpose::Show => (false, None),
+            Purpose::Watch { nonce_of } => (true, nonce_of),
+        };
+        let (subject, tokens) = self.subject(&link, also, for_watch).await;
         let mut slot = slot.lock().await;
         let mut earlier = None;
         if let Some(last) = slot.as_ref().filter(|last| last.subject == subject) {
@@ -126,7 +140,7 @@ impl Owner {
             }
             earlier = look.filter(|_| self.looks.are_shared || for_watch).cloned();
         }
-        let outcome = Box::pin(self.take_look(link, &subject, tokens, earlier)).await.map(Arc::new);
+        let outcome = Box::pin(self.take_look(link, &subject, tokens, earlier, nonce_of)).await.map(Arc::new);
         *slot = Some(Attempt { subject, ended: Instant::now(), outcome: outcome.clone() });
         outcome
     }
@@ -134,19 +148,26 @@ impl Owner {
     /// Of this agent alone, and never shared.
     pub(crate) async fn look_at(&self, agent: &AgentRecord) -> Result<Look> {
         let link = self.unchecked_link(&agent.network)?;
-        let (mut subject, _) = self.subject(&link, &[agent]).await;
+        let (mut subject, _) = self.subject(&link, &[agent], false).await;
         subject.agents.retain(|account, _| *account == agent.account);
         subject.old_keys.retain(|(id, _)| *id == agent.id);
-        Box::pin(self.take_look(link, &subject, BTreeSet::new(), None)).await
+        Box::pin(self.take_look(link, &subject, BTreeSet::new(), None, None)).await
     }
 
     /// With the tokens that the agents had when they were last read. The watch goes on without the journal.
-    async fn subject(&self, link: &Link, also: &[&AgentRecord]) -> (Subject, BTreeSet<Address>) {
+    async fn subject(
+        &self,
+        link: &Link,
+        also: &[&AgentRecord],
+        for_watch: bool,
+    ) -> (Subject, BTreeSet<Address>) {
         let journalled = async {
             let journal = self.journal().await?;
             Ok::<_, Error>((journal.agents().await?, journal.old_keys().await?))
         };
-        let (journalled, mut old_keys) = journalled.await.unwrap_or_default();
+        let patience = if for_watch { crate::watch::JOURNAL_PATIENCE } else { Duration::MAX };
+        let (journalled, mut old_keys) =
+            timeout(patience, journalled).await.ok().and_then(Result::ok).unwrap_or_default();
         let here = journalled.iter().filter(|agent| agent.network == link.network.name());
         let agents: Vec<_> = also.iter().copied().chain(here).collect();
         old_keys.retain(|(id, _)| agents.iter().any(|agent| agent.id == *id));
@@ -170,6 +191,7 @@ impl Owner {
         subject: &Subject,
         tokens: BTreeSet<Address>,
         earlier: Option<Arc<Look>>,
+        nonce_of: Option<Address>,
     ) -> Result<Look> {
         let earlier = earlier.filter(|look| look.backdrop.is_good());
         match &earlier {
@@ -186,7 +208,7 @@ impl Owner {
                 None => Backdrop::read(&link, guardian).await,
             }
         };
-        let (missing, states, guardians, old_gas, have_code, guardian_balance, tokens, mut backdrop) = tokio::join!(
+        let (missing, states, guardians, old_gas, have_code, guardian_balance, tokens, nonce, mut backdrop) = tokio::join!(
             link.contracts.missing(rpc),
             link.states(&accounts, &[]),
             try_join_all(owners.iter().map(|&owner| link.contracts.guardians(rpc, owner))),
@@ -194,6 +216,7 @@ impl Owner {
             try_join_all(keys.iter().map(|&key| rpc.has_code(key))),
             rpc.holding(guardian, Address::ZERO),
             link.unknown_assets(tokens),
+            async { rpc.mined_nonce(nonce_of?).await.ok() },
             backdrop,
         );
         let (missing, guardian_balance) = (missing?, guardian_balance?);
@@ -217,6 +240,7 @@ impl Owner {
                 .zip(have_code?)
                 .filter_map(|(key, has)| has.then_some(key))
                 .collect(),
+            nonce,
             guardian_balance,
             guardians: owners.into_iter().zip(guardians).collect(),
             backdrop,

@@ -42,7 +42,7 @@ impl Owner {
                 on_notices(&notices);
             }
             for notice in &notices {
-                crate::incident::post(webhook.as_ref(), notice, session).await;
+                crate::watch::post(webhook.as_ref(), notice, session).await;
             }
         };
         let journal = async {

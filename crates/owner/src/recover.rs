@@ -49,6 +49,7 @@ impl Owner {
                     Timestamp::now(),
                     policy.map(|policy| policy.summary()).unwrap_or_default(),
                 )),
+                tripwires: crate::TripwireSettings::for_new_agent()?,
                 ..AgentRecord::default()
             };
             journal.add_agent(&agent).await?;

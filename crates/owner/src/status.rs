@@ -15,14 +15,14 @@ use crate::gas::{LOW_OPERATIONS, Runway};
 use crate::gateway;
 use crate::link::{Link, listed_assets};
 use crate::lists::follows;
-use crate::look::Look;
+use crate::look::{Look, Purpose};
 use crate::vault::SecretId;
+use crate::watch::unwatched_since;
 use crate::{
     AgentKind, AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Owner, Quota,
     Tripwires,
 };
 
-const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
 const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
 pub(crate) const DAY: i64 = 86_400;
 
@@ -99,7 +99,7 @@ impl Owner {
     }
 
     async fn read_network(&self, name: &str, agents: &[&AgentRecord]) -> Result<Vec<(Uuid, AgentView)>> {
-        let (network, look) = (self.network(name).ok(), self.look(name, agents, false).await);
+        let (network, look) = (self.network(name).ok(), self.look(name, agents, Purpose::Show).await);
         let mut link = look.as_ref().map(|look| look.link.clone());
         let (mut views, lists) = (Vec::new(), self.journal().await?.lists().await?);
         let mut asks_first = false;
@@ -205,12 +205,7 @@ impl Owner {
             list: agent.list.clone().map(|name| Membership { name, current: None }),
             note: agent.note.clone(),
             tripwires: Tripwires::of(agent)?,
-            unwatched_since: agent
-                .watched_at
-                .filter(|at| {
-                    agent.tripwires.is_some() && Timestamp::now().duration_since(*at) > UNWATCHED_AFTER
-                })
-                .map(|at| at.to_string()),
+            unwatched_since: unwatched_since(agent).map(|at| at.to_string()),
             read_at: agent.last_read.as_ref().map(|(at, _)| at.to_string()),
             problem: None,
             last_known: agent.last_known.as_deref().and_then(|known| serde_json::from_str(known).ok()),
@@ -251,6 +246,7 @@ fn fill_limits(view: &mut AgentView, link: &Link, state: &AccountState, policy: 
             && state.balances.get(&asset.address).is_some_and(|held| *held != Some(U256::ZERO))
     });
     view.assets = listed.chain(also_held.map(|asset| holding(asset, None))).collect();
+    view.unwatched_since.take_if(|_| state.revoked);
     view.number = Some(u32::from(state.number) + 1);
     view.signer = state.signer.to_string();
     view.permission_id = state.permission_id.to_string();

@@ -43,6 +43,8 @@ fn the_windows_types_are_current() {
         HistoryGap,
         RecipientList,
         Spending,
+        Recap,
+        WatchState,
         Alert,
         Contact,
         Remedy,

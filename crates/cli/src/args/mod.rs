@@ -198,12 +198,8 @@ pub(crate) enum Command {
     Tripwires {
         /// The agent's name
         name: String,
-        /// When three quarters of a day's cap go within ten minutes
-        #[arg(long, value_parser = response())]
-        burst: Option<Response>,
-        /// When the agent's key sends a transaction that isn't to its account
-        #[arg(long, value_parser = response())]
-        stray: Option<Response>,
+        #[command(flatten)]
+        choices: TripwireChoices,
     },
     /// Save what an agent moved and to whom, and when it was stopped, as text
     Report {
@@ -292,6 +288,25 @@ pub(crate) enum Command {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(crate) struct TripwireChoices {
+    /// When three quarters of a day's cap go within ten minutes
+    #[arg(long, value_parser = response())]
+    pub(crate) burst: Option<Response>,
+    /// When the agent's key sends a transaction that isn't to its account
+    #[arg(long, value_parser = response())]
+    pub(crate) stray: Option<Response>,
+    /// When it first pays an address that its limits don't name
+    #[arg(long, value_parser = response())]
+    pub(crate) new_payee: Option<Response>,
+    /// When the gateway records five denials within ten minutes
+    #[arg(long, value_parser = response())]
+    pub(crate) denials: Option<Response>,
+    /// For every tripwire that isn't named
+    #[arg(long, value_parser = response())]
+    pub(crate) all: Option<Response>,
 }
 
 fn response() -> impl TypedValueParser<Value = Response> {

@@ -1,15 +1,20 @@
 //! Agents as text.
 
-use aegis_owner_core::{AgentState, AgentView, GasMoney, GuardianView, Holding, Money, OpenOrder, Tripwires};
+use aegis_owner_core::{
+    AgentState, AgentView, GasMoney, GuardianView, Holding, Money, OpenOrder, TripwireSettings, WatchState,
+};
 
 use super::{guardians, tripwires};
 
 pub(crate) fn status(
     agents: &[AgentView],
+    watched: &[WatchState],
     unfinished: &[OpenOrder],
     all_guardians: &[GuardianView],
 ) -> String {
-    let mut blocks: Vec<_> = agents.iter().map(agent).collect();
+    let wires =
+        |name: &str| watched.iter().find(|it| it.agent == name).map(|it| it.tripwires).unwrap_or_default();
+    let mut blocks: Vec<_> = agents.iter().map(|view| agent(view, wires(&view.name))).collect();
     if blocks.is_empty() {
         blocks.push("No agents yet. `aegis-owner setup --help` shows how to add one.".into());
     }
@@ -20,7 +25,7 @@ pub(crate) fn status(
     blocks.join("\n\n")
 }
 
-fn agent(agent: &AgentView) -> String {
+fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
     let state = format!("{:?}", agent.state).to_lowercase();
     if let Some(elsewhere) = &agent.elsewhere {
         return super::other_agent(agent, elsewhere);
@@ -48,7 +53,7 @@ fn agent(agent: &AgentView) -> String {
         );
     }
     lines.extend(upkeep(agent));
-    lines.extend((agent.tripwires != Tripwires::default()).then(|| tripwires(agent.tripwires)));
+    lines.extend((wires != TripwireSettings::default()).then(|| tripwires(wires)));
     lines.extend(
         agent
             .unwatched_since

@@ -7,7 +7,7 @@ mod elsewhere;
 
 use aegis_owner_core::{
     GuardianView, Line, NetworkReport, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
-    StepReview, StepState, Stop, Tripwires, VerifiedHandoff, WalletAccount, WalletView, Warning,
+    StepReview, StepState, Stop, TripwireSettings, VerifiedHandoff, WalletAccount, WalletView, Warning,
 };
 
 pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*};
@@ -192,12 +192,14 @@ pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {
     lines.join("\n")
 }
 
-pub(crate) fn tripwires(tripwires: Tripwires) -> String {
+pub(crate) fn tripwires(tripwires: TripwireSettings) -> String {
     let word = |response| format!("{response:?}").to_lowercase();
     format!(
-        "Tripwires: on a burst, {}; on a stray transaction, {}.",
+        "Tripwires: on a burst, {}; on a stray transaction, {}; on a new payee, {}; on repeated denials, {}.",
         word(tripwires.burst),
-        word(tripwires.stray)
+        word(tripwires.stray),
+        word(tripwires.new_payee),
+        word(tripwires.denials)
     )
 }
 

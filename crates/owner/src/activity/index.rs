@@ -72,7 +72,12 @@ impl Owner {
         History::of_all(journal, agents).await
     }
 
-    async fn index_network(&self, network: &str, agent: Option<&str>, effort: Effort<'_>) -> Result<bool> {
+    pub(crate) async fn index_network(
+        &self,
+        network: &str,
+        agent: Option<&str>,
+        effort: Effort<'_>,
+    ) -> Result<bool> {
         let (journal, began) = (self.journal().await?, Instant::now());
         let mut pass = Pass::new(journal, self.unchecked_link(network)?, effort.session);
         let (what, mut is_first_turn) = (format!("the history of {}", pass.link.network.label), true);

@@ -8,6 +8,7 @@ mod gaps;
 mod history;
 mod index;
 mod pass;
+mod recent;
 mod survey;
 mod tally;
 mod task;

@@ -1,4 +1,4 @@
-//! Stopping agents, noticing that they need it, and saying afterwards what happened.
+//! Stopping agents, and saying afterwards what happened.
 
 mod bid;
 mod card;
@@ -6,10 +6,6 @@ mod freeze;
 mod race;
 mod report;
 mod roster;
-mod tripwires;
 mod verdict;
-mod watch;
 
 pub(crate) use self::freeze::JOURNAL_PATIENCE;
-pub use self::watch::Watch;
-pub(crate) use self::watch::post;

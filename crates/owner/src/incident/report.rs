@@ -9,7 +9,7 @@ use aegis_store::journal::{ActivityKind, ActivityQuery, ActivityRecord, AgentRec
 use aegis_store::private_file::{self, Replace};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::activity::{Effort, MAX_PAGE_ROWS};
+use crate::activity::Effort;
 use crate::error::{Result, refuse};
 use crate::status::state_of;
 use crate::{HistoryGap, Owner, Session};
@@ -56,6 +56,8 @@ impl Owner {
         );
 
         let rows = self.logged_since(&agent, since).await?;
+        let recaps = self.last_day(Some(&agent.name)).await?;
+        let last_day: String = recaps.iter().map(|recap| format!("{recap}\n\n")).collect();
         let mut lifetime = Vec::new();
         for (&asset, usage) in &state.usage {
             lifetime.push(link.amount_words(asset, usage.total).await);
@@ -69,7 +71,7 @@ impl Owner {
         let report = format!(
             "Incident report for the agent {:?}\n\nNetwork: {} (chain {})\nAccount: {}\nOwner: {}\nAgent key: {}\nState: {}\n\
              Limits: {}\nSpent in its life, by the account's own count: {}\nPeriod: {} to {}\n\n\
-             {warning}What the agent moved\n{}\n\nWhat happened\n{}\n",
+             {warning}{last_day}What the agent moved\n{}\n\nWhat happened\n{}\n",
             agent.name,
             link.network.label.clone(),
             link.network.chain_id(),
@@ -90,17 +92,9 @@ impl Owner {
 
     /// The rows that came from the chain's logs, oldest first.
     async fn logged_since(&self, agent: &AgentRecord, since: Timestamp) -> Result<Vec<ActivityRecord>> {
-        let mut query =
-            ActivityQuery { agent: Some(agent.id), since: Some(since), ..ActivityQuery::default() };
-        let mut rows = Vec::new();
-        loop {
-            let page = self.journal().await?.activity(query, MAX_PAGE_ROWS).await?;
-            let Some(&(last, _)) = page.last() else { break };
-            query.before = Some(last);
-            rows.extend(page.into_iter().map(|(_, row)| row).filter(|row| row.block.is_some()));
-        }
-        rows.reverse();
-        Ok(rows)
+        let query = ActivityQuery { agent: Some(agent.id), since: Some(since), ..ActivityQuery::default() };
+        let rows = self.all_activity(query).await?.into_iter().map(|(_, row)| row);
+        Ok(rows.filter(|row| row.block.is_some()).collect())
     }
 }
 

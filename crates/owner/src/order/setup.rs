@@ -68,6 +68,7 @@ impl Owner {
             gateway_url,
             keep_key: setup.keep_key,
             on_server: setup.on_server,
+            tripwires: crate::TripwireSettings::for_new_agent()?,
             ..AgentRecord::default()
         };
         let create =

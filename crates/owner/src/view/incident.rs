@@ -43,7 +43,7 @@ pub struct Alert {
     pub agent: String,
     pub network: String,
     pub account: String,
-    /// "burst" or "stray".
+    /// "burst", "stray", "newPayee" or "denials".
     pub tripwire: String,
     /// Whether the chain shows that the response froze the agent.
     pub frozen: bool,

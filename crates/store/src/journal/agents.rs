@@ -149,12 +149,22 @@ impl Journal {
         Ok(())
     }
 
-    /// An agent that gets its first tripwires has gone unwatched since now.
+    /// An agent that gets its first tripwires has gone unwatched since now. One that has none left loses its cursor.
     pub async fn set_tripwires(&self, agent: Uuid, tripwires: Option<&str>) -> Result<()> {
         let query = "UPDATE agents SET watched_at = iif(tripwires IS NULL, ?, watched_at), tripwires = ?
             WHERE id = ?";
-        sqlx::query(query).bind(now()).bind(tripwires).bind(agent.to_string()).execute(&self.pool).await?;
-        Ok(())
+        let mut transaction = self.pool.begin().await?;
+        sqlx::query(query)
+            .bind(now())
+            .bind(tripwires)
+            .bind(agent.to_string())
+            .execute(&mut *transaction)
+            .await?;
+        if tripwires.is_none() {
+            let query = sqlx::query("DELETE FROM watch_cursors WHERE agent_id = ?");
+            query.bind(agent.to_string()).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     pub async fn note_watched(&self, agents: &[Uuid]) -> Result<()> {
@@ -184,8 +194,8 @@ impl Journal {
 pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
     let written = sqlx::query(
         "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at,
-             read_at, summary, keep_key, on_server, elsewhere)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+             read_at, summary, keep_key, on_server, elsewhere, tripwires, watched_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET
              name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
              signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url,
@@ -208,6 +218,8 @@ pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) 
     .bind(agent.keep_key)
     .bind(agent.on_server)
     .bind(&agent.elsewhere)
+    .bind(&agent.tripwires)
+    .bind(agent.tripwires.as_ref().map(|_| now()))
     .execute(connection)
     .await?;
     super::orders::exactly_one(&written)

@@ -10,6 +10,7 @@ mod labels;
 mod lists;
 mod open;
 mod orders;
+mod watch;
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -27,6 +28,7 @@ pub use self::holds::{HoldRecord, HoldState};
 pub use self::index::Bookmark;
 pub use self::lists::ListRecord;
 pub use self::orders::{OrderRecord, OrderState, StepRecord};
+pub use self::watch::{AlarmRecord, WatchChange};
 use crate::lock::LockError;
 use crate::private_file::FileError;
 

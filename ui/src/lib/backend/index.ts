@@ -160,7 +160,9 @@ export const backend = {
   guardians: (network: string | null) => invoke<T.GuardianView[]>("guardians", { network }),
   namedGuardians: (network: string, owner: string) => invoke<string[]>("named_guardians", { network, owner }),
   replaceGuardian: () => invoke<string>("replace_guardian"),
-  setTripwires: (agent: string, tripwires: T.Tripwires) => invoke<null>("set_tripwires", { agent, tripwires }),
+  setTripwires: (agent: string, tripwires: T.TripwireSettings) => invoke<null>("set_tripwires", { agent, tripwires }),
+  watchStates: () => invoke<T.WatchState[]>("watch_states"),
+  lastDay: () => invoke<T.Recap[]>("last_day"),
   saveStopCard: () => invoke<string | null>("save_stop_card"),
   saveReport: (agent: string, days: number) => invoke<string | null>("save_report", { agent, days }),
 };

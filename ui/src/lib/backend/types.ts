@@ -112,7 +112,7 @@ lastKnown: LastKnown | null, };
 
 export type Alert = { agent: string, network: string, account: string, 
 /**
- * "burst" or "stray".
+ * "burst", "stray", "newPayee" or "denials".
  */
 tripwire: string, 
 /**
@@ -623,6 +623,26 @@ export type Question = { "kind": "pin" } | { "kind": "walletPassphrase", onDevic
 
 export type Quota = { maxPerTx: Money | null, maxDaily: Money | null, spentToday: Money, leftToday: Money | null, leftInTotal: Money | null, transactionsLeftToday: number | null, };
 
+export type Recap = { agent: string, since: string, 
+/**
+ * Of each asset, in payments and all other actions.
+ */
+spent: Array<Money>, actions: number, 
+/**
+ * The new ones first, then those paid most often.
+ */
+payees: Array<RecapPayee>, denials: number, 
+/**
+ * With any, the figures are only what could be read.
+ */
+gaps: Array<HistoryGap>, unusual: Array<Unusual>, };
+
+export type RecapPayee = { party: Party, paid: Array<Money>, payments: number, 
+/**
+ * Whether the stored history has no earlier payment to it.
+ */
+isNew: boolean, };
+
 export type RecipientList = { name: string, recipients: Array<Party>, 
 /**
  * The agents that follow it.
@@ -835,6 +855,24 @@ export type Symptom = {
  */
 code: string, status: Health, message: string, remedy: string | null, };
 
+export type TripwireSettings = { 
+/**
+ * Three quarters of a day's cap going within ten minutes.
+ */
+burst: Response, 
+/**
+ * The agent's key sending a transaction that isn't to its account.
+ */
+stray: Response, 
+/**
+ * A first payment to an address that the agent's limits don't name.
+ */
+newPayee: Response, 
+/**
+ * Five denials that the gateway records within ten minutes.
+ */
+denials: Response, };
+
 export type Tripwires = { 
 /**
  * Three quarters of a day's cap going within ten minutes.
@@ -844,6 +882,14 @@ burst: Response,
  * The agent's key sending a transaction that isn't to its account.
  */
 stray: Response, };
+
+export type Unusual = { kind: UnusualKind, 
+/**
+ * A sentence.
+ */
+text: string, };
+
+export type UnusualKind = "tripwire" | "newPayees" | "highSpending";
 
 export type VenueForm = { 
 /**
@@ -888,3 +934,9 @@ export type Warning = { code: string, message: string,
  * Whether the owner must tick it off to go on.
  */
 mustAcknowledge: boolean, };
+
+export type WatchState = { agent: string, tripwires: TripwireSettings, 
+/**
+ * Whether a watch has caught up with it since this program started, and still keeps up.
+ */
+watched: boolean, };

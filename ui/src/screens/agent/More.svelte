@@ -17,7 +17,7 @@
 
   const REPORT_DAYS = [1, 7, 30, 365];
 
-  let { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
+  const { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
 
   const removing = new Task();
   let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw">();
@@ -49,7 +49,7 @@
 {:else}
   <Page title={agent.name} back={{ action: onclose }}>
     {#if live}
-      <Tripwires bind:agent />
+      <Tripwires agent={agent.name} />
       <div class="card rows">
         <FileRow
           title="A held action"

@@ -1,13 +1,16 @@
 <script lang="ts">
   import Problem from "../../components/Problem.svelte";
-  import { type AgentView, backend, type Response, type Tripwires } from "../../lib/backend";
+  import { backend, type Response, type TripwireSettings } from "../../lib/backend";
+  import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
 
-  let { agent = $bindable() }: { agent: AgentView } = $props();
+  const { agent }: { agent: string } = $props();
 
-  const wires: [keyof Tripwires, string, string][] = [
+  const wires: [keyof TripwireSettings, string, string][] = [
     ["burst", "A burst of spending", "Three quarters of a day’s limit go within ten minutes."],
     ["stray", "A stray transaction", "Its key sends anything that isn’t to its account."],
+    ["newPayee", "A new payee", "It pays an address for the first time, and its limits don’t name that address."],
+    ["denials", "Repeated denials", "The gateway records five different denials within ten minutes."],
   ];
   const responses: [Response, string][] = [
     ["off", "Off"],
@@ -15,16 +18,22 @@
     ["freeze", "Freeze"],
   ];
 
+  const stored = new Live(
+    () => agent,
+    async (name) => (await backend.watchStates()).find((state) => state.agent === name)?.tripwires,
+  );
+  let tripwires = $derived(stored.value);
   const task = new Task();
   let saving: Promise<unknown> = Promise.resolve();
 
   /** Saves wait for one another, and one that fails puts the choice back. */
-  function choose(wire: keyof Tripwires, response: Response) {
+  function choose(wire: keyof TripwireSettings, response: Response) {
     saving = saving.then(async () => {
-      const before = agent;
-      agent = { ...agent, tripwires: { ...agent.tripwires, [wire]: response } };
-      await task.run(() => backend.setTripwires(agent.name, agent.tripwires));
-      if (task.failure) agent = before;
+      const before = tripwires;
+      if (!before) return;
+      const chosen = (tripwires = { ...before, [wire]: response });
+      await task.run(() => backend.setTripwires(agent, chosen));
+      if (task.failure) tripwires = before;
     });
   }
 </script>
@@ -32,7 +41,7 @@
 <section class="card stack">
   <div>
     <h2>Tripwires</h2>
-    <p class="muted small">They work while this app runs, even with its window closed. In Settings, it can start when you log in.</p>
+    <p class="muted small">They work while this app runs, even with its window closed. When it starts, it checks the time that it missed.</p>
   </div>
   {#each wires as [wire, title, text] (wire)}
     <div class="row wire" role="radiogroup" aria-label={title}>
@@ -46,7 +55,8 @@
             type="radio"
             name={wire}
             aria-label="{title}: {label}"
-            checked={agent.tripwires[wire] === response}
+            checked={tripwires?.[wire] === response}
+            disabled={!tripwires}
             onchange={() => choose(wire, response)}
           />
           {label}
@@ -54,6 +64,7 @@
       {/each}
     </div>
   {/each}
+  <Problem failure={stored.failure} onretry={() => stored.refresh()} />
   <Problem title="It wasn’t saved" failure={task.failure} />
 </section>
 

@@ -7,6 +7,7 @@
   import type { AgentState, AgentView } from "../../lib/backend";
   import { gaps } from "../../lib/news.svelte";
   import { stopping } from "../../lib/stopping.svelte";
+  import { followWatch } from "../../lib/watching.svelte";
   import { count, fromNow, moment } from "../../lib/words";
   import type { AgentAction } from "../screen";
   import LeftoverHandoffs from "../agent/LeftoverHandoffs.svelte";
@@ -36,8 +37,10 @@
 
   const ended = $derived(agent.state === "revoked" || agent.state === "expired");
   const running = $derived(agent.state === "active" || agent.state === "unknown");
-  const hasTripwires = $derived(running && Object.values(agent.tripwires).some((response) => response !== "off"));
-  const watched = $derived(hasTripwires && agent.state === "active" && !agent.unwatchedSince);
+  const watchOf = followWatch();
+  const watch = $derived(watchOf(agent.name));
+  const hasTripwires = $derived(running && Object.values(watch?.tripwires ?? agent.tripwires).some((response) => response !== "off"));
+  const watched = $derived(hasTripwires && agent.state === "active" && watch?.watched);
   const gap = $derived(gaps.get(agent.account));
   const lastRead = $derived(agent.readAt ? `Last read ${fromNow(agent.readAt, now)}.` : "Never read.");
   const sentence = $derived(reasons[agent.state] ?? agent.summary);
@@ -91,13 +94,13 @@
       {/snippet}
     </Notice>
   {/if}
-  {#if hasTripwires && agent.unwatchedSince}
+  {#if hasTripwires && agent.unwatchedSince && !watch?.watched}
     <Notice tone="caution">
-      Unwatched since {moment(agent.unwatchedSince)}. Its tripwires can’t go off while it can’t be read.
+      Unwatched since {moment(agent.unwatchedSince)}. The watch catches up as soon as it can be read.
     </Notice>
   {:else if hasTripwires && gap}
     <Notice>
-      Unwatched from {moment(gap)} until the app opened. Its incident report, under More, shows what it moved.
+      Unwatched from {moment(gap)} until the app opened. {watched ? "That time has been checked since." : "That time is being checked."}
       {#snippet actions()}
         <button type="button" class="compact" onclick={() => gaps.delete(agent.account)}>Dismiss</button>
       {/snippet}

@@ -11,9 +11,12 @@
   import { showFirstProblem } from "../../lib/focus";
   import { Live } from "../../lib/live.svelte";
   import { orderGroups } from "../../lib/networks";
+  import { count } from "../../lib/words";
+  import { Indexing } from "../activity/indexing.svelte";
   import Orders from "../order/Orders.svelte";
   import Revoke from "../order/Revoke.svelte";
   import Rotate from "../order/Rotate.svelte";
+  import LastDay from "./LastDay.svelte";
 
   interface Props {
     /** The agent to start with. Without it, the frozen ones. */
@@ -25,6 +28,8 @@
   const { only, onpractice, onclose }: Props = $props();
 
   const listed = new Live(() => only, backend.agents);
+  const indexing = new Indexing(() => "");
+  const days = new Live(() => indexing.changes, backend.lastDay);
   const ticked = $state<Record<string, boolean>>({});
   let choice = $state<"rotate" | "unfreeze" | "revoke">("rotate");
   let decided = $state(false);
@@ -33,6 +38,19 @@
   const candidates = $derived(
     listed.value?.filter(({ kind, state }) => kind === "own" && state !== "revoked" && state !== "pending"),
   );
+  const recapOf = ({ name }: AgentView) => days.value?.find(({ agent }) => agent === name);
+  /** What needs attention comes first. */
+  function rank(agent: AgentView): number {
+    const { unusual = [], gaps = [], actions = 0 } = recapOf(agent) ?? {};
+    const tripped = unusual.some(({ kind }) => kind === "tripwire");
+    return [agent.name === only, tripped, unusual.length > 0, gaps.length > 0, actions > 0, true].indexOf(true);
+  }
+  const ranked = $derived([...(candidates ?? [])].sort((one, other) => rank(one) - rank(other)));
+  const verdict = $derived.by(() => {
+    const odd = ranked.filter((agent) => recapOf(agent)?.unusual.length).length;
+    if (odd > 0) return ranked.length > 1 ? `${String(odd)} of ${count(ranked.length, "agent")} did something unusual` : "";
+    return ranked.some((agent) => recapOf(agent)?.gaps.length) ? "Nothing unusual in what could be read" : "Nothing unusual";
+  });
   const id = ({ network, account }: AgentView) => `${network} ${account}`;
   const isTicked = (agent: AgentView) => ticked[id(agent)] ?? (only ? agent.name === only : agent.state === "frozen");
   const agents = $derived(candidates?.filter(isTicked) ?? []);
@@ -58,24 +76,42 @@
 {#if !decided}
   <Page
     title="What should happen next?"
-    lead="One order covers any number of a wallet’s agents on one network. To see what an agent moved first, save its incident report, under More."
+    lead="Tick the agents to decide on. One order covers any number of a wallet’s agents on one network."
     back={{ label: "Later", action: onclose }}
     next={{ action: next, disabled: !candidates?.length }}
   >
     {#if candidates}
-      <fieldset class="card stack tight" aria-label="Agents">
-        {#each candidates as agent (agent.name)}
-          <div class="row">
-            <div class="grow">
-              <Tick label={agent.name} bind:checked={() => isTicked(agent), (is) => (ticked[id(agent)] = is)} />
+      <div class="stack tight">
+        <div class="row">
+          <h2 class="grow">The last 24 hours</h2>
+          {#if days.value && indexing.rounds > 0 && !indexing.failure}<p class="muted small">{verdict}</p>{/if}
+        </div>
+        {#if indexing.failure}
+          <Problem title="The latest couldn’t be read, so this may lack some" failure={indexing.failure} onretry={() => indexing.retry()} />
+        {/if}
+        <Problem failure={days.failure} onretry={() => days.refresh()} />
+        <fieldset class="card rows" aria-label="Agents">
+          {#each ranked as agent (agent.name)}
+            {const recap = $derived(recapOf(agent))}
+            <div class="agent">
+              <div class="row">
+                <div class="grow name">
+                  <Tick label={agent.name} bind:checked={() => isTicked(agent), (is) => (ticked[id(agent)] = is)} />
+                </div>
+                <span class="muted small">{agent.networkLabel}</span>
+                <StateBadge state={agent.state} />
+              </div>
+              {#if recap && (indexing.rounds > 0 || recap.actions + recap.unusual.length > 0)}
+                <LastDay {recap} stale={indexing.rounds === 0 || !!indexing.failure} alone={ranked.length === 1 || agent.name === only} />
+              {:else if !days.failure}
+                <p class="muted small reading">Reading its last day…</p>
+              {/if}
             </div>
-            <span class="muted small">{agent.networkLabel}</span>
-            <StateBadge state={agent.state} />
-          </div>
-        {:else}
-          <p class="muted">Every agent is revoked already, so there is nothing to decide.</p>
-        {/each}
-      </fieldset>
+          {:else}
+            <p class="muted">Every agent is revoked already, so there is nothing to decide.</p>
+          {/each}
+        </fieldset>
+      </div>
       <div class="stack tight" role="radiogroup" aria-label="What to do">
         <Choice
           group="decision"
@@ -113,3 +149,15 @@
 {:else}
   <Orders orders={orderGroups(frozen).map((agents) => ({ kind: "unfreeze", agents }))} {onback} {onclose} />
 {/if}
+
+<style>
+  .agent {
+    padding-block: 12px;
+  }
+  .name {
+    font-weight: 560;
+  }
+  .reading {
+    margin: 2px 0 0 28px;
+  }
+</style>

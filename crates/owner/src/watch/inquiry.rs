@@ -1,0 +1,159 @@
+//! What a look leaves open: what a key has sent, and when and to whom money went. It is read beside the looks, for
+//! each agent apart. One whose read fails stays due, and so is read again after the next look.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use aegis_chain::Block;
+use aegis_policy::Route;
+use aegis_store::journal::{ActivityKind, ActivityQuery, AgentRecord};
+use futures_util::future::join_all;
+use jiff::Timestamp;
+use tokio::time::timeout;
+
+use super::Starting;
+use super::cursor::{Alarm, Past};
+use super::payees::payments;
+use super::rounds::Rounds;
+use super::settings::Wire;
+use super::stray::{Finding, Sighting, Signs, search};
+use crate::GapReason;
+use crate::activity::Effort;
+use crate::error::Result;
+use crate::link::Link;
+
+/// Reading a history begins no other turn after this long, and is given up after twice that.
+const READS_FOR: Duration = Duration::from_secs(15);
+
+/// A key as a look showed it, and as it was seen before.
+struct DueKey {
+    agent: AgentRecord,
+    signs: Signs,
+    then: Option<Sighting>,
+    asked_at: Timestamp,
+}
+
+impl Rounds<'_> {
+    pub(super) async fn check_keys(&self, mut starting: Starting) {
+        loop {
+            self.to_check_keys.notified().await;
+            let mut due = Vec::new();
+            for followed in self.board().agents.values().filter(|followed| followed.key_is_due()) {
+                let (agent, then) = (followed.record.clone(), followed.sighting());
+                let key = |(sight, at): &(super::cursor::Sight, _)| DueKey {
+                    agent,
+                    signs: sight.signs,
+                    then,
+                    asked_at: *at,
+                };
+                due.extend(followed.sight.as_ref().map(key));
+            }
+            if let Some(link) = self.link().filter(|_| !due.is_empty())
+                && let Ok(head) = link.rpc.latest_block().await
+            {
+                join_all(due.iter().map(|key| self.check_key(&link, head, key))).await;
+            }
+            self.once_saved(starting.take());
+        }
+    }
+
+    async fn check_key(&self, link: &Link, head: Block, due: &DueKey) -> Result<()> {
+        let now = Sighting::read(link, head, due.signs).await?;
+        let alarm = match due.then {
+            // This node lags behind the last one.
+            Some(then) if now.block < then.block && now.at <= then.at => return Ok(()),
+            Some(then) => match search(link, due.agent.account, then, now).await? {
+                Finding::Nothing => None,
+                Finding::Stray(what) => Some(Alarm::new(Wire::Stray, what)),
+                Finding::Unsearched(nonces, blocks) => {
+                    Box::pin(self.account_for(&due.agent, nonces, blocks, then.at)).await?
+                }
+            },
+            None => None,
+        };
+        self.update(due.agent.id, |followed| followed.see_key(now, alarm, due.asked_at));
+        Ok(())
+    }
+
+    /// Where the chain's old state is gone, each nonce that a key used must show as an action of its account.
+    async fn account_for(
+        &self,
+        agent: &AgentRecord,
+        nonces: u64,
+        blocks: RangeInclusive<u64>,
+        since: Timestamp,
+    ) -> Result<Option<Alarm>> {
+        let (mut explained, mut is_whole) = (BTreeSet::new(), true);
+        // On the bundler route, the key sends none of them.
+        if agent.route != Route::Bundler.to_string() {
+            let (owner, effort) =
+                (self.watcher.owner, Effort { is_asked: true, limit: Some(READS_FOR), session: None });
+            owner.index_network(&self.network, Some(&agent.name), effort).await?;
+            let recent = owner.recent_history(agent, since).await?;
+            let actions = recent.rows.iter().filter(|row| row.kind == ActivityKind::Action);
+            let actions = actions.filter(|row| row.block.is_some_and(|block| blocks.contains(&block)));
+            (explained, is_whole) = (actions.map(|row| row.transaction).collect(), recent.gaps.is_empty());
+        }
+        let others = match nonces.saturating_sub(explained.len() as u64) {
+            0 => return Ok(None),
+            1 => "1 transaction".into(),
+            others => format!("{others} transactions"),
+        };
+        Ok(Some(if is_whole {
+            Alarm::new(Wire::Stray, format!("used its key for {others} that its account has no record of"))
+        } else {
+            Alarm::unchecked(Wire::Stray, format!("used its key for {others} that the RPC is unable to show"))
+        }))
+    }
+
+    pub(super) async fn read_history(&self, mut starting: Starting) {
+        loop {
+            self.to_read_history.notified().await;
+            let (mut due, mut is_asked) = (Vec::new(), false);
+            for followed in self.board().agents.values() {
+                let Some((cursor, (_, asked_at))) = followed.cursor.as_ref().zip(followed.sight.as_ref())
+                else {
+                    continue;
+                };
+                let wanted = |since| (followed.record.clone(), since, cursor.totals.clone(), *asked_at);
+                due.extend(cursor.wants_history().map(wanted));
+                is_asked |= cursor.suspects_a_burst();
+            }
+            if !due.is_empty() {
+                let only = due.first().filter(|_| due.len() == 1).map(|(agent, ..)| agent.name.as_str());
+                let effort = Effort { is_asked, limit: Some(READS_FOR), session: None };
+                // Whatever it fails to read shows as a gap, or as counters that the rows don't reach.
+                let _ = timeout(
+                    2 * READS_FOR,
+                    Box::pin(self.watcher.owner.index_network(&self.network, only, effort)),
+                )
+                .await;
+            }
+            let mut pasts = Vec::new();
+            for (agent, since, ..) in &due {
+                pasts.push(self.past(agent, *since).await.unwrap_or_default());
+            }
+            // Nothing is awaited in here, so that the alarms share one freeze.
+            for ((agent, _, totals, asked_at), (past, is_final)) in due.iter().zip(pasts) {
+                self.update(agent.id, |followed| followed.see_past(&past, (totals, *asked_at), is_final));
+            }
+            self.once_saved(starting.take());
+        }
+    }
+
+    /// With whether it has a gap that no further reading will close.
+    async fn past(&self, agent: &AgentRecord, since: Timestamp) -> Result<(Past, bool)> {
+        let owner = self.watcher.owner;
+        let (recent, mut paid_before) = (owner.recent_history(agent, since).await?, BTreeSet::new());
+        for payee in payments(&recent.rows).map(|(payee, _)| payee).collect::<BTreeSet<_>>() {
+            let query =
+                ActivityQuery { agent: Some(agent.id), party: Some(payee), ..ActivityQuery::default() };
+            paid_before.extend(owner.acted_before(query, since).await?.then_some(payee));
+        }
+        let hiding: Vec<_> = recent.gaps.iter().filter(|gap| gap.hides_spending).collect();
+        let is_final = hiding.iter().any(|gap| matches!(gap.reason, GapReason::NoLogs | GapReason::Pruned));
+        let counted = recent.counted.filter(|_| hiding.is_empty());
+        Ok((Past { rows: recent.rows, paid_before, counted }, is_final))
+    }
+}

@@ -1,0 +1,161 @@
+//! Watches the agents that have tripwires, and notifies or freezes.
+//!
+//! `burst`, `payees`, `denials`, `cursor` and `board` decide, and do no I/O. Each network has its own loops, which
+//! wait for none of the others: `rounds` looks, freezes and tells, and `inquiry` reads what a look leaves open.
+
+mod board;
+mod burst;
+mod cursor;
+mod denials;
+mod inquiry;
+mod payees;
+mod recap;
+mod rounds;
+mod settings;
+mod stray;
+#[cfg(test)]
+mod tests;
+mod webhook;
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
+
+use aegis_chain::Endpoint;
+use aegis_store::journal::AgentRecord;
+use aegis_store::lock::Lock;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+
+pub use self::recap::{Recap, RecapPayee, Unusual, UnusualKind};
+use self::rounds::Rounds;
+pub(crate) use self::settings::unwatched_since;
+pub use self::settings::{TripwireSettings, WatchState};
+use self::webhook::Webhook;
+pub(crate) use self::webhook::post;
+use crate::error::Result;
+use crate::{Alert, Owner, Session};
+
+/// With the database in trouble, the agents known so far are still watched.
+pub(crate) const JOURNAL_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How to watch.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    pub every: Duration,
+    /// Each alert is posted there, as JSON.
+    pub webhook: Option<SecretString>,
+}
+
+/// What the networks' loops share.
+struct Watcher<'a> {
+    owner: &'a Owner,
+    every: Duration,
+    on_alert: &'a (dyn Fn(&Alert) + Sync),
+    webhook: Option<&'a Webhook>,
+    session: &'a Session,
+}
+
+/// The watch is ready once every clone is dropped.
+type Starting = Option<mpsc::Sender<()>>;
+
+impl Owner {
+    /// Runs until the session is cancelled. `on_ready` gets the number of agents once the first look has caught up
+    /// on them, or sooner if an alert can't wait for that. Of several processes on one data folder, one watches
+    /// each network and gets its alerts. Another takes over when it ends.
+    pub async fn watch(
+        &self,
+        watch: Watch,
+        on_ready: &(dyn Fn(usize) + Sync),
+        on_alert: &(dyn Fn(&Alert) + Sync),
+        session: &Session,
+    ) -> Result<()> {
+        let endpoint = watch
+            .webhook
+            .as_ref()
+            .map(|url| Ok::<_, crate::Error>((Endpoint::parse(url.expose_secret())?, url)));
+        let webhook = match endpoint.transpose()? {
+            Some((endpoint, url)) => Some(Webhook::open(self.journal().await?, endpoint, url).await?),
+            None => None,
+        };
+        let agents = self.wired_agents().await?;
+        let (count, once) = (agents.len(), Once::new());
+        let say_ready = || once.call_once(|| on_ready(count));
+        let on_alert = |alert: &Alert| {
+            say_ready();
+            on_alert(alert);
+        };
+        let watcher = Watcher {
+            owner: self,
+            every: watch.every,
+            on_alert: &on_alert,
+            webhook: webhook.as_ref(),
+            session,
+        };
+        let (starting, mut started) = mpsc::channel(1);
+        let ready = async {
+            started.recv().await;
+            say_ready();
+        };
+        let watching =
+            async { tokio::join!(watcher.networks(agents, Some(starting)), watcher.post_alerts(), ready) };
+        session.cancel.run_until_cancelled(Box::pin(watching)).await;
+        Ok(())
+    }
+
+    async fn wired_agents(&self) -> Result<Vec<AgentRecord>> {
+        let agents = self.journal().await?.agents().await?;
+        Ok(agents.into_iter().filter(|agent| agent.tripwires.is_some()).collect())
+    }
+}
+
+impl Watcher<'_> {
+    /// Starts the loops of each network that has an agent with tripwires, now or later.
+    async fn networks(&self, mut agents: Vec<AgentRecord>, mut starting: Starting) {
+        let (mut known, mut running) = (BTreeSet::new(), FuturesUnordered::new());
+        loop {
+            for agent in &agents {
+                if known.insert(agent.network.clone()) {
+                    let here =
+                        agents.iter().filter(|other| other.network == agent.network).cloned().collect();
+                    running
+                        .push(Box::pin(Rounds::new(self, agent.network.clone()).run(here, starting.clone())));
+                }
+            }
+            starting = None;
+            let latest = async {
+                sleep(self.every).await;
+                patiently(self.owner.wired_agents()).await.unwrap_or_default()
+            };
+            let run = async {
+                while running.next().await.is_some() {}
+                std::future::pending().await
+            };
+            agents = tokio::select! { agents = latest => agents, agents = run => agents };
+        }
+    }
+
+    /// Waits until no other process does `what`. Where locks fail, doing it twice is the lesser harm.
+    async fn turn_to(&self, what: &str, mut on_wait: impl FnMut()) -> Option<Lock> {
+        loop {
+            match Lock::try_acquire(&self.owner.dir, what) {
+                Ok(None) => on_wait(),
+                taken => return taken.ok().flatten(),
+            }
+            sleep(self.every).await;
+        }
+    }
+}
+
+/// Nothing here panics while it holds a lock.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `None` if the journal fails, or takes too long.
+async fn patiently<T>(work: impl Future<Output = Result<T>>) -> Option<T> {
+    timeout(JOURNAL_PATIENCE, work).await.ok()?.ok()
+}

@@ -1,0 +1,84 @@
+//! A first payment to an address that the owner never named. One on the agent's own list is no news: the owner
+//! confirmed it on the device, and an agent that is set to freeze would be stopped by doing its job.
+
+use std::collections::BTreeSet;
+
+use aegis_policy::Recipients;
+use aegis_store::journal::{ActivityKind, ActivityRecord};
+use alloy::primitives::Address;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+/// That payees can't be read is said no more often than this.
+const BLIND_NEWS_EVERY: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Payees {
+    /// Earlier payments are dealt with.
+    since: Timestamp,
+    /// Those paid from then on that are dealt with too.
+    judged: BTreeSet<Address>,
+    pub(super) is_due: bool,
+    said_blind_at: Option<Timestamp>,
+}
+
+impl Payees {
+    pub(super) fn since(time: Timestamp) -> Self {
+        Self { since: time, judged: BTreeSet::new(), is_due: false, said_blind_at: None }
+    }
+
+    pub(super) fn wants_history(&self) -> Option<Timestamp> {
+        self.is_due.then_some(self.since)
+    }
+
+    /// Nothing up to `now` needs judging.
+    pub(super) fn skip_to(&mut self, now: Timestamp) {
+        (self.since, self.is_due) = (now, false);
+        self.judged.clear();
+    }
+
+    /// `rows` are oldest first. `paid_before` has those of their payees that were paid before them.
+    pub(super) fn read(
+        &mut self,
+        rows: &[ActivityRecord],
+        paid_before: &BTreeSet<Address>,
+        recipients: &Recipients,
+    ) -> Option<String> {
+        let (mut known, mut firsts) = (paid_before.clone(), Vec::new());
+        known.extend(recipients.listed());
+        for (payee, row) in payments(rows) {
+            if known.insert(payee) && row.at >= self.since && self.judged.insert(payee) {
+                firsts.push((payee, row));
+            }
+        }
+        let ((payee, row), others) = firsts.split_first()?;
+        let amount = row.amounts.first().map_or_else(|| "nothing".into(), ToString::to_string);
+        let more = match others.len() {
+            0 => String::new(),
+            1 => ", and 1 more new payee".into(),
+            more => format!(", and {more} more new payees"),
+        };
+        Some(format!("paid {amount} to {payee}, whom it had never paid{more}"))
+    }
+
+    /// `rows` were the whole history. More may yet come in the second of the last.
+    pub(super) fn advance(&mut self, rows: &[ActivityRecord]) {
+        self.since = payments(rows).last().map_or(self.since, |(_, row)| row.at.max(self.since));
+        self.judged =
+            payments(rows).filter(|(_, row)| row.at >= self.since).map(|(payee, _)| payee).collect();
+    }
+
+    /// The history has a gap. It is read again with the next payment.
+    pub(super) fn give_up(&mut self, now: Timestamp) -> Option<String> {
+        let is_news = self.said_blind_at.is_none_or(|at| now.duration_since(at) >= BLIND_NEWS_EVERY);
+        (std::mem::take(&mut self.is_due) && is_news).then(|| {
+            self.said_blind_at = Some(now);
+            "spent money, and its history can't be read to tell whether the payee is new".into()
+        })
+    }
+}
+
+pub(super) fn payments(rows: &[ActivityRecord]) -> impl Iterator<Item = (Address, &ActivityRecord)> {
+    let payments = rows.iter().filter(|row| row.kind == ActivityKind::Action && row.what == "pay");
+    payments.filter_map(|row| Some((row.party?, row)))
+}
