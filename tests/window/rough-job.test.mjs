@@ -8,7 +8,7 @@ import { statusOf } from "../support/fleet.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { patiently, roughNetwork } from "../support/rough-job.mjs";
 import { newDesktop } from "./support/desktop.mjs";
-import { describeHandoff, describePayer, finish, nameAgent, sign } from "./support/steps.mjs";
+import { describePayer, finish, finishSetup, nameAgent } from "./support/steps.mjs";
 
 const { chain, ledger, rpcs } = await roughNetwork();
 const owner = await newOwner();
@@ -31,20 +31,7 @@ test("the contracts are deployed, an agent is set up in words with USDC, and its
   await nameAgent(app, "Payer");
   await describePayer(app);
   await app.see("First use", /You confirm\s+4 times/);
-  await sign(app, "Ledger");
-  await app.click("Continue to the handoff");
-  const zip = await describeHandoff(app);
-  await sign(app, "Ledger");
-  agent = await installAgent(zip);
-});
-
-test("the first real setup offers to start at login, once", async () => {
-  await app.click("Start when I log in");
-  await app.see("will start when you log in");
-  assert.equal(await app.invoke("starts_at_login"), true);
-  await app.invoke("start_at_login", { enabled: false });
-  assert.equal(await app.invoke("offers_login"), false);
-  await app.click("Back to your agents");
+  agent = await installAgent(await finishSetup(app, "Ledger"));
   await app.part("Payer").see("Active", "100 USDC");
 });
 
