@@ -20,6 +20,20 @@ need_devices() {
   tests/devices/install
 }
 
+# The real ntfy server, where this computer can provide it. Without it the tests use a stand-in, and say so.
+need_ntfy() {
+  [[ -x $tools/ntfy/bin/ntfy ]] && return
+  # Another program has the same name, and a client-only build has no server.
+  if [[ $(ntfy serve --help 2>/dev/null) == *--listen-http* ]]; then
+    mkdir -p "$tools/ntfy/bin"
+    ln -sf "$(command -v ntfy)" "$tools/ntfy/bin/ntfy"
+  elif command -v micromamba >/dev/null; then
+    say "Installing ntfy"
+    micromamba create --yes --quiet --prefix "$tools/ntfy" --channel conda-forge ntfy=2.21 ||
+      say "ntfy couldn't be installed, so a stand-in will serve"
+  fi
+}
+
 need_window_driver() {
   need_packages webkit2gtk-driver xvfb xdotool dbus procps
   [[ -x $tools/bin/tauri-driver ]] ||

@@ -5,6 +5,7 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 
 import { installAgent } from "../support/agent.mjs";
+import { addChannel, BOT_TOKEN, hookStandIn, ntfyServer, telegramStandIn } from "../support/alerts.mjs";
 import { bareChain, eth, newAddress, sendEth } from "../support/chain.mjs";
 import { emulatedWallet } from "../support/devices.mjs";
 import { createArgs, hostedService } from "../support/hosted/service.mjs";
@@ -17,6 +18,7 @@ import { assertNoSecret, contentsUnder, CREDENTIAL, MANAGEMENT_KEY, secretsOf } 
 import { traced } from "../support/trace.mjs";
 
 const RUNTIME_KEY = "aegisrt_plantedRuntimeKey0123456789";
+const TOPIC = "plantedTopic0123456789";
 
 const ledger = await emulatedWallet("ledger");
 const owner = await newOwner({ ...ledger.env, AEGIS_OWNER_MANAGEMENT_KEY: MANAGEMENT_KEY, AEGIS_OWNER_RUNTIME_KEY: RUNTIME_KEY });
@@ -33,7 +35,8 @@ const chain = await bareChain(11155111);
 await chain.setBalance({ address: ledger.address, value: eth("10") });
 const [rpc, webhook] = [await rpcProxy(chain.rpcUrl), await rpcProxy(chain.rpcUrl)];
 const servers = [practice.server];
-const secrets = { RUNTIME_KEY };
+const [ntfy, telegram, chat] = [await ntfyServer(), await telegramStandIn(), await hookStandIn()];
+const secrets = { RUNTIME_KEY, TOPIC };
 
 /** Runs a command given as one line, and notes the secrets that exist by then. */
 async function ok(line, ...more) {
@@ -49,6 +52,16 @@ async function withUrl(line) {
   owner.transcript.push(stdout, stderr);
   assert.equal(status, 0, stderr);
 }
+
+test("alert channels, of which three repeat their credential in a refusal", async () => {
+  telegram.write(7, "hello");
+  await addChannel(owner, ["ntfy", "-", "--server", ntfy.url], TOPIC);
+  await addChannel(owner, ["telegram", "--api", telegram.url], BOT_TOKEN);
+  for (const kind of ["slack", "discord", "webhook"]) await addChannel(owner, [kind], `${chat.url}/${CREDENTIAL}`);
+  await ok("alerts test");
+  chat.answer = (response) => response.writeHead(403).end(`no such key: ${CREDENTIAL}`);
+  await owner.refused(["alerts", "test"]);
+});
 
 test("an agent's whole life, with a Ledger", async () => {
   const policy = payerPolicy({ limit: { asset: "native", maxPerTx: "0.1 ETH", maxDaily: "0.2 ETH", askFrom: "0.05 ETH" } });
@@ -75,6 +88,8 @@ test("an agent's whole life, with a Ledger", async () => {
     await watch.printed(new RegExp(`${amount} ETH`));
     await ok(`holds ${verb}`, (await ok("holds list")).holds[0].id);
   }
+  await watch.until("a refusal is listed", async () => (await ok("alerts list")).channels.some(({ problem }) => problem));
+  await ok("alerts remove slack");
   const guardian = newAddress();
   for (const line of [
     ...["status", "doctor a", "delete-handoff a", "activity --csv activity.csv", "spending a", "report a --out report.txt", "card --out card.html"],
@@ -137,7 +152,7 @@ test("no secret is in the output, a log, the database, an export or a program's 
   assert.ok(Object.keys(secrets).some((name) => name.includes("guardian")));
   const exports = ["activity.csv", "report.txt", "card.html", "labels.json", "support.json", "failing.json"];
   const stored = contentsUnder(owner.dataDir);
-  const [keepers, others] = [true, false].map((wanted) => stored.filter(([path]) => /\.key$|\/networks\.json$/.test(path) === wanted));
+  const [keepers, others] = [true, false].map((wanted) => stored.filter(([path]) => /\.key$|\/(networks|alerts\/channel-\w+)\.json$/.test(path) === wanted));
   assert.ok(others.some(([path]) => path.endsWith("journal.sqlite")));
   assertNoSecret(secrets, [
     ...others,
@@ -150,7 +165,7 @@ test("no secret is in the output, a log, the database, an export or a program's 
 });
 
 test("nothing was reached but the endpoints that were configured", async () => {
-  const configured = [rpc.url, chain.rpcUrl, webhook.url, service.url].map((url) => new URL(url).host);
+  const configured = [rpc.url, chain.rpcUrl, webhook.url, service.url, ntfy.url, telegram.url, chat.url].map((url) => new URL(url).host);
   assert.deepEqual(await trace.reached(), new Set([...configured, ledger.env.AEGIS_OWNER_LEDGER_EMULATOR]));
 });
 

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { unzipSync } from "fflate";
 
+import { BOT_TOKEN } from "./alerts.mjs";
 import { filesUnder, PASSPHRASE } from "./home.mjs";
 
 export const MANAGEMENT_KEY = "aegissa_onlyForTheseTests0123456789";
@@ -11,7 +12,7 @@ export const CREDENTIAL = "plantedCredential0123456789";
 
 /** The secrets that tests plant, and every key in an owner's key files, handoffs and session files. */
 export function secretsOf({ home }) {
-  const secrets = { PASSPHRASE, MANAGEMENT_KEY, CREDENTIAL };
+  const secrets = { PASSPHRASE, MANAGEMENT_KEY, CREDENTIAL, BOT_TOKEN };
   for (const path of filesUnder(home.dir).filter((path) => /\.(key|zip)$|session[^/]*\.json$/.test(path))) {
     const bytes = readFileSync(path);
     const entries = bytes.subarray(0, 2).equals(Buffer.from("PK")) ? Object.values(unzipSync(bytes)) : [bytes];

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::encode;
+use crate::folder::{DAMAGED, encode};
 use crate::{Alerts, Announcement, Result, token};
 
-pub(crate) const INBOX: &str = "inbox-";
+const INBOX: &str = "inbox-";
 /// Reached only while nothing delivers.
 const MOST_FILES: usize = 500;
 
@@ -26,6 +26,15 @@ impl Alerts {
     /// The trouble with these keys is over, so its return will be news.
     pub fn forget(&self, keys: &[String]) -> Result<bool> {
         self.leave(&Letter::Forget(keys.iter().map(|key| token::digest(key)).collect()))
+    }
+
+    /// Oldest first, each with its file's name. A damaged one is empty.
+    pub(crate) fn letters(&self) -> Vec<(String, Letter)> {
+        let read = |file: String| match self.load(&file) {
+            Ok(letter) => Some((file, letter)),
+            Err(error) => (error.code == DAMAGED).then(|| (file, Letter::Tell(Vec::new()))),
+        };
+        self.files(INBOX).unwrap_or_default().into_iter().filter_map(read).collect()
     }
 
     fn leave(&self, letter: &Letter) -> Result<bool> {

@@ -1,13 +1,26 @@
 //! Alerts on the owner's phone, and the button that stops every agent.
+//!
+//! It is given one [`Folder`] and a callback that freezes. It can reach no signer, journal or agent key.
 
 mod announcement;
+mod channel;
+mod courier;
 mod folder;
+mod hooks;
+mod http;
 mod inbox;
+mod message;
+mod ntfy;
+mod outbox;
+mod queue;
+mod telegram;
 mod token;
 
 use std::sync::Arc;
 
 pub use self::announcement::{Announcement, Subject};
+pub use self::channel::{Added, Destination, Kind, Listing, NewTopic};
+pub use self::courier::StopOutcome;
 pub use self::folder::Folder;
 
 /// A stable code, and a message that holds no topic, token or URL.
@@ -28,6 +41,12 @@ impl Error {
     }
 }
 
+impl From<aegis_chain::Error> for Error {
+    fn from(error: aegis_chain::Error) -> Self {
+        Self::new(error.code(), error.to_string())
+    }
+}
+
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The channels and the queue of one folder.
@@ -42,6 +61,6 @@ impl Alerts {
     }
 
     pub fn has_channels(&self) -> bool {
-        self.files("channel-").is_ok_and(|files| !files.is_empty())
+        self.files(channel::CHANNEL).is_ok_and(|files| !files.is_empty())
     }
 }

@@ -126,6 +126,7 @@ impl Context {
             Command::Chaingpt(command) => self.chaingpt(command).await,
             Command::Freeze(agents) => self.freeze(&agents.names).await,
             Command::Watch { webhook, every, notices } => self.watch(webhook, every, notices).await,
+            Command::Alerts(command) => self.alerts(command).await,
             Command::Renew { name, until } => Ok(self.give(vec![Order::Renew { agent: name, until }]).await),
             Command::TopUp(agents) => Ok(self.give(owner.top_up_orders(&agents.names).await?).await),
             Command::Lists(command) => self.lists(command).await,

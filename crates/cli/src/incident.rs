@@ -86,11 +86,23 @@ impl Context {
         // The line that says that it is ready comes first.
         let following = async {
             tokio::select! {
-                () = ready.notified(), if notices => self.owner.follow(watch.clone(), &on_notices, &self.session).await,
+                () = ready.notified() => if notices {
+                    self.owner.follow(watch.clone(), &on_notices, &self.session).await
+                } else {
+                    self.owner.follow_for_alerts(watch.every, &self.session).await
+                },
                 () = self.session.cancelled() => Ok(()),
             }
         };
-        tokio::try_join!(self.owner.watch(watch.clone(), &on_ready, &on_alert, &self.session), following)?;
+        let alerts = async {
+            self.owner.serve_alerts(&self.session).await;
+            Ok(())
+        };
+        tokio::try_join!(
+            self.owner.watch(watch.clone(), &on_ready, &on_alert, &self.session),
+            following,
+            alerts
+        )?;
         Ok(Report::silent())
     }
 

@@ -1,5 +1,6 @@
 //! `aegis-owner`: everything that the window does, for scripts and for an incident over SSH.
 
+mod alerts;
 mod args;
 mod care;
 mod commands;

@@ -36,6 +36,8 @@ fn the_windows_types_are_current() {
     let declarations = declarations!(
         ActivityFilter,
         ActivityPage,
+        AddedChannel,
+        NewChannel,
         AgentView,
         Diagnosis,
         ExportFormat,

@@ -1,5 +1,6 @@
 //! The command line's grammar. Its names are an interface.
 
+mod alerts;
 mod elsewhere;
 mod flags;
 mod groups;
@@ -10,7 +11,7 @@ use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, Wallet
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
-pub(crate) use self::{elsewhere::*, flags::*, groups::*};
+pub(crate) use self::{alerts::*, elsewhere::*, flags::*, groups::*};
 
 const EXAMPLES: &str = "\
 Try it with play money:
@@ -194,6 +195,9 @@ pub(crate) enum Command {
         #[arg(long)]
         notices: bool,
     },
+    /// Send alerts to your phone or a chat, while the app or `watch` runs
+    #[command(subcommand)]
+    Alerts(Alerts),
     /// Choose what happens when an agent behaves as a thief would
     Tripwires {
         /// The agent's name

@@ -2,6 +2,7 @@
 
 mod activity;
 mod agent;
+mod alerts;
 mod care;
 mod elsewhere;
 mod incident;
@@ -14,7 +15,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::{activity::*, agent::*, care::*, elsewhere::*, incident::*, network::*, order::*};
+pub use self::{activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*};
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct Money {

@@ -46,6 +46,12 @@ text: string, party: Party | null, amounts: Array<Quantity>, transaction: string
  */
 link: string | null, };
 
+export type AddedChannel = { channel: ChannelView, 
+/**
+ * Only for a topic that the app has just made. It is never given out again.
+ */
+subscription: Subscription | null, };
+
 export type Addition = { name: string, kind: AgentKind, 
 /**
  * With a handoff, blank is whichever network has its account.
@@ -175,6 +181,20 @@ export type Change = { label: string, before: string, after: string,
  * Whether the agent could then do something that it can't now. In doubt, it is.
  */
 looser: boolean, };
+
+export type ChannelView = { name: string, 
+/**
+ * As in [`NewChannel`]. `None` if its file can't be read.
+ */
+kind: string | null, 
+/**
+ * A host, or whose Telegram chat it is.
+ */
+place: string, hasButton: boolean, 
+/**
+ * Alerts that the service hasn't taken yet.
+ */
+waiting: number, sentAt: string | null, problem: string | null, };
 
 export type Check = { name: string, ok: boolean, detail: string, };
 
@@ -472,6 +492,8 @@ unsupported: string | null,
  * Why they can't use the bundler route here.
  */
 bundlerUnsupported: string | null, };
+
+export type NewChannel = { "kind": "ntfy", server: string | null, topic: string | null, } | { "kind": "telegram", api: string | null, token: string, } | { "kind": "slack", url: string, } | { "kind": "discord", url: string, } | { "kind": "webhook", url: string, };
 
 export type OldKey = { address: string, gas: Money, 
 /**
@@ -848,6 +870,16 @@ export type StoppedAgent = { name: string, account: string,
  * True only if the chain says so.
  */
 stopped: boolean, };
+
+export type Subscription = { topic: string, 
+/**
+ * Subscribes, in ntfy's Android app.
+ */
+link: string, 
+/**
+ * The link's QR code, row by row. True is dark.
+ */
+code: Array<Array<boolean>>, };
 
 export type Symptom = { 
 /**
