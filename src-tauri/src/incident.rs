@@ -127,7 +127,7 @@ pub(crate) async fn watch(app: AppHandle) {
     // The first look erases the gaps.
     tell_of_gaps(&shell).await;
     let waits = follow_waits(|wait| shell.news.publish(News::Waiting(wait.map(String::from))));
-    tokio::join!(watching, attend(&app, &session), waits);
+    tokio::join!(watching, attend(&app, &session), waits, crate::alerts::serve(&shell, &session));
 }
 
 /// Passes on what wants the owner's attention.

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod agents;
+mod alerts;
 mod care;
 mod closing;
 mod commands;
@@ -143,6 +144,10 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
         .manage(login::env_for_restart())
         .on_menu_event(tray::on_choice)
         .invoke_handler(tauri::generate_handler![
+            alerts::alert_channels,
+            alerts::add_alert_channel,
+            alerts::test_alert_channel,
+            alerts::remove_alert_channel,
             commands::start_practice,
             commands::uses_practice,
             commands::networks,

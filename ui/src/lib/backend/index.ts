@@ -64,6 +64,11 @@ export const backend = {
   usesPractice: () => invoke<boolean>("uses_practice"),
   startPractice: ({ channel }: Session) => invoke<null>("start_practice", { channel }),
 
+  alertChannels: () => invoke<T.ChannelView[]>("alert_channels"),
+  addAlertChannel: (to: T.NewChannel) => invoke<T.AddedChannel>("add_alert_channel", { to }),
+  testAlertChannel: (name: string) => invoke<null>("test_alert_channel", { name }),
+  removeAlertChannel: (name: string) => invoke<null>("remove_alert_channel", { name }),
+
   networks: () => invoke<T.NetworkView[]>("networks"),
   addNetwork: (settings: T.NetworkSettings) => invoke<T.NetworkView>("add_network", { settings }),
   setNetwork: (settings: T.NetworkSettings) => invoke<T.NetworkView>("set_network", { settings }),

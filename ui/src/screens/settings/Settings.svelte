@@ -12,6 +12,7 @@
   import AddressBook from "./AddressBook.svelte";
   import GatewaySwitch from "./GatewaySwitch.svelte";
   import ListEditor from "./ListEditor.svelte";
+  import PhoneAlerts from "./PhoneAlerts.svelte";
   import RestoreRow from "./RestoreRow.svelte";
   import VersionRow from "./VersionRow.svelte";
 
@@ -61,6 +62,7 @@
       <GatewaySwitch />
       <StopCardRow />
     </div>
+    <PhoneAlerts />
     <div class="card rows">
       <Row title="Recover agents" text="Finds a wallet’s agents on the chain, as after a lost computer.">
         <button type="button" class="compact" onclick={onrecover}>Recover…</button>
