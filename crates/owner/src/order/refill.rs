@@ -12,6 +12,7 @@ use super::price::gas_reserve;
 use super::relay::rival_did_it;
 use crate::Owner;
 use crate::error::{Error, Result, refuse};
+use crate::guardian::Guardian;
 use crate::link::{Link, round_up};
 
 /// A refill brings the guardian to this many times its reserve, so that the next is far off.
@@ -19,14 +20,14 @@ const RESERVES_PER_REFILL: u64 = 4;
 
 impl Owner {
     /// Adds a plain transfer to the guardian, if it would otherwise run low: before its first step, or straight
-    /// after the account that it is to guard. A stop asks for one only if it can't go without.
+    /// after the step that names it. A stop asks for one only if it can't go without.
     pub(super) async fn add_refill(
         &self,
         link: &Link,
         intents: &mut Vec<Intent>,
         is_stop: bool,
     ) -> Result<()> {
-        let Some(place) = place_of_refill(link, intents)? else { return Ok(()) };
+        let Some(place) = place_of_refill(link, intents, || self.guardian(&link.network))? else { return Ok(()) };
         let guardian = self.guardian_on(link).await?;
         let (fees, balance, reserve) = tokio::try_join!(
             guardian_fees(link, guardian.address(), intents, true, |_| true),
@@ -122,14 +123,19 @@ fn coin_to(to: Address, amount: U256) -> Act {
     Act::Send { asset: Address::ZERO, to, amount }
 }
 
-fn place_of_refill(link: &Link, intents: &[Intent]) -> Result<Option<usize>> {
+fn place_of_refill(link: &Link, intents: &[Intent], guardian: impl Fn() -> Result<Guardian>) -> Result<Option<usize>> {
     if intents.iter().any(Intent::is_guardians) {
         return Ok(intents
             .iter()
             .position(|it| !matches!(it, Intent::Statement { .. } | Intent::Operation(_))));
     }
     for (position, intent) in intents.iter().enumerate() {
-        if let Some(Act::Create { guardian: Some(_), .. }) = intent.act(link)? {
+        let named = match intent.act(link)? {
+            Some(Act::Create { guardian, .. }) => guardian,
+            Some(Act::SetGuardians(guardians)) => guardians.last().copied(),
+            _ => None,
+        };
+        if named.is_some() && named == Some(guardian()?.address()) {
             return Ok(Some(position + 1));
         }
     }
