@@ -51,7 +51,7 @@ pub(crate) async fn stop_with_owner(
     channel: Channel<Event>,
 ) -> Result<OtherStop, Error> {
     // An order may be holding the device. What it has signed stays in the journal.
-    shell.sessions.cancel_all();
+    shell.sessions.free_the_device();
     let owner = shell.owner().await?;
     shell.sessions.run(channel, |session| async move { owner.stop_with_owner(&agent, &session).await }).await
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{
-    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianView, Progress, Question, Recap, Session,
-    Stop, TripwireSettings, Watch, WatchState, follow_waits,
+    AgentNotice, Alert, Answer, Dialogue, Error, Freeze, GuardianReport, Progress, Question, Recap, Session,
+    Stop, StopPart, TripwireSettings, Watch, WatchState, follow_waits,
 };
 use async_trait::async_trait;
 use tauri::ipc::Channel;
@@ -27,9 +27,26 @@ pub(crate) async fn freeze(
     shell: State<'_, Shell>,
     agents: Vec<String>,
     channel: Channel<Event>,
+    parts: Channel<StopPart>,
 ) -> Result<Freeze, Error> {
     let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.freeze(&agents, &session).await }).await
+    // The whole result follows, if the web view is still there.
+    let on_part = move |part| drop(parts.send(part));
+    let freeze = |session| async move { owner.freeze_each(&agents, &on_part, &session).await };
+    shell.sessions.run_stop(channel, freeze).await
+}
+
+#[tauri::command]
+pub(crate) async fn stop_with_wallet(
+    shell: State<'_, Shell>,
+    network: String,
+    owner: String,
+    channel: Channel<Event>,
+) -> Result<Stop, Error> {
+    shell.sessions.free_the_device();
+    let core = shell.owner().await?;
+    let stop = |session| async move { core.stop_with_wallet(&network, &owner, &session).await };
+    shell.sessions.run(channel, stop).await
 }
 
 #[tauri::command]
@@ -39,8 +56,7 @@ pub(crate) async fn freeze_with_wallet(
     owner: String,
     channel: Channel<Event>,
 ) -> Result<Stop, Error> {
-    // An order may be holding the device. What it has signed stays in the journal.
-    shell.sessions.cancel_all();
+    shell.sessions.free_the_device();
     let core = shell.owner().await?;
     let freeze = |session| async move { core.freeze_with_wallet(&network, &owner, &session).await };
     shell.sessions.run(channel, freeze).await
@@ -50,8 +66,8 @@ pub(crate) async fn freeze_with_wallet(
 pub(crate) async fn guardians(
     shell: State<'_, Shell>,
     network: Option<String>,
-) -> Result<Vec<GuardianView>, Error> {
-    shell.owner().await?.guardians(network.as_deref()).await
+) -> Result<Vec<GuardianReport>, Error> {
+    shell.owner().await?.guardian_reports(network.as_deref()).await
 }
 
 #[tauri::command]

@@ -204,6 +204,7 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
             destinations::session_destination,
             incident::freeze,
             incident::freeze_with_wallet,
+            incident::stop_with_wallet,
             incident::guardians,
             incident::named_guardians,
             incident::replace_guardian,

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentView, Draft, Error, NetworkView, OpenOrder};
+use aegis_owner_core::{AgentView, Draft, Error, NetworkView, OpenOrder, StandingStop};
 use serde::Serialize;
 use tauri::State;
 use tauri::async_runtime::{JoinHandle, spawn};
@@ -11,9 +11,11 @@ use crate::sessions::lock;
 use crate::{Core, Shell};
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Overview {
     agents: Vec<AgentView>,
     orders: Vec<OpenOrder>,
+    standing_stops: Vec<StandingStop>,
     draft: Option<Draft>,
     networks: Vec<NetworkView>,
 }
@@ -51,5 +53,5 @@ async fn read(core: &Core) -> Result<Overview, Error> {
     let owner = core.owner().await?;
     let (agents, orders, draft, networks) =
         tokio::try_join!(owner.agents(), owner.open_orders(), owner.draft(), owner.networks())?;
-    Ok(Overview { agents, orders, draft, networks })
+    Ok(Overview { agents, orders, standing_stops: owner.standing_stops().await, draft, networks })
 }

@@ -91,6 +91,7 @@ impl Dialogue for WindowDialogue {
 struct Running {
     session: Session,
     dialogue: Arc<WindowDialogue>,
+    is_guardians_stop: bool,
 }
 
 impl Running {
@@ -110,10 +111,34 @@ impl Sessions {
         channel: Channel<Event>,
         operation: impl FnOnce(Session) -> F,
     ) -> F::Output {
+        self.run_as(false, channel, operation).await
+    }
+
+    /// As [`Self::run`], for a stop that uses no device.
+    pub(crate) async fn run_stop<F: Future>(
+        &self,
+        channel: Channel<Event>,
+        operation: impl FnOnce(Session) -> F,
+    ) -> F::Output {
+        self.run_as(true, channel, operation).await
+    }
+
+    /// Cancels whatever may be holding it. What an order has signed stays in the journal.
+    pub(crate) fn free_the_device(&self) {
+        lock(&self.0).values().filter(|running| !running.is_guardians_stop).for_each(Running::cancel);
+    }
+
+    async fn run_as<F: Future>(
+        &self,
+        is_guardians_stop: bool,
+        channel: Channel<Event>,
+        operation: impl FnOnce(Session) -> F,
+    ) -> F::Output {
         let id = channel.id();
         let dialogue = Arc::new(WindowDialogue::new(channel));
         let session = Session::new(dialogue.clone());
-        lock(&self.0).insert(id, Running { session: session.clone(), dialogue: dialogue.clone() });
+        lock(&self.0)
+            .insert(id, Running { session: session.clone(), dialogue: dialogue.clone(), is_guardians_stop });
         let mut work = Box::pin(operation(session.clone()));
         let result = tokio::select! {
             result = &mut work => result,

@@ -6,6 +6,7 @@ import { bareChain, eth, HOUR, usdc } from "../support/chain.mjs";
 import { emulatedWallet } from "../support/devices.mjs";
 import { statusOf } from "../support/fleet.mjs";
 import { newOwner, payerPolicy } from "../support/owner.mjs";
+import { rpcProxy } from "../support/proxy.mjs";
 import { roughProxy } from "../support/rough.mjs";
 
 const owner = await newOwner();
@@ -43,6 +44,27 @@ test("a limit on every method, smaller than one batch, is waited out too", async
   rpc.switches = { throttle: { burst: 3, everySeconds: 0.3, as: 429 } };
   assert.equal((await owner.status("payer")).state, "active");
   assert.ok(rpc.calls.some((call) => call.refused));
+});
+
+test("a stop gets through a limit on every method that lets no two calls go together", async () => {
+  rpc.switches = { throttle: { burst: 1, everySeconds: 0.2, as: 429 } };
+  const { transactions, stops } = await owner.ok(["freeze", "payer"]);
+  assert.deepEqual([transactions.length, stops[0].agents[0].stopped], [1, true]);
+});
+
+test("a transfer whose reply is lost, and whose receipt comes late, isn't called replaced", async () => {
+  const lossy = await rpcProxy(chain.rpcUrl);
+  await use(lossy);
+  let [sends, looks] = [0, 0];
+  lossy.on.eth_sendRawTransaction = async (_, forward) => {
+    if (++sends > 1) return { error: { code: -32000, message: "nonce too low" } };
+    await forward();
+    throw new Error("lost on the way back");
+  };
+  lossy.on.eth_getTransactionReceipt = lossy.on.eth_getTransactionByHash = () => (++looks < 8 ? { result: null } : undefined);
+  const before = await chain.balanceOf(account, tokens.USDC);
+  await owner.ok(["fund", "payer", "6 USDC"]);
+  assert.equal(await chain.balanceOf(account, tokens.USDC), before + usdc("6"));
 });
 
 test("with the calls used up, a stop doesn't wait for one", async () => {

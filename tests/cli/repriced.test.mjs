@@ -41,7 +41,7 @@ test("a stop that no transaction can hold goes in parts, and leaves out no agent
   };
   const before = await statusOf(chain, accounts[0]);
   const { stops } = await owner.ok(["freeze", "--all"]);
-  assert.deepEqual([stops[0].agents.filter(({ stopped }) => stopped).length, await chain.nonceOf(guardian)], [501, 3]);
+  assert.deepEqual([stops[0].agents.filter(({ stopped }) => stopped).length, await chain.nonceOf(guardian)], [501, 4]);
   assert.equal((await statusOf(chain, elsewhere)).frozen, true);
   assert.equal((await statusOf(chain, accounts[0])).version, before.version + 1);
 });

@@ -23,7 +23,7 @@ test("the wizard says what the RPCs can't do", async () => {
   await app.click("Connect Ledger");
   await app.click("Sepolia");
   await app.see("Sepolia via", "You are the first to use this network");
-  await app.click(/\d+ limits to know of/.exec(await app.text())[0]);
+  await app.click(/\d+ shortcomings/.exec(await app.text())[0]);
   await app.see("doesn't offer web3_sha3");
 });
 

@@ -46,12 +46,12 @@
 
 <header class={["row", { practice }]}>
   <img src={logo} alt="" width="26" height="26" />
-  <strong class="grow">Aegis Owner</strong>
+  <strong>Aegis Owner</strong>
+  <RpcWait />
   {#if practice}<Badge tone="practice" icon="flask" text="Practice · no real money" />{/if}
   <StopButton />
 </header>
 <Alerts />
-<RpcWait />
 
 <main>
   {#key screen}

@@ -3,6 +3,7 @@
 use alloy::primitives::{Address, LogData, U256};
 use alloy::sol_types::SolEventInterface;
 
+pub(crate) use self::abi::Account::Frozen;
 use self::abi::Account::{self, AccountEvents};
 pub use self::abi::Operation;
 pub(crate) use self::abi::usageOfCall;

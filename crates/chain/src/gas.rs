@@ -6,7 +6,7 @@ use alloy::primitives::{Bytes, U64, hex};
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::{Error, Rpc};
+use crate::{Error, Refusal, Rpc};
 
 /// EIP-7825. Under EIP-8037 a transaction may have more, but only for the state that it creates.
 pub(crate) const MAX_TRANSACTION_GAS: u64 = 1 << 24;
@@ -29,8 +29,10 @@ impl Rpc {
         let sample = json!({ "data": Bytes::from(SAMPLE) });
         let gas = match self.request::<_, U64>("eth_estimateGas", (sample,)).await {
             Ok(gas) => gas.to(),
-            // Some chains let few create contracts.
-            Err(Error::Refused { .. } | Error::Reverted { .. } | Error::Unsupported { .. }) => 0,
+            // Some chains let few create contracts. It may also be a passing fault, so it isn't remembered.
+            Err(error) if Refusal::of(&error).is_some() || matches!(error, Error::Reverted { .. }) => {
+                return Ok(1);
+            }
             Err(error) => return Err(error),
         };
         let dearness = dearness_of(gas);

@@ -22,7 +22,7 @@ const WORDS: [(Refusal, &[&str]); 5] = [
     (Refusal::Known, &["already known", "alreadyknown", "already imported", "known transaction"]),
     (Refusal::NonceUsed, &["nonce too low", "oldnonce", "nonce has already been used"]),
     (Refusal::Underpriced, &["underpriced"]),
-    (Refusal::CannotPay, &["insufficient funds"]),
+    (Refusal::CannotPay, &["insufficient funds", "upfront cost exceeds"]),
     (
         Refusal::NotItsTurn,
         &[

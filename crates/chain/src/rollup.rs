@@ -1,4 +1,4 @@
-//! What an OP Stack chain charges outside the gas limit.
+//! Rollups, and what an OP Stack chain charges outside the gas limit.
 
 use alloy::consensus::{SignableTransaction, TxEip1559};
 use alloy::primitives::{Address, U256, address};
@@ -7,6 +7,7 @@ use crate::abi::GasPriceOracle::{getL1FeeCall, getL1FeeUpperBoundCall, getOperat
 use crate::{Error, Rpc};
 
 const ORACLE: Address = address!("0x420000000000000000000000000000000000000F");
+const ARB_SYS: Address = address!("0x0000000000000000000000000000000000000064");
 const SIZE_STEP: usize = 256;
 
 impl Rpc {
@@ -31,11 +32,31 @@ impl Rpc {
     }
 
     pub(crate) async fn is_op_stack(&self) -> Result<bool, Error> {
-        if let Some(known) = self.measures(|_| ()).is_op_stack {
+        Ok(self.stack().await? == Stack::Op)
+    }
+
+    /// Whether the chain is built on the OP Stack or on Arbitrum's.
+    pub async fn is_rollup(&self) -> Result<bool, Error> {
+        Ok(self.stack().await? != Stack::Other)
+    }
+
+    async fn stack(&self) -> Result<Stack, Error> {
+        if let Some(known) = self.measures(|_| ()).stack {
             return Ok(known);
         }
-        let found = self.has_code(ORACLE).await?;
-        self.measures(|measures| measures.is_op_stack = Some(found));
-        Ok(found)
+        let stack = match tokio::try_join!(self.has_code(ORACLE), self.has_code(ARB_SYS))? {
+            (true, _) => Stack::Op,
+            (_, true) => Stack::Arbitrum,
+            _ => Stack::Other,
+        };
+        self.measures(|measures| measures.stack = Some(stack));
+        Ok(stack)
     }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Stack {
+    Op,
+    Arbitrum,
+    Other,
 }

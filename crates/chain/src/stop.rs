@@ -3,20 +3,25 @@
 
 use std::time::Duration;
 
-use alloy::eips::BlockId;
-use alloy::primitives::{Address, U256};
-use alloy::sol_types::SolInterface;
+use alloy::eips::{BlockId, BlockNumberOrTag};
+use alloy::primitives::{Address, B256, U256};
+use alloy::sol_types::{SolEvent, SolInterface};
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::abi::Hub::HubErrors;
+use crate::event::Frozen;
 use crate::gas::MAX_TRANSACTION_GAS;
-use crate::{Call, Error, Event, Fees, Receipt, Rpc};
+use crate::transaction::Head;
+use crate::urgent::insist;
+use crate::{Call, Error, Fees, Receipt, Rpc};
 
 /// How much longer than the other answers an estimate may take.
 const ESTIMATE_GRACE: Duration = Duration::from_secs(1);
 
 /// All that a stop needs to know before it is signed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Footing {
     /// The sender's first nonce that isn't mined. Whatever waits with it gets replaced.
@@ -24,7 +29,8 @@ pub struct Footing {
     pub balance: U256,
     pub fees: Fees,
     pub block: u64,
-    pub prospect: Prospect,
+    /// One for each stop that was asked about.
+    pub prospects: Vec<Prospect>,
 }
 
 /// What the hub would do with a stop.
@@ -45,39 +51,74 @@ pub enum Prospect {
 impl Footing {
     /// The most gas that a stop can be given.
     pub const MAX_GAS: u64 = MAX_TRANSACTION_GAS;
+
+    pub fn new(nonce: u64, balance: U256, fees: Fees, block: u64, prospects: Vec<Prospect>) -> Self {
+        Self { nonce, balance, fees, block, prospects }
+    }
+
+    /// Whether nothing in it says no.
+    pub fn is_promising(&self) -> bool {
+        let says_no = |it: &Prospect| matches!(it, Prospect::NoAccounts | Prospect::NotGuardian);
+        !self.balance.is_zero() && !self.prospects.iter().any(says_no)
+    }
 }
 
 impl Rpc {
-    /// From every RPC, in one round trip: the first that is `plausible`, or else the newest. Without `stop`,
-    /// its prospect is unknown. With `not_before`, it takes a second round trip, and no earlier block will do.
+    /// From every RPC, in one round trip: the first that is promising, or else the newest. With `not_before`, it
+    /// takes a second round trip, and no earlier block will do.
     pub async fn footing(
         &self,
         sender: Address,
-        stop: Option<&Call>,
+        stops: &[Call],
         not_before: Option<u64>,
-        plausible: impl Fn(&Footing) -> bool,
     ) -> Result<Footing, Error> {
         let ask = |node: Self| async move {
             let at = match not_before {
-                Some(least) => BlockId::number(node.block_number().await?.max(least)),
+                Some(least) => BlockId::number(insist(|| node.block_number()).await?.max(least)),
                 None => BlockId::latest(),
             };
+            // Each is asked for again by itself, since a tight limit never lets all four through together.
             let facts = async {
-                tokio::try_join!(node.nonce(sender, at), node.balance(sender, at), node.fees_at_head())
+                let (nonce, balance, head, tip) = tokio::try_join!(
+                    insist(|| node.nonce(sender, at)),
+                    insist(|| node.balance(sender, at)),
+                    insist(|| node.head()),
+                    insist(|| node.tip()),
+                )?;
+                Ok::<_, Error>((nonce, balance, (head.fees(tip)?, head.number())))
             };
-            let estimate = async {
-                let Some(stop) = stop else { return Prospect::Unknown };
-                prospect(node.estimate(sender, stop, at, Default::default()).await)
+            let estimates = join_all(
+                stops.iter().map(|stop| node.estimate(sender, stop, at, Default::default()).map(prospect)),
+            );
+            let unknown = |_| vec![Prospect::Unknown; stops.len()];
+            tokio::pin!(facts, estimates);
+            let ((nonce, balance, (fees, block)), prospects) = tokio::select! {
+                prospects = &mut estimates => (facts.await?, prospects),
+                facts = &mut facts => (facts?, timeout(ESTIMATE_GRACE, estimates).await.unwrap_or_else(unknown)),
             };
-            tokio::pin!(facts, estimate);
-            let ((nonce, balance, (fees, block)), prospect) = tokio::select! {
-                prospect = &mut estimate => (facts.await?, prospect),
-                facts = &mut facts => (facts?, timeout(ESTIMATE_GRACE, estimate).await.unwrap_or(Prospect::Unknown)),
-            };
-            Ok(Footing { nonce, balance, fees, block, prospect })
+            Ok(Footing { nonce, balance, fees, block, prospects })
         };
-        let answers = self.urgent().gather(ask, &plausible).await?.into_iter();
-        answers.max_by_key(|it| (plausible(it), it.block)).ok_or(Error::Nonsense("a read of the guardian"))
+        // Once a stop is out, there is time to hear which node is newest.
+        let settles = |footing: &Footing| !stops.is_empty() && footing.is_promising();
+        let answers = self.urgent().gather(ask, settles).await?.into_iter();
+        answers
+            .max_by_key(|it| (it.is_promising(), it.block))
+            .ok_or(Error::Nonsense("a read of the guardian"))
+    }
+
+    /// Any node's receipt will do: one that lags only has none yet.
+    pub async fn receipt_anywhere(&self, hash: B256) -> Option<Receipt> {
+        let ask = |node: Self| async move { insist(|| node.receipt(hash)).await };
+        self.urgent().gather(ask, Option::is_some).await.ok()?.into_iter().flatten().next()
+    }
+
+    /// `None` if no RPC says at once.
+    pub async fn final_block(&self) -> Option<u64> {
+        let head = self
+            .hasty()
+            .request::<_, Head>("eth_getBlockByNumber", (BlockNumberOrTag::Finalized, false))
+            .await;
+        head.ok().map(|head| head.number())
     }
 }
 
@@ -105,9 +146,10 @@ fn prospect(estimate: Result<u64, Error>) -> Prospect {
 }
 
 impl Receipt {
-    /// The accounts that say they were frozen.
-    pub fn frozen(&self) -> impl Iterator<Item = Address> {
-        let says_so = |log: &&alloy::primitives::Log| matches!(Event::decode(log), Some(Event::Frozen));
-        self.logs.iter().filter(says_so).map(|log| log.address)
+    /// The accounts that say they were frozen, and the version that each has since.
+    pub fn frozen(&self) -> impl Iterator<Item = (Address, u64)> {
+        self.logs
+            .iter()
+            .filter_map(|log| Some((log.address, Frozen::decode_log_data(log).ok()?.version.to())))
     }
 }

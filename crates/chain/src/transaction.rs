@@ -62,12 +62,19 @@ pub struct Priced {
 pub struct Receipt {
     status: U64,
     block_number: U64,
+    #[serde(default)]
+    block_hash: Option<B256>,
     pub(crate) logs: Vec<Log>,
 }
 
 impl Receipt {
     pub fn block(&self) -> u64 {
         self.block_number.to()
+    }
+
+    /// Zero while the block is still being built.
+    pub fn block_hash(&self) -> B256 {
+        self.block_hash.unwrap_or_default()
     }
 
     pub fn succeeded(&self) -> bool {
@@ -93,6 +100,13 @@ pub(crate) struct Head {
 }
 
 impl Head {
+    pub(crate) fn fees(&self, tip: U128) -> Result<Fees, Error> {
+        let base = self.base_fee_per_gas.ok_or_else(|| {
+            Error::Unsuitable("This network has no EIP-1559 fees, and the app sends no other kind.".into())
+        })?;
+        Ok(Fees { base: base.to(), tip: tip.to() })
+    }
+
     pub(crate) fn number(&self) -> u64 {
         self.number.to()
     }
@@ -144,12 +158,12 @@ impl Rpc {
 
     /// With the number of the block that they are from.
     pub(crate) async fn fees_at_head(&self) -> Result<(Fees, u64), Error> {
-        let (head, tip) =
-            tokio::try_join!(self.head(), self.request::<_, U128>("eth_maxPriorityFeePerGas", NO_PARAMS))?;
-        let base = head.base_fee_per_gas.ok_or_else(|| {
-            Error::Unsuitable("This network has no EIP-1559 fees, and the app sends no other kind.".into())
-        })?;
-        Ok((Fees { base: base.to(), tip: tip.to() }, head.number()))
+        let (head, tip) = tokio::try_join!(self.head(), self.tip())?;
+        Ok((head.fees(tip)?, head.number()))
+    }
+
+    pub(crate) async fn tip(&self) -> Result<U128, Error> {
+        self.request("eth_maxPriorityFeePerGas", NO_PARAMS).await
     }
 
     /// The nonce after everything that the node has from `sender`, mined or not.
@@ -230,6 +244,13 @@ impl Rpc {
     pub async fn knows(&self, hash: B256) -> Result<bool, Error> {
         let found: Option<serde_json::Value> = self.request("eth_getTransactionByHash", (hash,)).await?;
         Ok(found.is_some())
+    }
+
+    /// Whether nothing shows any of these transactions: no RPC that answers, and not our own landmarks.
+    pub async fn has_none_of(&self, hashes: &[B256]) -> bool {
+        let ask = |node: Self| async move { try_join_all(hashes.iter().map(|&hash| node.knows(hash))).await };
+        let answers = self.gather(ask, |known| known.contains(&true)).await;
+        !self.saw_mined(hashes) && answers.is_ok_and(|answers| !answers.concat().contains(&true))
     }
 
     pub async fn receipt(&self, hash: B256) -> Result<Option<Receipt>, Error> {

@@ -1,17 +1,38 @@
 //! A stop's requests: to every RPC at once, so that a slow, throttled or wrong one costs no time.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use alloy::eips::BlockId;
-use alloy::primitives::{Address, B256, Bytes, U256};
+use alloy::primitives::{Address, Bytes, U256};
 use alloy::sol_types::SolCall;
+use futures_util::FutureExt;
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::abi::Hub;
 use crate::{Call, Contracts, Error, Fees, Rpc};
 
 const GRACE: Duration = Duration::from_millis(500);
+/// Outlasts a limit that is counted by the minute.
+const PATIENCE_WHEN_THROTTLED: Duration = Duration::from_secs(75);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// Asking faster would keep a rate limit from lifting.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
+/// Asks an urgent question again for as long as it is throttled.
+pub(crate) async fn insist<T, F: Future<Output = Result<T, Error>>>(ask: impl Fn() -> F) -> Result<T, Error> {
+    let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
+    loop {
+        match ask().await {
+            Err(Error::Throttled { .. }) if start.elapsed() < PATIENCE_WHEN_THROTTLED => sleep(pause).await,
+            answer => return answer,
+        }
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
+}
 
 /// A sender's standing with the hub.
 #[derive(Clone, Debug)]
@@ -57,9 +78,17 @@ impl Rpc {
 
     /// Returns once one node has taken it, while the others go on receiving it. Otherwise, every refusal.
     pub async fn broadcast_everywhere(&self, signed: &Bytes) -> Result<(), Vec<Error>> {
+        let taken = Arc::new(AtomicBool::new(false));
         let send = |node: Self| {
-            let signed = signed.clone();
-            tokio::spawn(async move { node.request::<_, B256>("eth_sendRawTransaction", (signed,)).await })
+            let (signed, taken) = (signed.clone(), taken.clone());
+            tokio::spawn(async move {
+                // A throttled node is pressed only for as long as no other has it.
+                let send = || {
+                    node.broadcast(&signed)
+                        .map(|sent| sent.or_else(|it| if taken.load(Relaxed) { Ok(()) } else { Err(it) }))
+                };
+                insist(send).await.inspect(|()| taken.store(true, Relaxed))
+            })
         };
         let (mut sends, mut refusals): (FuturesUnordered<_>, _) =
             (self.urgent().each_node().map(send).collect(), Vec::new());
@@ -73,7 +102,7 @@ impl Rpc {
             // One node that hangs must not hold up the answer to another's refusal.
             deadline.get_or_insert(Instant::now() + 4 * GRACE);
             match sent {
-                Ok(Ok(_)) => return Ok(()),
+                Ok(Ok(())) => return Ok(()),
                 Ok(Err(error)) => refusals.push(error),
                 Err(_) => {}
             }

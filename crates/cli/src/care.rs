@@ -119,7 +119,10 @@ impl Context {
         let url = self.owner.start_gateway(port).await?;
         Report::new(json!({ "url": url }), format!("The gateway listens at {url}. Ctrl-C stops it."))
             .print(self.json);
-        self.session.cancelled().await;
+        tokio::select! {
+            () = self.keep_stops() => {}
+            () = self.session.cancelled() => {}
+        }
         Ok(Report::silent())
     }
 }

@@ -94,6 +94,7 @@ impl Context {
             }
             Command::Setup(setup) => self.setup(*setup).await,
             Command::Status { name } => {
+                self.tend_stops().await;
                 let agents = async {
                     match name {
                         Some(name) => owner.agent_status(&name).await,
@@ -101,10 +102,12 @@ impl Context {
                     }
                 };
                 let (agents, unfinished, guardians) =
-                    tokio::try_join!(agents, owner.open_orders(), owner.guardians(None))?;
+                    tokio::try_join!(agents, owner.open_orders(), owner.guardian_reports(None))?;
+                let standing = owner.standing_stops().await;
                 Ok(Report::new(
-                    json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians }),
-                    text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians),
+                    json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians, "standingStops": standing }),
+                    text::standing_stops(&standing)
+                        + &text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians),
                 ))
             }
             Command::Fund { name, amounts, mut funding } => {
@@ -144,7 +147,7 @@ impl Context {
                     None => (network, address.unwrap_or_default()),
                 };
                 let agents = owner.recover(&network, &address).await?;
-                let guardians = owner.guardians(Some(&network)).await?;
+                let guardians = owner.guardian_reports(Some(&network)).await?;
                 Ok(Report::new(
                     json!({ "agents": agents, "guardians": guardians }),
                     text::status(&agents, &owner.watch_states().await?, &[], &guardians),
@@ -266,7 +269,7 @@ impl Context {
     async fn guardian(&self, command: Guardian) -> Result<Report> {
         let order = match command {
             Guardian::Status { network } => {
-                let guardians = self.owner.guardians(network.as_deref()).await?;
+                let guardians = self.owner.guardian_reports(network.as_deref()).await?;
                 return Ok(Report::new(json!({ "guardians": guardians }), text::guardians(&guardians)));
             }
             Guardian::Replace => {

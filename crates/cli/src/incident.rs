@@ -2,65 +2,17 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{AgentNotice, Alert, Error, Freeze, SecretString, Stop, Watch};
+use aegis_owner_core::{AgentNotice, Alert, Error, SecretString, Watch};
 use serde_json::json;
 
 use crate::args::{Labels, OutputFile, TripwireChoices};
 use crate::commands::Context;
-use crate::report::{Report, Status};
+use crate::report::Report;
 use crate::{terminal, text};
 
 type Result<T> = std::result::Result<T, Error>;
 
 impl Context {
-    /// Asks nothing. Where the guardian can't, it goes straight on to the wallet.
-    pub(crate) async fn freeze(&self, names: &[String]) -> Result<Report> {
-        let Freeze { mut stops, mut others } = self.owner.freeze(names, &self.session).await?;
-        for stop in stops.iter_mut().filter(|stop| stop.needs_wallet) {
-            let why = stop.problem.clone().map(|problem| problem.message).unwrap_or_default();
-            terminal::say(&format!("{}: {why} Turning to your wallet.", stop.network_label));
-            match self.owner.freeze_with_wallet(&stop.network, &stop.owner, &self.session).await {
-                Ok(by_wallet) => *stop = by_wallet,
-                Err(error) => stop.problem = Some(Error::new(&error.code, format!("{why} {error}"))),
-            }
-        }
-        for other in others.iter_mut().filter(|other| other.needs_owner) {
-            terminal::say(&format!("{} can't be frozen, only revoked for good. That needs you.", other.name));
-            match self.owner.stop_with_owner(&other.name, &self.session).await {
-                Ok(with_owner) => *other = with_owner,
-                Err(error) => other.problem = Some(error),
-            }
-        }
-
-        let own = stops.iter().map(|stop| (&stop.transactions, stop.confirmations));
-        let sent: Vec<_> = own.chain(others.iter().map(|it| (&it.transactions, it.confirmations))).collect();
-        let own = stops.iter().flat_map(|stop| &stop.agents).map(|agent| (&agent.name, agent.stopped));
-        let running = own
-            .chain(others.iter().map(|other| (&other.name, other.stopped)))
-            .filter(|(_, stopped)| !stopped);
-        let json = json!({
-            "stops": stops,
-            "others": others,
-            "stillRunning": running.map(|(name, _)| name).collect::<Vec<_>>(),
-            "transactions": sent.iter().flat_map(|(hashes, _)| *hashes).collect::<Vec<_>>(),
-            "confirmations": sent.iter().map(|(_, confirmations)| confirmations).sum::<usize>(),
-        });
-        let mut report = Report::new(json, text::stops(&stops, &others));
-        let own =
-            stops.iter().filter_map(|stop| stop.problem.as_ref().map(|it| (it, still_running(stop, it))));
-        let others = others.iter().filter_map(|other| {
-            other.problem.as_ref().map(|it| (it, format!("{} may still be running. {it}", other.name)))
-        });
-        let (problems, messages): (Vec<_>, Vec<_>) = own.chain(others).unzip();
-        if let Some(first) = problems.iter().find(|problem| problem.code != "unconfirmed") {
-            return Ok(report.failing(&Error::new(&first.code, messages.join("\n"))));
-        }
-        if !problems.is_empty() {
-            report.status = Status::Unconfirmed;
-        }
-        Ok(report)
-    }
-
     pub(crate) async fn watch(
         &self,
         webhook: Option<SecretString>,
@@ -167,11 +119,4 @@ impl Context {
 
 pub(crate) fn saved(file: &OutputFile) -> Report {
     Report::new(json!({ "path": file.out.to_string_lossy() }), format!("Saved {}.", file.out.display()))
-}
-
-fn still_running(stop: &Stop, problem: &Error) -> String {
-    let way_out = stop.hub.as_ref().map(|hub| {
-        format!(" From any wallet app, a transfer of 0 from {} to {hub} freezes them.", stop.owner)
-    });
-    format!("Agents on {} may still be running. {problem}{}", stop.network_label, way_out.unwrap_or_default())
 }

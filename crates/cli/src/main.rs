@@ -8,6 +8,7 @@ mod elsewhere;
 mod incident;
 mod orders;
 mod report;
+mod stop;
 mod terminal;
 mod text;
 

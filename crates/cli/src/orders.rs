@@ -18,6 +18,10 @@ impl Context {
             let plan = async || self.owner.plan(order.clone(), self.signing, &self.session).await;
             results.push(self.carry_out(Some(&order), plan).await);
         }
+        // The order may have given the guardian what it lacked.
+        if !self.owner.standing_stops().await.is_empty() {
+            self.tend_stops().await;
+        }
         summed(results)
     }
 

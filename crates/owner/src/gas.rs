@@ -24,12 +24,14 @@ pub(crate) fn operation_gas(route: Route) -> u64 {
 pub(crate) struct Prices {
     fees: Fees,
     dearness: u64,
+    pub(crate) is_rollup: bool,
 }
 
 impl Link {
     pub(crate) async fn prices(&self) -> Result<Prices> {
-        let (fees, dearness) = tokio::try_join!(self.rpc.fees(), self.rpc.dearness())?;
-        Ok(Prices { fees, dearness })
+        let (fees, dearness, is_rollup) =
+            tokio::try_join!(self.rpc.fees(), self.rpc.dearness(), self.rpc.is_rollup())?;
+        Ok(Prices { fees, dearness, is_rollup })
     }
 
     pub(crate) async fn cost_of(&self, gas: u64) -> Result<U256> {
@@ -42,11 +44,22 @@ impl Prices {
         U256::from(self.fees.max_per_gas().max(1)) * U256::from(gas) * U256::from(self.dearness)
     }
 
-    /// What `gas` may cost, as a round figure. On a rollup most of a fee isn't gas, hence the floor.
-    pub(crate) fn round_cost(self, gas: u64, coin: &Asset) -> U256 {
-        let floor = U256::from(10).saturating_pow(U256::from(coin.decimals.saturating_sub(4)));
-        round_up(self.cost(gas), 1).max(floor)
+    /// With no room for the fee to rise. Never zero.
+    pub(crate) fn present_cost(self, gas: u64) -> U256 {
+        U256::from(self.fees.base.saturating_add(self.fees.tip).max(1))
+            * U256::from(gas)
+            * U256::from(self.dearness)
     }
+
+    /// What `gas` may cost, as a round figure.
+    pub(crate) fn round_cost(self, gas: u64, coin: &Asset) -> U256 {
+        round_up(self.cost(gas), 1).max(least_worth_sending(coin))
+    }
+}
+
+/// On a rollup most of a fee isn't gas, so no gas money is less than this.
+pub(crate) fn least_worth_sending(coin: &Asset) -> U256 {
+    U256::from(10).saturating_pow(U256::from(coin.decimals.saturating_sub(4)))
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -6,10 +6,11 @@
 use std::path::PathBuf;
 
 use aegis_chain::Network;
+use aegis_stop::{Bid, GuardianKey, least_gas};
 use aegis_store::private_file::{self, FileError, Replace};
 use alloy::consensus::{SignableTransaction, TxEip1559, TxEnvelope};
 use alloy::eips::Encodable2718;
-use alloy::primitives::{Address, U256, hex};
+use alloy::primitives::{Address, Bytes, U256, hex};
 use alloy::signers::SignerSync;
 use alloy::signers::local::PrivateKeySigner;
 use futures_util::future::join_all;
@@ -17,23 +18,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, refuse};
 use crate::gas::Prices;
-use crate::link::Link;
-use crate::{GuardianView, Owner};
+use crate::link::{Link, round_up};
+use crate::{GuardianReport, GuardianView, Owner};
 
 const MAX_FILE_BYTES: u64 = 1024;
 /// A stop outbids everyone, perhaps several times over.
 const STOP_FEE_MARGIN: u64 = 4;
+/// A rollup's fee is tiny as a rule, and rises this many times over in a rush.
+const ROLLUP_SPIKE: u64 = 100;
 /// A few ordinary orders.
 const RELAY_GAS: u64 = 1_000_000;
 
-/// The least gas that a freeze is given, whatever a node estimates: one that is behind may miss an agent.
-pub(crate) fn stop_gas(agents: u64) -> u64 {
-    agents.saturating_mul(20_000).saturating_add(80_000)
-}
-
 /// What the guardian should hold between orders: enough to stop every agent there, and to relay a little.
 fn reserve(agents: usize, prices: Prices, link: &Link) -> U256 {
-    prices.round_cost(STOP_FEE_MARGIN * stop_gas(agents as u64 + 1) + RELAY_GAS, &link.catalog().native)
+    let stop = least_gas(agents as u64 + 1);
+    let usual = prices.round_cost(STOP_FEE_MARGIN * stop + RELAY_GAS, &link.catalog().native);
+    let in_a_spike =
+        if prices.is_rollup { stop_cost(stop, prices) * U256::from(ROLLUP_SPIKE) } else { U256::ZERO };
+    usual.max(round_up(in_a_spike, 1))
+}
+
+/// What the guardian must hold to pay the present fee. A stop leaves a tenth of it for a rollup's other fees.
+fn stop_cost(gas: u64, prices: Prices) -> U256 {
+    (prices.present_cost(gas) * U256::from(10)).div_ceil(U256::from(9))
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +71,7 @@ impl Guardian {
         self.sign_unrecorded(transaction)
     }
 
-    pub(crate) fn record(&self, transaction: &TxEip1559) -> Result<()> {
+    fn record(&self, transaction: &TxEip1559) -> Result<()> {
         if self.last_signed().is_some_and(|last| last.nonce > transaction.nonce) {
             return Ok(());
         }
@@ -77,16 +84,7 @@ impl Guardian {
         Ok(private_file::write(&self.last_signed_file, &serde_json::to_vec(&last)?, Replace::Yes)?)
     }
 
-    /// The fee cap and tip of a transaction of ours that may be waiting with this nonce.
-    pub(crate) fn waiting_bid(&self, nonce: u64) -> Option<(u128, u128)> {
-        self.last_signed().filter(|last| last.nonce == nonce).map(|last| (last.max_fee, last.tip))
-    }
-
-    pub(crate) fn last_nonce(&self) -> Option<u64> {
-        self.last_signed().map(|last| last.nonce)
-    }
-
-    pub(crate) fn sign_unrecorded(&self, transaction: TxEip1559) -> Result<Vec<u8>> {
+    fn sign_unrecorded(&self, transaction: TxEip1559) -> Result<Vec<u8>> {
         let signature = self.key.sign_hash_sync(&transaction.signature_hash());
         let signature =
             signature.map_err(|_| Error::new("damaged_data", "The guardian's key can't sign."))?;
@@ -134,9 +132,33 @@ impl Guardian {
     }
 }
 
+impl GuardianKey for Guardian {
+    fn address(&self) -> Address {
+        self.key.address()
+    }
+
+    fn sign(&self, transaction: TxEip1559) -> Result<Bytes, String> {
+        self.sign_unrecorded(transaction).map(Bytes::from).map_err(|error| error.message)
+    }
+
+    fn record(&self, transaction: &TxEip1559) {
+        // The stop is out already. Without the record, it will look like a thief's.
+        let _ = Self::record(self, transaction);
+    }
+
+    fn last_signed(&self) -> Option<(u64, Bid)> {
+        Self::last_signed(self).map(|last| (last.nonce, Bid::new(last.max_fee, last.tip)))
+    }
+}
+
 impl Owner {
     /// One for each network that has agents, or for the one named.
     pub async fn guardians(&self, network: Option<&str>) -> Result<Vec<GuardianView>> {
+        Ok(self.guardian_reports(network).await?.into_iter().map(|report| report.guardian).collect())
+    }
+
+    /// As [`Self::guardians`], with how far each one's gas goes.
+    pub async fn guardian_reports(&self, network: Option<&str>) -> Result<Vec<GuardianReport>> {
         let mut names = match network {
             Some(name) => vec![name.to_owned()],
             None => self.journal().await?.agents().await?.into_iter().map(|agent| agent.network).collect(),
@@ -202,8 +224,8 @@ impl Owner {
         Ok(self.dir.subfolder("guardian")?.join(if practice { "practice.key" } else { "guardian.key" }))
     }
 
-    async fn guardian_view(&self, name: &str) -> Result<GuardianView> {
-        let network = self.network(name)?;
+    async fn guardian_view(&self, name: &str) -> Result<GuardianReport> {
+        let (network, mut covers) = (self.network(name)?, None);
         let mut view = GuardianView {
             network: network.name().into(),
             network_label: network.label.clone(),
@@ -221,7 +243,9 @@ impl Owner {
             let (link, balance) = (&look.link, look.guardian_balance);
             let mut agents = self.journal().await?.agents().await?;
             agents.retain(|agent| agent.network == view.network);
-            let reserve = reserve(agents.len(), look.backdrop.prices.clone()?, link);
+            let prices = look.backdrop.prices.clone()?;
+            let reserve = reserve(agents.len(), prices, link);
+            covers = Some((balance / stop_cost(least_gas(agents.len() as u64), prices)).saturating_to());
             if !network.practice {
                 let has_code = look.keys_with_code.contains(&guardian.address());
                 view.suspicion = guardian.suspicion_from(has_code, look.backdrop.guardian_nonce.clone()?);
@@ -235,6 +259,9 @@ impl Owner {
             Ok(())
         }
         .await;
-        Ok(GuardianView { problem: read.err().map(|error| error.message), ..view })
+        Ok(GuardianReport {
+            guardian: GuardianView { problem: read.err().map(|error| error.message), ..view },
+            covers,
+        })
     }
 }

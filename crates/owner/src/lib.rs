@@ -70,6 +70,8 @@ pub struct Owner {
     vault: OnceCell<Vault>,
     looks: Arc<look::Looks>,
     opened_at: jiff::Timestamp,
+    stops: aegis_stop::Notebook,
+    hindrances: incident::Hindrances,
     /// The plan behind the latest review.
     reviewed: Mutex<Option<Reviewed>>,
     sign_ins: Mutex<elsewhere::SignIns>,
@@ -82,8 +84,11 @@ pub struct Owner {
 impl Owner {
     /// Without a folder, uses this user's usual one.
     pub async fn open(data_dir: Option<PathBuf>) -> Result<Self> {
+        let dir = DataDir::open(data_dir)?;
         Ok(Self {
-            dir: DataDir::open(data_dir)?,
+            stops: aegis_stop::Notebook::new(dir.clone()),
+            hindrances: incident::Hindrances::default(),
+            dir,
             journal: OnceCell::new(),
             vault: OnceCell::new(),
             looks: Arc::default(),

@@ -59,7 +59,7 @@ fn the_windows_types_are_current() {
         FieldCheck,
         FormCheck,
         FundingAdvice,
-        GuardianView,
+        GuardianReport,
         HoldView,
         WalletAccount,
         NetworkReport,
@@ -72,6 +72,8 @@ fn the_windows_types_are_current() {
         Progress,
         Question,
         Review,
+        StandingStop,
+        StopPart,
         WalletChoice
     );
     let generated = format!(

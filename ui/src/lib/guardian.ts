@@ -1,8 +1,8 @@
-import type { GuardianView } from "./backend";
+import type { GuardianReport } from "./backend";
 import { brief } from "./words";
 
 /** The worst thing that is wrong with a guardian, and what that means for a stop. */
-export function guardianTrouble(guardian: GuardianView): { title: string; text: string } | undefined {
+export function guardianTrouble(guardian: GuardianReport): { title: string; text: string } | undefined {
   const { suspicion, problem, canFreeze, balance, low, reserve } = guardian;
   const needsWallet = "Until then, Stop all needs your wallet.";
   if (suspicion) {

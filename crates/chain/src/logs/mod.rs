@@ -111,11 +111,15 @@ impl LogPager {
     ) -> Result<LogPage, Error> {
         let mut sources: Vec<_> = self.sources.iter_mut().filter(|source| source.is(host)).collect();
         sources.sort_by_cached_key(|source| Reverse(Width::of(&source.node, |width| width.rank())));
+        // No RPC is waited for while another would answer at once.
         let mut errors = Vec::new();
-        for source in sources {
-            match source.page(filter, blocks.clone(), end).await {
-                Ok(page) => return Ok(page),
-                Err(error) => errors.push(error),
+        for hasty in [true, false].into_iter().skip(usize::from(sources.len() < 2)) {
+            errors.clear();
+            for source in &mut sources {
+                match source.page_in_manner(filter, blocks.clone(), end, hasty).await {
+                    Ok(page) => return Ok(page),
+                    Err(error) => errors.push(error),
+                }
             }
         }
         // That one RPC serves no logs matters least when another would have.
@@ -153,11 +157,27 @@ impl Source {
         blocks: RangeInclusive<u64>,
         end: End,
     ) -> Result<LogPage, Error> {
+        self.page_in_manner(filter, blocks, end, false).await
+    }
+
+    async fn page_in_manner(
+        &mut self,
+        filter: &Filter,
+        blocks: RangeInclusive<u64>,
+        end: End,
+        hasty: bool,
+    ) -> Result<LogPage, Error> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let page = self.negotiate(filter, blocks, end).await;
-        self.failure = page.as_ref().err().filter(|error| !matches!(error, Error::Pruned { .. })).cloned();
+        let node = if hasty { self.node.hasty() } else { self.node.clone() };
+        let page = self.negotiate(&node, filter, blocks, end).await;
+        let may_pass = |error: &&Error| match error {
+            Error::Throttled { .. } | Error::Behind { .. } => hasty,
+            Error::Refused { .. } => hasty && !error.refuses_logs(),
+            _ => matches!(error, Error::Pruned { .. }),
+        };
+        self.failure = page.as_ref().err().filter(|error| !may_pass(error)).cloned();
         if let Some(failure) = &self.failure {
             Width::of(&self.node, |width| width.failed(failure.refuses_logs()));
         }
@@ -167,6 +187,7 @@ impl Source {
     /// Asks for less until it is given.
     async fn negotiate(
         &mut self,
+        node: &Rpc,
         filter: &Filter,
         blocks: RangeInclusive<u64>,
         end: End,
@@ -181,7 +202,7 @@ impl Source {
                 // Halving finds where its history starts.
                 asked = end.take((asked.end() - pruned).div_ceil(2), &blocks);
             }
-            let error = match self.ask(filter, &asked).await {
+            let error = match self.ask(node, filter, &asked).await {
                 Ok(logs) => {
                     Width::of(&self.node, |width| width.served(count(&asked)));
                     return Ok(LogPage { host: self.node.host(), blocks: asked, logs });
@@ -191,7 +212,7 @@ impl Source {
             // One block tells an RPC that has nothing to give from one that was asked for too much.
             let is_unclear = matches!(error, Error::Pruned { .. } | Error::Refused { .. });
             if is_unclear && !serves && asked != edge {
-                self.ask(filter, &edge).await?;
+                self.ask(node, filter, &edge).await?;
                 serves = true;
             }
             let narrowed = match &error {
@@ -208,9 +229,14 @@ impl Source {
         }
     }
 
-    async fn ask(&mut self, filter: &Filter, blocks: &RangeInclusive<u64>) -> Result<Vec<Log>, Error> {
+    async fn ask(
+        &mut self,
+        node: &Rpc,
+        filter: &Filter,
+        blocks: &RangeInclusive<u64>,
+    ) -> Result<Vec<Log>, Error> {
         let filter = filter.clone().from_block(*blocks.start()).to_block(*blocks.end());
-        let answer = self.node.request::<_, Vec<Log>>(METHOD, (filter,)).await;
+        let answer = node.request::<_, Vec<Log>>(METHOD, (filter,)).await;
         if let Err(Error::Pruned { .. }) = answer {
             self.pruned_through = self.pruned_through.max(Some(*blocks.start()));
         }

@@ -68,7 +68,7 @@ impl Source {
     }
 
     async fn has(&mut self, filter: &Filter, block: u64) -> Result<bool, Error> {
-        match self.ask(filter, &(block..=block)).await {
+        match self.ask(&self.node.clone(), filter, &(block..=block)).await {
             Err(error) if error.refuses_logs() || matches!(error, Error::Pruned { .. }) => return Ok(false),
             logs => logs?,
         };

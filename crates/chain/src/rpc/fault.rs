@@ -10,7 +10,7 @@ use crate::{Endpoint, Error, abi};
 /// EIP-4444.
 const PRUNED: i64 = 4444;
 const THROTTLED: i64 = -32016;
-const NO_SUCH_METHOD: [i64; 2] = [-32601, -32004];
+const NO_SUCH_METHOD: i64 = -32601;
 /// proxyd's "no backend is healthy", which is how Base's RPC refuses logs.
 const NO_BACKEND: i64 = -32011;
 
@@ -120,9 +120,10 @@ impl Envelope<'_> {
         } else if for_logs && says(&WIDE_WORDS) {
             // Some use their rate limit's code for this.
             Error::TooWide { host, message }
-        } else if refusal.code == THROTTLED || refusal.is_retry_err() {
+        } else if refusal.code == THROTTLED || (refusal.is_retry_err() && !words.contains("gas limit")) {
+            // Besu uses the code of a rate limit for a gas limit that is too high.
             Error::Throttled { host }
-        } else if NO_SUCH_METHOD.contains(&refusal.code)
+        } else if refusal.code == NO_SUCH_METHOD
             || (for_logs && refusal.code == NO_BACKEND)
             || (words.contains("method") && says(&LACKING_WORDS))
         {
@@ -167,6 +168,14 @@ mod tests {
             (logs, 503, -32011, "no backend is currently healthy to serve traffic", "Unsupported None"),
             (call, 503, -32011, "no backend is currently healthy to serve traffic", "Refused AskAgain"),
             ("web3_sha3", 403, -32601, "rpc method is not whitelisted", "Unsupported None"),
+            (
+                "eth_sendRawTransaction",
+                200,
+                -32005,
+                "Transaction gas limit exceeds block gas limit",
+                "Refused None",
+            ),
+            ("eth_sendRawTransaction", 200, -32004, "Upfront cost exceeds account balance", "Refused None"),
             (call, 200, -32014, "maximum 10 calls in 1 batch", "Refused AskAlone"),
             (call, 200, 3, "execution reverted: over rate limit", "Reverted None"),
             ("eth_sendRawTransaction", 200, -32000, "nonce too low", "Refused None"),

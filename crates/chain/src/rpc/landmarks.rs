@@ -60,6 +60,24 @@ impl Rpc {
         self.add_landmarks(Landmarks(BTreeMap::from([(sender, landmark)])));
     }
 
+    /// How many of `sender`'s transactions were last seen mined. Zero if none was, of late.
+    pub fn known_count(&self, sender: Address) -> u64 {
+        lock(&self.landmarks).0.get(&sender).map_or(0, |landmark| landmark.nonce.saturating_add(1))
+    }
+
+    /// The transaction of ours that was seen mined with this nonce, if it is `sender`'s latest.
+    pub fn mined_with(&self, sender: Address, nonce: u64) -> Option<B256> {
+        lock(&self.landmarks)
+            .0
+            .get(&sender)
+            .filter(|landmark| landmark.nonce == nonce)
+            .map(|landmark| landmark.hash)
+    }
+
+    pub(crate) fn saw_mined(&self, hashes: &[B256]) -> bool {
+        lock(&self.landmarks).0.values().any(|landmark| hashes.contains(&landmark.hash))
+    }
+
     /// The block that "latest" must have reached.
     pub fn floor(&self) -> Option<u64> {
         let known = lock(&self.landmarks);

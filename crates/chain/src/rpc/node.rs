@@ -16,6 +16,7 @@ use super::pace::Pace;
 use super::question::Question;
 use super::wire::{Reply, Wire};
 use super::{NO_PARAMS, lock};
+use crate::rollup::Stack;
 use crate::{Endpoint, Error};
 
 pub(super) const CHAIN_ID: &str = "eth_chainId";
@@ -32,6 +33,7 @@ const KEPT_FOR_A_STOP: Duration = Duration::from_secs(3);
 pub(super) struct Node {
     pub(super) endpoint: Endpoint,
     wire: Wire,
+    last_proof: tokio::sync::Mutex<Option<(Instant, Option<Reply>)>>,
     standing: Mutex<Standing>,
 }
 
@@ -54,7 +56,7 @@ struct Standing {
 pub(crate) struct Measures {
     /// The chain's time, less this computer's.
     pub(crate) skew: SignedDuration,
-    pub(crate) is_op_stack: Option<bool>,
+    pub(crate) stack: Option<Stack>,
     pub(crate) dearness: Option<(u64, Instant)>,
 }
 
@@ -65,7 +67,12 @@ fn is_recent(event: Option<Instant>, within: Duration) -> bool {
 impl Node {
     pub(super) fn shared(endpoint: &Endpoint) -> Arc<Self> {
         static NODES: LazyLock<Mutex<HashMap<Url, Arc<Node>>>> = LazyLock::new(Mutex::default);
-        let new = || Self { endpoint: endpoint.clone(), wire: Wire::default(), standing: Mutex::default() };
+        let new = || Self {
+            endpoint: endpoint.clone(),
+            wire: Wire::default(),
+            last_proof: Default::default(),
+            standing: Mutex::default(),
+        };
         lock(&NODES).entry(endpoint.expose().clone()).or_insert_with(|| Arc::new(new())).clone()
     }
 
@@ -114,11 +121,10 @@ impl Node {
         };
         // An RPC may refuse a whole batch for one call too many, so a stop and a throttled call travel alone.
         let together = self.takes_batches() && !slowed && !urgent;
-        let mut replies = match Question::new::<U64>(CHAIN_ID, NO_PARAMS) {
-            Ok(proof) if !known && questions.iter().any(|it| it.method != CHAIN_ID) => {
-                self.send_with_proof(chain_id, &proof, questions, together, slowed && !urgent).await
-            }
-            _ => self.send(questions, together).await,
+        let mut replies = if known || questions.iter().all(|it| it.method == CHAIN_ID) {
+            self.send(questions, together).await
+        } else {
+            self.send_with_proof(chain_id, questions, together, slowed).await
         };
         for (question, reply) in questions.iter().zip(&mut replies) {
             if let Some(error) = reply.as_ref().ok().and_then(|answer| self.flaw(question, answer)) {
@@ -132,27 +138,49 @@ impl Node {
     /// The proof goes with the questions, to save a round trip, unless they would take its turn.
     async fn send_with_proof(
         &self,
-        expected: u64,
-        proof: &Question,
+        chain_id: u64,
         questions: &[&Question],
         together: bool,
-        proof_first: bool,
+        slowed: bool,
     ) -> Vec<Reply> {
-        let along = if proof_first { &[] } else { questions };
-        let mut replies = self.send(&[&[proof], along].concat(), together).await.into_iter();
-        let nonsense = || Fault::from(Error::Nonsense(CHAIN_ID));
-        let found = replies.next().unwrap_or_else(|| Err(nonsense()));
-        match found.and_then(|id| Ok(serde_json::from_str::<U64>(id.get()).map_err(|_| nonsense())?.to())) {
-            Ok(found) if found == expected => {
-                lock(&self.standing).chain_id = Some((found, Instant::now()));
-                if proof_first { self.send(questions, together).await } else { replies.collect() }
+        let void = |fault| vec![Err(fault); questions.len()];
+        let proof = match Question::new::<U64>(CHAIN_ID, NO_PARAMS) {
+            Ok(proof) => proof,
+            Err(error) => return void(error.into()),
+        };
+        let (proven, replies) = if slowed {
+            if let Err(fault) = self.prove(chain_id, &proof).await {
+                return void(fault);
             }
-            Ok(found) => {
-                let wrong = Error::WrongChain { host: self.endpoint.to_string(), expected, found };
-                vec![Err(wrong.into()); questions.len()]
-            }
-            Err(fault) => vec![Err(fault); questions.len()],
+            (Ok(()), self.send(questions, together).await)
+        } else if together {
+            let mut replies = self.send(&[&[&proof], questions].concat(), together).await.into_iter();
+            (self.accept_proof(chain_id, replies.next()), replies.collect())
+        } else {
+            tokio::join!(self.prove(chain_id, &proof), self.send(questions, together))
+        };
+        proven.map_or_else(void, |()| replies)
+    }
+
+    /// One request serves all who wait for it.
+    async fn prove(&self, chain_id: u64, proof: &Question) -> Result<(), Fault> {
+        let asked = Instant::now();
+        let mut last = self.last_proof.lock().await;
+        if last.as_ref().is_none_or(|(answered, _)| *answered < asked) {
+            let reply = self.wire.post(&self.endpoint, &[proof]).await.pop();
+            *last = Some((Instant::now(), reply));
         }
+        self.accept_proof(chain_id, last.as_ref().and_then(|(_, reply)| reply.clone()))
+    }
+
+    fn accept_proof(&self, expected: u64, reply: Option<Reply>) -> Result<(), Fault> {
+        let found = reply.transpose()?.and_then(|id| serde_json::from_str::<U64>(id.get()).ok());
+        let found = found.ok_or(Error::Nonsense(CHAIN_ID))?.to();
+        if found != expected {
+            return Err(Error::WrongChain { host: self.endpoint.to_string(), expected, found }.into());
+        }
+        lock(&self.standing).chain_id = Some((found, Instant::now()));
+        Ok(())
     }
 
     async fn send(&self, questions: &[&Question], together: bool) -> Vec<Reply> {

@@ -110,10 +110,25 @@ impl Rpc {
         parcel.delivery.get_or_init(deliver).await.as_ref().map_err(Error::clone)
     }
 
-    async fn deliver(&self, Contents { mut questions, reads }: Contents) -> Result<Delivery, Error> {
-        let reads_latest =
-            questions.iter().any(Question::reads_latest) || reads.iter().any(|(_, block)| block.is_latest());
+    async fn deliver(&self, contents: Contents) -> Result<Delivery, Error> {
+        let reads_latest = contents.questions.iter().any(Question::reads_latest)
+            || contents.reads.iter().any(|(_, block)| block.is_latest());
         let pin = if reads_latest { self.pin().await? } else { None };
+        let delivery = self.deliver_at(contents.clone(), pin).await?;
+        let errors = delivery.answers.iter().filter_map(|it| it.as_ref().err());
+        let mut errors = errors.chain(delivery.results.iter().filter_map(|it| it.as_ref().err()));
+        // A fast chain's node can drop a block's state while a read of it waits out a rate limit.
+        if pin.is_some() && errors.any(|error| matches!(error, Error::Pruned { .. })) {
+            return self.deliver_at(contents, self.pin().await?).await;
+        }
+        Ok(delivery)
+    }
+
+    async fn deliver_at(
+        &self,
+        Contents { mut questions, reads }: Contents,
+        pin: Option<u64>,
+    ) -> Result<Delivery, Error> {
         if let Some(block) = pin {
             questions.iter_mut().for_each(|question| question.pin(block));
         }

@@ -14,6 +14,8 @@ use crate::Error;
 /// Outlasts a limit that is counted by the minute.
 const USUAL_PATIENCE: Duration = Duration::from_secs(75);
 const PATIENCE_WITH_LAG: Duration = Duration::from_secs(30);
+/// After that, an RPC that was passed over is better than waiting.
+const PATIENCE_WITH_THE_BEST: Duration = Duration::from_secs(3);
 const TRIES_WHEN_LOST: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -124,7 +126,7 @@ impl Rpc {
         }
     }
 
-    /// The RPCs that may yet answer. Those that have failed of late come in only when no other is left.
+    /// The RPCs that may yet answer. Those that have failed of late come in only when the others keep it waiting.
     fn candidates(&self, case: &Case<'_>, start: Instant) -> Vec<usize> {
         let has_hope = |index: &usize| match case.setback(*index) {
             _ if case.answer.is_some() => false,
@@ -146,7 +148,7 @@ impl Rpc {
         let is_worth_waiting_for = |index: &usize| {
             is_sound(index) && case.setback(*index).is_none_or(|it| it.fault.cure != Cure::CatchUp)
         };
-        if hopes.iter().any(is_worth_waiting_for) {
+        if start.elapsed() < PATIENCE_WITH_THE_BEST && hopes.iter().any(is_worth_waiting_for) {
             hopes.into_iter().filter(is_sound).collect()
         } else {
             hopes

@@ -1,7 +1,7 @@
 //! Agents as text.
 
 use aegis_owner_core::{
-    AgentState, AgentView, GasMoney, GuardianView, Holding, Money, OpenOrder, TripwireSettings, WatchState,
+    AgentState, AgentView, GasMoney, GuardianReport, Holding, Money, OpenOrder, TripwireSettings, WatchState,
 };
 
 use super::{guardians, tripwires};
@@ -10,7 +10,7 @@ pub(crate) fn status(
     agents: &[AgentView],
     watched: &[WatchState],
     unfinished: &[OpenOrder],
-    all_guardians: &[GuardianView],
+    all_guardians: &[GuardianReport],
 ) -> String {
     let wires =
         |name: &str| watched.iter().find(|it| it.agent == name).map(|it| it.tripwires).unwrap_or_default();

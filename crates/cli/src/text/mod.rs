@@ -6,8 +6,9 @@ mod care;
 mod elsewhere;
 
 use aegis_owner_core::{
-    GuardianView, Line, NetworkReport, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
-    StepReview, StepState, Stop, TripwireSettings, VerifiedHandoff, WalletAccount, WalletView, Warning,
+    GuardianReport, Line, NetworkReport, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
+    StandingStop, StepReview, StepState, Stop, TripwireSettings, VerifiedHandoff, WalletAccount, WalletView,
+    Warning,
 };
 
 pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*};
@@ -142,14 +143,18 @@ pub(crate) fn wallet_accounts(accounts: &[WalletAccount]) -> String {
     accounts.iter().map(describe).chain(["Choose one with --path.".into()]).collect::<Vec<_>>().join("\n")
 }
 
-pub(crate) fn guardians(guardians: &[GuardianView]) -> String {
+pub(crate) fn guardians(guardians: &[GuardianReport]) -> String {
     if guardians.is_empty() {
         return "No network has agents yet. Name one with --network.".into();
     }
-    let describe = |guardian: &GuardianView| {
+    let describe = |GuardianReport { guardian, covers, .. }: &GuardianReport| {
         let balance = guardian.balance.as_ref().map_or("an unknown amount", |balance| &balance.text);
         let mut lines =
             vec![format!("The guardian {} holds {balance} on {}.", guardian.address, guardian.network_label)];
+        let covers = covers.filter(|&times| times > 1);
+        lines.extend(covers.map(|times| {
+            format!("That pays for stopping every agent there at up to {times} times today's fee.")
+        }));
         let reserve = guardian.reserve.as_ref().filter(|_| guardian.low);
         lines.extend(reserve.map(|reserve| {
             format!("It should hold {} or more: run `aegis-owner guardian fund`.", reserve.text)
@@ -162,6 +167,20 @@ pub(crate) fn guardians(guardians: &[GuardianView]) -> String {
         lines.join("\n  ")
     };
     guardians.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+/// Each is a paragraph, to stand before the rest.
+pub(crate) fn standing_stops(stops: &[StandingStop]) -> String {
+    let describe = |stop: &StandingStop| {
+        let whom = if stop.everyone { "every agent".into() } else { stop.agents.join(", ") };
+        let why = stop.problem.as_deref().unwrap_or("The chain doesn't show it yet.");
+        format!(
+            "NOT STOPPED YET: {whom} on {}, asked for at {}. {why}\n  \
+             `aegis-owner freeze` turns to your wallet, and `aegis-owner unfreeze` calls it off.\n\n",
+            stop.network_label, stop.asked_at
+        )
+    };
+    stops.iter().map(describe).collect()
 }
 
 pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {

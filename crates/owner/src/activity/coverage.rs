@@ -119,6 +119,7 @@ impl Coverage {
                 stretch.unread.ranges().for_each(|blocks| last.unread.add(blocks));
                 (last.end, last.opened) = (stretch.end, stretch.opened);
                 (last.read_all, last.has_settled, last.stall) = (true, false, None);
+                (last.shortfall.is_none, last.shortfall.spending_unsure) = (false, true);
             }
             None => self.open.push(stretch),
         }

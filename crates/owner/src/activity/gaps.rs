@@ -75,7 +75,8 @@ impl std::fmt::Display for HistoryGap {
 
 fn end_of(stretch: &Stretch) -> Timestamp {
     match stretch.stall.as_ref().map(|stall| &stall.cause) {
-        Some(&Cause::Pruned(Some(kept_since))) => kept_since,
+        // Until it has settled, what is missing may also be a fresh payment that the index has yet to show.
+        Some(&Cause::Pruned(Some(kept_since))) if stretch.has_settled => kept_since,
         _ => stretch.end.block.at,
     }
 }

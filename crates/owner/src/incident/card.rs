@@ -9,7 +9,6 @@ use qrcode::render::svg;
 
 use crate::Owner;
 use crate::error::{Error, Result, refuse};
-use crate::guardian::stop_gas;
 
 const PAGE: &str = include_str!("card.html");
 
@@ -40,7 +39,7 @@ impl Owner {
                 network.chain_id(),
                 group.owner,
                 network.catalog.native.symbol,
-                stop_gas(group.agents.len() as u64 * 2),
+                aegis_stop::least_gas(group.agents.len() as u64 * 2).min(aegis_chain::Footing::MAX_GAS),
             ));
         }
         if cards.is_empty() {

@@ -1,11 +1,12 @@
 //! Stopping agents, and saying afterwards what happened.
 
-mod bid;
+mod by_wallet;
 mod card;
 mod freeze;
-mod race;
 mod report;
 mod roster;
+mod standing;
 mod verdict;
 
 pub(crate) use self::freeze::JOURNAL_PATIENCE;
+pub(crate) use self::standing::Hindrances;

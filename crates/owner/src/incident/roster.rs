@@ -1,5 +1,6 @@
 //! Which agents there are to stop, in a file of its own, so that a stop needs no database.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use aegis_store::journal::AgentRecord;
@@ -9,10 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::Owner;
 use crate::elsewhere::Other;
-use crate::error::Result;
+use crate::error::{Error, Result, refuse};
 use crate::wallets::Enrolled;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+const MARKS: &str = "owners";
+const NO_ROSTER: &str = "The list of agents is lost or damaged, so any that there are may still be running. \
+    Send the transfer on your stop card, or run `aegis-owner recover` and then stop them again.";
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub(super) struct Roster {
@@ -36,6 +40,13 @@ pub(super) struct Member {
     pub(super) account: Address,
     /// Whether the chain has shown its account, so that a node which doesn't must be behind.
     pub(super) created: bool,
+}
+
+impl Group {
+    pub(super) fn wallet(&self) -> Result<&Enrolled> {
+        let never = || format!("The wallet of {} was never connected to this computer.", self.owner);
+        self.wallet.as_ref().ok_or_else(|| Error::new("unknown_owner", never()))
+    }
 }
 
 impl Owner {
@@ -68,6 +79,7 @@ impl Owner {
                 None => groups.push(old),
             }
         }
+        self.write_marks(&groups);
         Ok(private_file::write(
             &self.roster_file(),
             &serde_json::to_vec_pretty(&Roster { groups, others })?,
@@ -75,15 +87,62 @@ impl Owner {
         )?)
     }
 
-    /// From the file. Only if that is lost or damaged, from the database.
+    /// From the file. If that is lost or damaged, from the database, and with every owner that is still known: a
+    /// group with no agents listed stands for whichever the chain has.
     pub(super) async fn roster(&self) -> Result<Roster> {
-        match self.roster_from_file() {
-            Ok(roster) => Ok(roster),
-            Err(error) => {
-                let missing = error.code == "file_not_found";
-                self.roster_from_journal().await.map_err(|other| if missing { other } else { error })
+        let error = match self.roster_from_file() {
+            Ok(roster) => return Ok(roster),
+            Err(error) => error,
+        };
+        let (mut roster, trouble) = match self.roster_from_journal().await {
+            Ok(roster) => (roster, (error.code != "file_not_found").then_some(error)),
+            Err(error) => (Roster::default(), Some(error)),
+        };
+        let wallets = self.enrolled_owners().await.unwrap_or_default();
+        for (network, owner) in self.marks() {
+            if !roster.groups.iter().any(|group| group.network == network && group.owner == owner) {
+                let wallet = wallets.iter().find(|wallet| wallet.account.address == owner).cloned();
+                roster.groups.push(Group { network, owner, wallet, agents: Vec::new() });
             }
         }
+        match trouble.filter(|_| roster.groups.is_empty() && roster.others.is_empty()) {
+            Some(trouble) => refuse("no_roster", format!("{NO_ROSTER} ({trouble})")),
+            None => Ok(roster),
+        }
+    }
+
+    /// For a data folder from before there were marks.
+    pub(super) async fn mark_owners(&self) {
+        if self.marks().is_empty()
+            && let Ok(roster) = self.roster_from_file()
+        {
+            self.write_marks(&roster.groups);
+        }
+    }
+
+    /// An empty file for each owner on each network. A crash that empties files leaves their names.
+    fn write_marks(&self, groups: &[Group]) {
+        let Ok(folder) = self.dir.subfolder(MARKS) else { return };
+        let wanted: BTreeSet<_> = groups.iter().map(|group| (group.network.clone(), group.owner)).collect();
+        for mark @ (network, owner) in wanted.symmetric_difference(&self.marks()) {
+            let file = folder.join(format!("{owner} {network}"));
+            // They are the last resort, and the roster itself says if the disk is in trouble.
+            let _ = if wanted.contains(mark) {
+                private_file::write(&file, &[], Replace::Yes)
+            } else {
+                private_file::remove(&file)
+            };
+        }
+    }
+
+    fn marks(&self) -> BTreeSet<(String, Address)> {
+        let files = std::fs::read_dir(self.dir.path().join(MARKS)).into_iter().flatten().flatten();
+        let read = |file: std::fs::DirEntry| {
+            let name = file.file_name().into_string().ok()?;
+            let (owner, network) = name.split_once(' ')?;
+            Some((network.to_owned(), owner.parse().ok()?))
+        };
+        files.filter_map(read).collect()
     }
 
     fn roster_from_file(&self) -> Result<Roster> {

@@ -21,7 +21,7 @@ const RESEND_WHEN_EARLY: Duration = Duration::from_secs(1);
 /// How long a node may fail to see the money that our last transaction brought.
 const BALANCE_LAG: Duration = Duration::from_secs(5);
 /// How long a used nonce may go without our receipt before the transaction counts as replaced.
-const RECEIPT_LAG: Duration = Duration::from_secs(12);
+const RECEIPT_LAG: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub(super) struct SignedTransaction {
@@ -148,12 +148,7 @@ impl Owner {
         let (start, mut sent_at) = (Instant::now(), Instant::now());
         let (mut poll, mut nonce_used_since) = (FIRST_POLL, None);
         loop {
-            let fate = match (rpc.fate(&hashes, transaction.sender, transaction.nonce).await, &refusal) {
-                // The node that took the broadcast knows better than a stale count.
-                (Ok(Fate::Waiting), Some((Refusal::NonceUsed, _))) => Ok(Fate::NonceUsed),
-                (fate, _) => fate,
-            };
-            match fate {
+            match rpc.fate(&hashes, transaction.sender, transaction.nonce).await {
                 Ok(Fate::Mined(winner, receipt)) => {
                     *mined = winner;
                     self.save_landmarks(&plan.link);
@@ -168,7 +163,16 @@ impl Owner {
                     }
                 }
                 Ok(Fate::NonceUsed)
-                    if nonce_used_since.get_or_insert_with(Instant::now).elapsed() > RECEIPT_LAG =>
+                    if nonce_used_since.get_or_insert_with(Instant::now).elapsed() > RECEIPT_LAG
+                        && rpc.has_none_of(&hashes).await =>
+                {
+                    return Ok(Settled::Replaced);
+                }
+                // As when a stop has taken a relay's nonce.
+                Ok(Fate::NonceUsed)
+                    if rpc
+                        .mined_with(transaction.sender, transaction.nonce)
+                        .is_some_and(|ours| !hashes.contains(&ours)) =>
                 {
                     return Ok(Settled::Replaced);
                 }
@@ -178,7 +182,8 @@ impl Owner {
                     let resend_after = match refusal.clone() {
                         Some((Refusal::NotItsTurn, _)) => RESEND_WHEN_EARLY,
                         Some((Refusal::CannotPay, _)) if may_lag => RESEND_WHEN_EARLY,
-                        None | Some((Refusal::Known, _)) => RESEND_EVERY,
+                        // It may be this very transaction that has used the nonce.
+                        None | Some((Refusal::Known | Refusal::NonceUsed, _)) => RESEND_EVERY,
                         // Clients have many words for "already known", so the node is asked whether it has it.
                         Some((_, error)) if matches!(rpc.knows(hash).await, Ok(false)) => {
                             return Ok(Settled::Refused(error));

@@ -44,7 +44,16 @@ impl Owner {
     }
 
     async fn take_note(&self, plan: &Plan, act: &Act, block: Option<u64>) -> Result<()> {
-        let journal = self.journal().await?;
+        let (journal, order) = (self.journal().await?, &plan.order);
+        let let_run: Vec<_> = match act {
+            Act::Create { salt, .. } => vec![plan.link.contracts.account_address(order.owner, *salt)],
+            Act::Unfreeze(accounts) => accounts.iter().map(|(account, _)| *account).collect(),
+            Act::Rotate(rotations) => {
+                rotations.iter().filter(|it| it.unfreeze).map(|it| it.account).collect()
+            }
+            _ => Vec::new(),
+        };
+        self.stops.release(&order.network, order.owner, &let_run, order.created_at);
         match act {
             Act::Create { terms, .. } => {
                 let policy = plan.link.clone().policy(terms).await?;

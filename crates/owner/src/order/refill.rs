@@ -27,7 +27,9 @@ impl Owner {
         intents: &mut Vec<Intent>,
         is_stop: bool,
     ) -> Result<()> {
-        let Some(place) = place_of_refill(link, intents, || self.guardian(&link.network))? else { return Ok(()) };
+        let Some(place) = place_of_refill(link, intents, || self.guardian(&link.network))? else {
+            return Ok(());
+        };
         let guardian = self.guardian_on(link).await?;
         let (fees, balance, reserve) = tokio::try_join!(
             guardian_fees(link, guardian.address(), intents, true, |_| true),
@@ -123,7 +125,11 @@ fn coin_to(to: Address, amount: U256) -> Act {
     Act::Send { asset: Address::ZERO, to, amount }
 }
 
-fn place_of_refill(link: &Link, intents: &[Intent], guardian: impl Fn() -> Result<Guardian>) -> Result<Option<usize>> {
+fn place_of_refill(
+    link: &Link,
+    intents: &[Intent],
+    guardian: impl Fn() -> Result<Guardian>,
+) -> Result<Option<usize>> {
     if intents.iter().any(Intent::is_guardians) {
         return Ok(intents
             .iter()

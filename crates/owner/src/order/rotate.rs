@@ -62,7 +62,11 @@ impl Owner {
 
     pub(super) async fn propose_unfreeze(&self, names: &[String]) -> Result<Proposal> {
         let (link, owner, mut agents) = self.live_agents(names).await?;
-        agents.retain(|(_, state)| state.frozen);
+        // Unfreezing is also how the owner calls off a stop that hasn't got through.
+        let mut stops = self.stops.intents();
+        stops.retain(|stop| stop.network == link.network.name() && stop.owner == owner);
+        let awaited: Vec<_> = stops.iter().flat_map(|stop| stop.wanted()).collect();
+        agents.retain(|(agent, state)| state.frozen || awaited.contains(&agent.account));
         if agents.is_empty() {
             return refuse("not_frozen", "There is nothing to unfreeze: no agent named is frozen.");
         }

@@ -25,8 +25,33 @@ pub struct Stop {
     pub confirmations: usize,
     /// Why not every agent is known to be stopped. The code "unconfirmed" means that the stop is sent.
     pub problem: Option<Error>,
-    /// The guardian can't do it: go on with `Owner::freeze_with_wallet`.
+    /// The guardian can't do it: go on with `Owner::stop_with_wallet`.
     pub needs_wallet: bool,
+}
+
+/// One result of a freeze.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum StopPart {
+    Own(Stop),
+    Other(OtherStop),
+}
+
+/// A stop of one owner's agents on one network that was asked for, and that the chain doesn't show yet.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StandingStop {
+    pub network: String,
+    pub network_label: String,
+    pub owner: String,
+    /// Those that are known to be waiting for it.
+    pub agents: Vec<String>,
+    pub everyone: bool,
+    pub asked_at: String,
+    /// Why the guardian couldn't send it, when this process last tried.
+    pub problem: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -43,7 +68,8 @@ pub struct Alert {
     pub agent: String,
     pub network: String,
     pub account: String,
-    /// "burst", "stray", "newPayee" or "denials".
+    /// "burst", "stray", "newPayee" or "denials". It is "stop" where the chain has undone a stop, and when that
+    /// holds again.
     pub tripwire: String,
     /// Whether the chain shows that the response froze the agent.
     pub frozen: bool,

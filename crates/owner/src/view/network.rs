@@ -164,3 +164,12 @@ pub struct GuardianView {
     pub suspicion: Option<String>,
     pub problem: Option<String>,
 }
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct GuardianReport {
+    #[serde(flatten)]
+    pub guardian: GuardianView,
+    /// Its gas pays for stopping every agent there at up to this many times the present fee. `None` is unknown.
+    pub covers: Option<u32>,
+}

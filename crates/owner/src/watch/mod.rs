@@ -100,8 +100,14 @@ impl Owner {
             started.recv().await;
             say_ready();
         };
-        let watching =
-            async { tokio::join!(watcher.networks(agents, Some(starting)), watcher.post_alerts(), ready) };
+        let watching = async {
+            tokio::join!(
+                watcher.networks(agents, Some(starting)),
+                watcher.post_alerts(),
+                ready,
+                self.keep_stops(watch.every, &on_alert)
+            )
+        };
         session.cancel.run_until_cancelled(Box::pin(watching)).await;
         Ok(())
     }

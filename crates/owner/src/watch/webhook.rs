@@ -64,8 +64,7 @@ impl Watcher<'_> {
         let _turn = self.turn_to(&webhook.name, || ()).await;
         let mut last = 0;
         loop {
-            let unsaved =
-                std::mem::take(&mut *lock(&webhook.unsaved));
+            let unsaved = std::mem::take(&mut *lock(&webhook.unsaved));
             for alert in &unsaved {
                 webhook.deliver(alert, self.session).await;
             }

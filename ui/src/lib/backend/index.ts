@@ -32,6 +32,7 @@ export type News =
 export interface Overview {
   agents: T.AgentView[];
   orders: T.OpenOrder[];
+  standingStops: T.StandingStop[];
   draft: T.Draft | null;
   networks: T.NetworkView[];
 }
@@ -159,10 +160,13 @@ export const backend = {
   exportLabels: () => invoke<string | null>("export_labels"),
   restoreLabels: () => invoke<T.Restored | null>("restore_labels"),
 
-  freeze: (agents: string[], { channel }: Session) => invoke<T.Freeze>("freeze", { agents, channel }),
+  freeze: (agents: string[], { channel }: Session, onpart: (part: T.StopPart) => void) =>
+    invoke<T.Freeze>("freeze", { agents, channel, parts: new Channel(onpart) }),
+  stopWithWallet: (network: string, owner: string, { channel }: Session) =>
+    invoke<T.Stop>("stop_with_wallet", { network, owner, channel }),
   freezeWithWallet: (network: string, owner: string, { channel }: Session) =>
     invoke<T.Stop>("freeze_with_wallet", { network, owner, channel }),
-  guardians: (network: string | null) => invoke<T.GuardianView[]>("guardians", { network }),
+  guardians: (network: string | null) => invoke<T.GuardianReport[]>("guardians", { network }),
   namedGuardians: (network: string, owner: string) => invoke<string[]>("named_guardians", { network, owner }),
   replaceGuardian: () => invoke<string>("replace_guardian"),
   setTripwires: (agent: string, tripwires: T.TripwireSettings) => invoke<null>("set_tripwires", { agent, tripwires }),

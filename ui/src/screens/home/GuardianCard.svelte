@@ -1,11 +1,11 @@
 <script lang="ts">
   import Badge from "../../components/Badge.svelte";
   import Icon from "../../components/Icon.svelte";
-  import type { GuardianView } from "../../lib/backend";
+  import type { GuardianReport } from "../../lib/backend";
   import { guardianTrouble } from "../../lib/guardian";
   import { brief } from "../../lib/words";
 
-  const { guardian, onmanage }: { guardian: GuardianView; onmanage?: () => void } = $props();
+  const { guardian, onmanage }: { guardian: GuardianReport; onmanage?: () => void } = $props();
 
   const trouble = $derived(guardianTrouble(guardian));
 </script>
@@ -22,6 +22,9 @@
       {/if}
     </div>
     <p class="muted small">{trouble?.text ?? "The key on this computer that lets Stop all work without your device."}</p>
+    {#if !trouble && guardian.covers}
+      <p class="muted small">Its gas covers a stop at {guardian.covers.toLocaleString("en-US")} times today’s network fee.</p>
+    {/if}
   </div>
   <p class="gas" title={guardian.balance?.text}>{guardian.balance ? brief(guardian.balance) : "Gas unknown"}</p>
   {#if onmanage}<button type="button" class="compact" onclick={onmanage}>Manage…</button>{/if}

@@ -5,7 +5,7 @@
   import PracticeStatus from "../../components/PracticeStatus.svelte";
   import Problem from "../../components/Problem.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { type AgentView, backend, type GuardianView, type HoldView, type NetworkView } from "../../lib/backend";
+  import { type AgentView, backend, type GuardianReport, type HoldView, type NetworkView } from "../../lib/backend";
   import { takeFocus } from "../../lib/focus";
   import { guardianTrouble } from "../../lib/guardian";
   import { every, Live } from "../../lib/live.svelte";
@@ -19,6 +19,7 @@
   import AgentCard from "./AgentCard.svelte";
   import GuardianCard from "./GuardianCard.svelte";
   import Holds from "./Holds.svelte";
+  import StandingStops from "./StandingStops.svelte";
   import Unfinished from "./Unfinished.svelte";
   import UpdateNotice from "./UpdateNotice.svelte";
   import Welcome from "./Welcome.svelte";
@@ -49,8 +50,8 @@
   const frozen = $derived(own.filter(({ state }) => state === "frozen"));
   const lowOnGas = $derived(agents.filter(({ gas }) => gas?.low));
   const undecided = $derived(own.filter(({ state }) => state !== "revoked" && state !== "pending"));
-  const agentsOf = (guardian: GuardianView) => own.filter(({ network }) => network === guardian.network);
-  const isUrgent = (guardian: GuardianView) =>
+  const agentsOf = (guardian: GuardianReport) => own.filter(({ network }) => network === guardian.network);
+  const isUrgent = (guardian: GuardianReport) =>
     guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");
 
   every(REFRESH_MS, () => {
@@ -84,7 +85,7 @@
     openOn(on, (network) => ({ name: "order", order: { kind: "approve", hold: id }, network }));
   }
 
-  function manage(guardian: GuardianView) {
+  function manage(guardian: GuardianReport) {
     const owners = [...new Set(agentsOf(guardian).map(({ owner }) => owner))];
     openOn(guardian.network, (network) => ({ name: "guardian", network, owners }));
   }
@@ -103,7 +104,7 @@
   <div class="column stack">
     <UpdateNotice onopen={(offer) => open({ name: "update", offer })} />
     {#if overview.value}
-      {const { orders, draft, networks } = $derived(overview.value)}
+      {const { orders, draft, networks, standingStops } = $derived(overview.value)}
       {const setUp = $derived(() => open({ name: "wizard", draft, networks }))}
       {const addOther = $derived(() => open({ name: "addOther", networks }))}
       {#if agents.length === 0 && orders.length === 0 && !draft}
@@ -121,6 +122,10 @@
           {/if}
         </div>
         <PracticeStatus />
+        <StandingStops
+          stops={standingStops}
+          oncalloff={({ network: on, agents }) => openOn(on, (network) => ({ name: "order", order: { kind: "unfreeze", agents }, network }))}
+        />
         {#if frozen.length > 0}
           <Notice tone="caution">
             {count(frozen.length, "agent")}

@@ -5,7 +5,7 @@
 
 {#if alerts.length > 0}
   <aside aria-label="Tripwires">
-    <Notice tone="danger" title="A tripwire went off">
+    <Notice tone="danger" title={alerts.every(({ tripwire }) => tripwire === "stop") ? "A stop was undone" : "A tripwire went off"}>
       <ul>
         {#each alerts as { message }, index (index)}<li><bdi>{message}</bdi></li>{/each}
       </ul>

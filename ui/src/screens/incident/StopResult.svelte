@@ -39,7 +39,7 @@
       </AddressCode>
     {/if}
   {:else if stop.confirmations > 0}
-    <Notice>The guardian couldn’t do it, so your wallet did. See to the guardian on the home screen.</Notice>
+    <Notice>The guardian couldn’t do it without your wallet. See to the guardian on the home screen.</Notice>
   {/if}
 
   <ul class="stack tight">

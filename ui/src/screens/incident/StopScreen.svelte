@@ -16,19 +16,19 @@
 
   const { byGuardian, byWallet } = stopping;
   const { stops, others, busy } = $derived(stopping);
-  const [only] = $derived(stopping.agents);
+  const only = $derived(stopping.agents.length > 1 ? "Each agent named" : stopping.agents[0]);
   const all = $derived(stops && [...stops.flatMap(({ agents }) => agents), ...others]);
   const stopped = $derived(all?.every(({ stopped }) => stopped) ?? false);
   const nothing = $derived(stops?.length === 0 && others.length === 0);
 
   const [title, lead] = $derived.by(() => {
-    if (byGuardian.running) return [`Stopping ${only ?? "every agent"}`, "The guardian needs nothing from you."];
     if (others.some(({ name }) => name === stopping.asking)) {
       return ["The rest need you", "These can’t be frozen. Stopping them revokes them, for good."];
     }
     if (byWallet.running) return ["Stop them with your wallet", "The guardian couldn’t, so this needs you."];
+    if (byGuardian.running) return [stopping.agents.length > 1 ? "Stopping those agents" : `Stopping ${only ?? "every agent"}`, "The guardian needs nothing from you."];
     if (nothing) return ["There is nothing to stop", "There are no agents on this computer."];
-    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "Not every stop is confirmed."];
+    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "Not every stop is confirmed. The app keeps trying while it runs."];
     const confirmed = others.some(({ kind }) => kind === "chaingpt")
       ? "A kill switch holds only while the agent’s own software obeys it."
       : "The chain confirms it. Nothing more can move until you decide.";

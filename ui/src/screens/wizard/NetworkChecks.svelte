@@ -25,7 +25,7 @@
   <Notice tone="good">The network answers, and is as expected.</Notice>
 {/if}
 {#if result.shortcomings.length > 0}
-  <Fold title="{count(result.shortcomings.length, 'limit')} to know of">
+  <Fold title={count(result.shortcomings.length, "shortcoming")}>
     <Facts lines={result.shortcomings.map(({ of, what, cost }) => ({ label: of, text: `${what} ${cost}` }))} />
   </Fold>
 {/if}

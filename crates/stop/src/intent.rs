@@ -1,0 +1,151 @@
+//! What was asked for, and how far it has got.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use alloy::primitives::{Address, B256};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::world::Landing;
+
+/// One request to stop agents of one owner on one network.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Intent {
+    pub id: Uuid,
+    pub network: String,
+    pub owner: Address,
+    pub asked_at: Timestamp,
+    /// Whether it is for all of the owner's agents, those made on another computer too.
+    everyone: bool,
+    /// Whether the owner may have accounts that it doesn't list yet.
+    pub(crate) open: bool,
+    pub(crate) accounts: BTreeMap<Address, Hold>,
+    /// Accounts that it is done with, or that the owner has let go since. It never takes them up again.
+    spared: BTreeSet<Address>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub(crate) enum Hold {
+    /// With whether it was frozen when last seen. That isn't enough: only a freeze that is signed after the request
+    /// is sure to void an unfreezing that was signed before.
+    Wanted {
+        frozen: bool,
+    },
+    /// A stop would do nothing to it, as of that block: it is revoked, or doesn't exist.
+    Passed {
+        block: u64,
+    },
+    Held {
+        version: u64,
+        mark: Mark,
+    },
+}
+
+/// The block in which something was seen.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Mark {
+    pub(crate) number: u64,
+    pub(crate) hash: B256,
+    pub(crate) seen_at: Timestamp,
+}
+
+impl Intent {
+    /// With `everyone`, `accounts` are only those that this computer knows.
+    pub fn new(
+        network: &str,
+        owner: Address,
+        accounts: impl IntoIterator<Item = Address>,
+        everyone: bool,
+    ) -> Self {
+        Self {
+            id: Uuid::new_v4(),
+            network: network.into(),
+            owner,
+            asked_at: Timestamp::now(),
+            everyone,
+            open: everyone,
+            accounts: accounts.into_iter().map(|account| (account, Hold::Wanted { frozen: false })).collect(),
+            spared: BTreeSet::new(),
+        }
+    }
+
+    /// Whether something is still to be sent for it.
+    pub fn is_waiting(&self) -> bool {
+        self.open || self.wanted().next().is_some()
+    }
+
+    /// The accounts that are still to be frozen, as far as they are known.
+    pub fn wanted(&self) -> impl Iterator<Item = Address> {
+        self.accounts
+            .iter()
+            .filter(|(_, hold)| matches!(hold, Hold::Wanted { .. }))
+            .map(|(account, _)| *account)
+    }
+
+    /// Whether an agent that it is for may be running.
+    pub fn is_urgent(&self) -> bool {
+        self.open || self.running().next().is_some()
+    }
+
+    /// Those of [`Self::wanted`] that nothing else is known to have frozen.
+    pub fn running(&self) -> impl Iterator<Item = Address> {
+        self.accounts
+            .iter()
+            .filter(|(_, hold)| **hold == Hold::Wanted { frozen: false })
+            .map(|(account, _)| *account)
+    }
+
+    /// The accounts that the chain has shown as stopped, though not for good yet.
+    pub fn held(&self) -> impl Iterator<Item = Address> {
+        self.accounts
+            .iter()
+            .filter(|(_, hold)| matches!(hold, Hold::Held { .. }))
+            .map(|(account, _)| *account)
+    }
+
+    /// Whether freezing every agent of the owner's would be no more than was asked for.
+    pub fn is_for_everyone(&self) -> bool {
+        self.everyone && self.spared.is_empty()
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        !self.open && self.accounts.is_empty()
+    }
+
+    pub(crate) fn spare(&mut self, account: Address) {
+        if self.accounts.remove(&account).is_some() || self.open {
+            self.spared.insert(account);
+        }
+    }
+
+    /// Takes in the hub's list of the owner's accounts.
+    pub(crate) fn list(&mut self, accounts: &[Address]) {
+        if std::mem::take(&mut self.open) {
+            for account in accounts.iter().filter(|account| !self.spared.contains(*account)) {
+                self.accounts.entry(*account).or_insert(Hold::Wanted { frozen: false });
+            }
+        }
+    }
+
+    /// For a transaction that was signed after this was asked for, and succeeded. `None` as its `scope` is all.
+    pub(crate) fn credit(&mut self, scope: Option<&BTreeSet<Address>>, landing: &Landing) {
+        if scope.is_none() {
+            self.list(&landing.frozen.keys().copied().collect::<Vec<_>>());
+        }
+        for (account, hold) in &mut self.accounts {
+            *hold = match (*hold, landing.frozen.get(account)) {
+                (Hold::Held { .. }, _) => continue,
+                (_, Some(&version)) => Hold::Held { version, mark: landing.mark },
+                _ if scope.is_none_or(|scope| scope.contains(account)) => {
+                    Hold::Passed { block: landing.mark.number }
+                }
+                _ => continue,
+            };
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Pursues the waiting intents of one network, until those that the caller cares about are mined or can't be.
+//!
+//! Several processes may do this at once, and none waits for another. They meet only in the notes: each sends every
+//! waiting order, with the same nonces, and leaves alone what another has just sent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use aegis_chain::{Error, Footing, Prospect};
+use alloy::primitives::{Address, B256};
+use futures_util::future::{join, join_all};
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use crate::order::{self, Attempt, Order};
+use crate::send::Sending;
+use crate::world::Landing;
+use crate::{Bid, Stops, gas_limit};
+
+/// Between two looks at the guardian's footing, the receipts are asked for after each of these.
+const PAUSES_MILLIS: [u64; 5] = [0, 100, 200, 300, 500];
+const FIRST_REST: Duration = Duration::from_millis(100);
+const LONGEST_REST: Duration = Duration::from_secs(1);
+const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(15);
+const PATIENCE_WHEN_UNANSWERED: Duration = Duration::from_secs(3);
+/// One request that hangs outlasts any patience by itself.
+pub(crate) const LEAST_TRIES: u32 = 3;
+const REVERTS_TO_TRY: u32 = 2;
+/// Hearing of an older attempt would save a second freeze, and no more.
+const MOST_ATTEMPTS_NOTED: usize = 40;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum News {
+    Sent {
+        intent: Uuid,
+        hash: B256,
+    },
+    /// This pursuit is done with it. With no hindrance, it is mined.
+    Ended {
+        intent: Uuid,
+        hindrance: Option<Hindrance>,
+    },
+}
+
+/// Why the guardian can't stop them now.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Hindrance {
+    NotGuardian,
+    TooLittleGas,
+    /// Its nonces keep being taken, so its key is in someone else's hands too.
+    Rival,
+    Refused(Error),
+    Reverted,
+    /// Its key can't be used, and why.
+    NoKey(String),
+    NoAccounts,
+    /// The owner's accounts can't be listed, and not all of them are to be frozen at once.
+    Unlisted,
+    NoAnswer(Error),
+}
+
+/// What one pursuit keeps to itself.
+pub(crate) struct Press<'a> {
+    pub(crate) stops: &'a Stops,
+    goals: &'a [Uuid],
+    pub(crate) tell: &'a (dyn Fn(News) + Sync),
+    ended: BTreeSet<Uuid>,
+    /// Its own, in case the notes can't be written.
+    attempts: Vec<Attempt>,
+    prospects: BTreeMap<Order, Prospect>,
+    /// By owner: the most accounts that one transaction can hold, where that is fewer than all.
+    most: BTreeMap<Address, usize>,
+    reverts: BTreeMap<Address, u32>,
+    pub(crate) sending: Sending,
+}
+
+impl Stops {
+    /// Returns once each of `goals` has ended, which may be never: the caller sets the limit.
+    pub async fn press(&self, goals: &[Uuid], tell: &(dyn Fn(News) + Sync)) {
+        if let Some(why) = self.chain.key_trouble() {
+            return goals.iter().for_each(|&intent| {
+                tell(News::Ended { intent, hindrance: Some(Hindrance::NoKey(why.clone())) })
+            });
+        }
+        let sending = Sending::new(self);
+        let (ended, attempts, prospects, most, reverts) = Default::default();
+        Press { stops: self, goals, tell, ended, attempts, prospects, most, reverts, sending }.run().await;
+    }
+}
+
+impl Press<'_> {
+    async fn run(&mut self) {
+        let (clock, mut trouble) = (&self.stops.clock, None::<(Timestamp, u32)>);
+        loop {
+            let orders = self.orders().await;
+            if self.goals.iter().all(|goal| self.ended.contains(goal)) {
+                return;
+            }
+            let newest = self.newest_attempts(&orders);
+            let (footing, landings) = join(self.look(&orders), self.landings(newest)).await;
+            let mut has_landed = self.credit(landings);
+            let footing = match footing {
+                Ok(footing) => footing,
+                Err(error) => {
+                    let (since, tries) = trouble.get_or_insert((clock.now(), 0));
+                    *tries += 1;
+                    if *tries >= LEAST_TRIES
+                        && clock.since(*since) > patience(&error)
+                        && self.attempts.is_empty()
+                    {
+                        self.goals
+                            .iter()
+                            .for_each(|&goal| self.end(goal, Some(Hindrance::NoAnswer(error.clone()))));
+                    } else {
+                        clock.sleep((FIRST_REST * 2_u32.pow((*tries - 1).min(8))).min(LONGEST_REST)).await;
+                    }
+                    continue;
+                }
+            };
+            trouble = None;
+            self.prospects
+                .extend(self.unestimated(&orders).into_iter().zip(footing.prospects.iter().copied()));
+            let spent =
+                self.attempts_for(&orders).into_iter().filter(|attempt| self.is_spent(attempt, &footing));
+            has_landed |= self.credit(self.landings(spent.collect()).await);
+            if has_landed || !self.is_current(&orders) || !self.sort_out(&orders) {
+                continue;
+            }
+            let priced = |order: &Order| {
+                let prospect = self.prospects.get(order).copied().unwrap_or(Prospect::Unknown);
+                (order.clone(), gas_limit(&footing, prospect, order.agents, orders.len()))
+            };
+            self.send(orders.iter().map(priced).collect(), &footing).await;
+            for pause in PAUSES_MILLIS {
+                clock.sleep(Duration::from_millis(pause)).await;
+                if !self.is_current(&orders)
+                    || self.credit(self.landings(self.newest_attempts(&orders)).await)
+                {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// What is to be sent now. A goal with nothing left to send ends.
+    async fn orders(&mut self) -> Vec<Order> {
+        for intent in self.stops.notes.intents() {
+            let needs_list =
+                intent.open && (!intent.is_for_everyone() || self.most.contains_key(&intent.owner));
+            // What is known goes first, since nothing may make it wait.
+            if needs_list && !self.ended.contains(&intent.id) && intent.wanted().next().is_none() {
+                self.sending.give_way();
+                if self.stops.list(&intent).await.is_err() {
+                    self.end(intent.id, Some(Hindrance::Unlisted));
+                }
+            }
+        }
+        let intents = self.stops.notes.intents();
+        for &goal in self.goals {
+            if !intents.iter().any(|intent| intent.id == goal && intent.is_waiting()) {
+                self.end(goal, None);
+            }
+        }
+        self.joined()
+    }
+
+    fn joined(&self) -> Vec<Order> {
+        let mut intents = self.stops.notes.intents();
+        intents.retain(|intent| !self.ended.contains(&intent.id));
+        order::join(&intents, &self.most)
+    }
+
+    pub(crate) fn is_current(&self, orders: &[Order]) -> bool {
+        self.joined() == orders
+    }
+
+    fn end(&mut self, intent: Uuid, hindrance: Option<Hindrance>) {
+        if self.ended.insert(intent) {
+            (self.tell)(News::Ended { intent, hindrance });
+        }
+    }
+
+    pub(crate) fn hinder(&mut self, order: &Order, hindrance: &Hindrance) {
+        order.intents.iter().for_each(|&intent| self.end(intent, Some(hindrance.clone())));
+    }
+
+    fn unestimated(&self, orders: &[Order]) -> Vec<Order> {
+        orders.iter().filter(|order| !self.prospects.contains_key(order)).cloned().collect()
+    }
+
+    /// It takes no no from a node that may not have seen our last transaction.
+    async fn look(&self, orders: &[Order]) -> Result<Footing, Error> {
+        let (chain, asked) = (&self.stops.chain, self.unestimated(orders));
+        let footing = chain.footing(&asked, None).await?;
+        let gas = orders.iter().map(|order| crate::least_gas(order.agents)).sum();
+        let can_pay = Bid::opening(&footing).within(&footing, gas).is_some();
+        match chain.memory().floor {
+            Some(floor) if !(can_pay && footing.is_promising()) => chain.footing(&asked, Some(floor)).await,
+            _ => Ok(footing),
+        }
+    }
+
+    /// Deals with the orders that the hub wouldn't carry out. Returns whether there were none.
+    fn sort_out(&mut self, orders: &[Order]) -> bool {
+        let mut all_can_go = true;
+        for order in orders {
+            match self.prospects.get(order) {
+                Some(Prospect::NotGuardian) => self.hinder(order, &Hindrance::NotGuardian),
+                Some(Prospect::NoAccounts) => self.hinder(order, &Hindrance::NoAccounts),
+                Some(Prospect::TooBig) if order.accounts.is_none() || order.agents > 1 => {
+                    let most = if order.accounts.is_none() { order.agents } else { order.agents.div_ceil(2) };
+                    self.most.insert(order.owner, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
+                }
+                _ => continue,
+            }
+            all_can_go = false;
+        }
+        all_can_go
+    }
+
+    /// Ours and other processes', oldest first.
+    pub(crate) fn attempts(&self) -> Vec<Attempt> {
+        let mut attempts = self.stops.notes.attempts();
+        let unnoted: Vec<_> = self.attempts.iter().filter(|ours| !attempts.contains(ours)).cloned().collect();
+        attempts.extend(unnoted);
+        attempts.sort_by_key(|attempt| attempt.at);
+        attempts
+    }
+
+    pub(crate) fn note(&mut self, attempt: &Attempt) {
+        let add = |attempts: &mut Vec<Attempt>| {
+            attempts.retain(|earlier| earlier.hash != attempt.hash);
+            attempts.push(attempt.clone());
+            attempts.drain(..attempts.len().saturating_sub(MOST_ATTEMPTS_NOTED));
+        };
+        add(&mut self.attempts);
+        self.stops.notes.edit_attempts(&mut |attempts| add(attempts));
+    }
+
+    fn attempts_for(&self, orders: &[Order]) -> Vec<Attempt> {
+        let serves =
+            |attempt: &Attempt| orders.iter().any(|order| !order.intents.is_disjoint(&attempt.order.intents));
+        self.attempts().into_iter().filter(serves).collect()
+    }
+
+    /// The last for each nonce. The others are asked about once that nonce is used.
+    fn newest_attempts(&self, orders: &[Order]) -> Vec<Attempt> {
+        let by_nonce = self.attempts_for(orders).into_iter().map(|attempt| (attempt.nonce, attempt));
+        by_nonce.collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    async fn landings(&self, attempts: Vec<Attempt>) -> Vec<(Attempt, Landing)> {
+        let landings = join_all(attempts.iter().map(|attempt| self.stops.chain.landing(attempt))).await;
+        attempts
+            .into_iter()
+            .zip(landings)
+            .filter_map(|(attempt, landing)| Some((attempt, landing?)))
+            .collect()
+    }
+
+    /// Returns whether there were any.
+    fn credit(&mut self, landings: Vec<(Attempt, Landing)>) -> bool {
+        for (Attempt { order, nonce, .. }, landing) in &landings {
+            for &id in order.intents.iter().filter(|_| landing.succeeded) {
+                self.stops.notes.edit(id, &mut |intent| intent.credit(order.accounts.as_ref(), landing));
+            }
+            // Its receipt must not count again after a reorg.
+            let forget = |attempts: &mut Vec<Attempt>| attempts.retain(|attempt| attempt.nonce != *nonce);
+            forget(&mut self.attempts);
+            self.stops.notes.edit_attempts(&mut |attempts| forget(attempts));
+            self.sending.landed();
+            if !landing.succeeded {
+                self.prospects.clear();
+                let reverts = self.reverts.entry(order.owner).or_default();
+                *reverts += 1;
+                if *reverts >= REVERTS_TO_TRY {
+                    self.hinder(order, &Hindrance::Reverted);
+                }
+            }
+        }
+        !landings.is_empty()
+    }
+}
+
+fn patience(error: &Error) -> Duration {
+    match error {
+        Error::Behind { .. } => PATIENCE_WHEN_BEHIND,
+        _ => PATIENCE_WHEN_UNANSWERED,
+    }
+}

@@ -1,0 +1,186 @@
+//! Compares an intent with the chain: what a reorg has undone, what the owner has ended, and what is final.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use aegis_chain::Error;
+use alloy::primitives::Address;
+
+use crate::intent::{Hold, Mark};
+use crate::world::{Observation, Standing};
+use crate::{Intent, Stops};
+
+/// No statement outlives it, and it stands in for finality where an RPC doesn't say what is final.
+const LONG_ENOUGH: Duration = Duration::from_secs(3_600);
+
+/// What the chain says of an intent's accounts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether each is stopped. `None` for one that doesn't exist.
+    pub stopped: BTreeMap<Address, Option<bool>>,
+    /// Those that were reported as stopped, and run again without the owner's say.
+    pub undone: Vec<Address>,
+    /// False if the chain couldn't be asked about some of them, or for the owner's other accounts.
+    pub is_whole: bool,
+}
+
+impl Stops {
+    /// What is known without asking.
+    pub fn verdict_so_far(&self, asked: &Intent) -> Verdict {
+        let intent = self.current(asked);
+        let held: BTreeSet<_> = intent.held().collect();
+        let all = asked.accounts.keys().chain(intent.accounts.keys());
+        let stopped: BTreeMap<_, _> = all.map(|account| (*account, Some(held.contains(account)))).collect();
+        Verdict { is_whole: !intent.open && stopped.len() == held.len(), stopped, undone: Vec::new() }
+    }
+
+    /// Straight after a pursuit. It asks only about what no receipt has shown.
+    pub async fn verdict(&self, asked: &Intent) -> Verdict {
+        let listed = self.list(&self.current(asked)).await;
+        let (mut verdict, intent) = (self.verdict_so_far(asked), self.current(asked));
+        let rest: Vec<_> = verdict
+            .stopped
+            .iter()
+            .filter(|(_, it)| **it != Some(true))
+            .map(|(account, _)| *account)
+            .collect();
+        if !rest.is_empty()
+            && let Ok(seen) = self.compare(&intent, &rest).await
+        {
+            verdict.stopped.extend(seen.stopped);
+            verdict.is_whole = listed.is_ok();
+        }
+        verdict
+    }
+
+    /// Asks about all of its accounts, and lets go of those that are stopped for good.
+    pub async fn review(&self, asked: &Intent) -> Result<Verdict, Error> {
+        let listed = self.list(asked).await;
+        let intent = self.current(asked);
+        let verdict = self.compare(&intent, &intent.accounts.keys().copied().collect::<Vec<_>>()).await?;
+        Ok(Verdict { is_whole: listed.is_ok(), ..verdict })
+    }
+
+    fn current(&self, asked: &Intent) -> Intent {
+        self.notes.intents().into_iter().find(|intent| intent.id == asked.id).unwrap_or_else(|| asked.clone())
+    }
+
+    pub(crate) async fn list(&self, intent: &Intent) -> Result<(), Error> {
+        if intent.open {
+            let accounts = self.chain.accounts_of(intent.owner).await?;
+            self.notes.edit(intent.id, &mut |intent| intent.list(&accounts));
+        }
+        Ok(())
+    }
+
+    async fn compare(&self, intent: &Intent, accounts: &[Address]) -> Result<Verdict, Error> {
+        let block_of = |hold: &Hold| match hold {
+            Hold::Wanted { .. } => 0,
+            Hold::Passed { block } => *block,
+            Hold::Held { mark, .. } => mark.number,
+        };
+        let not_before = intent.accounts.values().map(block_of).max().unwrap_or_default();
+        let seen = self.chain.observe(accounts, not_before).await?;
+        let holds = accounts.iter().filter_map(|account| Some((*account, *intent.accounts.get(account)?)));
+        let holds: Vec<_> = holds.collect();
+        let marks = self.judge_marks(&holds, &seen).await?;
+        let is_old = self.clock.since(intent.asked_at) > LONG_ENOUGH;
+        let next = |&(account, hold): &(Address, Hold)| {
+            (account, hold, step(hold, seen.standings.get(&account).copied(), seen.mark, &marks, is_old))
+        };
+        let (steps, mut undone): (Vec<_>, _) = (holds.iter().map(next).collect(), Vec::new());
+        let is_stopped = |account: &Address| seen.standings.get(account).map(|it| it.frozen || it.revoked);
+        self.notes.edit(intent.id, &mut |intent| {
+            for &(account, before, after) in &steps {
+                // Otherwise another process has seen something newer.
+                if intent.accounts.get(&account) != Some(&before) {
+                    continue;
+                }
+                match after {
+                    Some(hold) => drop(intent.accounts.insert(account, hold)),
+                    None => intent.spare(account),
+                }
+                if matches!((before, after), (Hold::Held { .. }, Some(Hold::Wanted { .. })))
+                    && is_stopped(&account) == Some(false)
+                {
+                    undone.push(account);
+                }
+            }
+        });
+        Ok(Verdict {
+            stopped: accounts.iter().map(|it| (*it, is_stopped(it))).collect(),
+            undone,
+            is_whole: true,
+        })
+    }
+
+    /// Asks about a block only where that decides something: it may be final, or its account runs again.
+    async fn judge_marks(
+        &self,
+        holds: &[(Address, Hold)],
+        seen: &Observation,
+    ) -> Result<Vec<(Mark, Fate)>, Error> {
+        let held: Vec<_> = holds
+            .iter()
+            .filter_map(|(account, hold)| match hold {
+                Hold::Held { mark, .. } => {
+                    Some((*mark, seen.standings.get(account).is_some_and(|it| !it.frozen && !it.revoked)))
+                }
+                _ => None,
+            })
+            .collect();
+        let final_block = if held.is_empty() { None } else { self.chain.final_block().await };
+        let mut fates: Vec<(Mark, Fate)> = Vec::new();
+        for (mark, runs) in held {
+            let is_final =
+                final_block.map_or(self.clock.since(mark.seen_at) > LONG_ENOUGH, |last| mark.number <= last);
+            if (runs || is_final) && fates.iter().all(|(judged, _)| *judged != mark) {
+                let fate = match (self.chain.is_canonical(mark).await?, is_final) {
+                    (false, _) => Fate::Orphaned,
+                    (true, false) => Fate::Canonical,
+                    (true, true) => Fate::Final,
+                };
+                fates.push((mark, fate));
+            }
+        }
+        Ok(fates)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fate {
+    Orphaned,
+    Canonical,
+    Final,
+}
+
+/// What a hold becomes, given its account's standing in the block `here`. `None` ends it.
+fn step(
+    hold: Hold,
+    standing: Option<Standing>,
+    here: Mark,
+    marks: &[(Mark, Fate)],
+    is_old: bool,
+) -> Option<Hold> {
+    let Some(Standing { frozen, revoked, version: now }) = standing else {
+        return (!is_old).then_some(Hold::Passed { block: here.number });
+    };
+    let (held_here, wanted) = (Hold::Held { version: now, mark: here }, Hold::Wanted { frozen });
+    Some(match hold {
+        Hold::Held { version, mark } => {
+            let fate = marks.iter().find(|(judged, _)| *judged == mark).map(|(_, fate)| *fate);
+            let stands = revoked || (frozen && now >= version);
+            match fate {
+                Some(Fate::Final) => return None,
+                // Its freeze is on the chain, so only the owner can have let it go.
+                Some(Fate::Canonical) if !stands && now > version => return None,
+                Some(Fate::Orphaned) if stands => held_here,
+                _ if stands => hold,
+                _ => wanted,
+            }
+        }
+        _ if revoked || (frozen && is_old) => held_here,
+        _ => wanted,
+    })
+}
