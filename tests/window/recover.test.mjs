@@ -26,7 +26,7 @@ test("the app can be set to start at login, on the same data", async () => {
   await until("the login item to go", () => !existsSync(entry));
 });
 
-test("on opening, the app says since when an agent went unwatched", async () => {
+test("on opening, the app catches up on the time that an agent went unwatched", async () => {
   await app.close();
   await owner.ok(["tripwires", "Invoices", "--burst", "notify"]);
   const backdate = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
@@ -35,8 +35,9 @@ test("on opening, the app says since when an agent went unwatched", async () => 
 
   app = await desktop.openApp({ TZ: "UTC" });
   const card = app.part("Invoices");
-  await card.see("Watched", /Unwatched from 3 February 2020.*04:05 until the app opened. That time has been checked/);
-  await card.click("Dismiss");
+  await card.see("Watched");
+  await card.click("Details");
+  await card.see(/Caught up\s+On the time from 3 February 2020.*04:05 until the app opened/);
   assert.doesNotMatch(await card.text(), /Unwatched/);
 });
 

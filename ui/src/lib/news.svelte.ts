@@ -11,7 +11,7 @@ export const notices = $state({ count: 0 });
 /** For which RPC the app is waiting, if any. */
 export const rpc = $state<{ waiting: string | null }>({ waiting: null });
 
-/** By account: since when an agent had gone unwatched as the app opened, until the owner dismisses that. */
+/** By account: since when an agent had gone unwatched as the app opened. */
 export const gaps = new SvelteMap<string, string | null>();
 
 /** The tray's stops that haven't ended, oldest first. */

@@ -183,7 +183,7 @@ impl Followed {
         let mut alarms = cursor.read(past, &sight.policy);
         self.failed_reads = if past.explains(totals) { 0 } else { self.failed_reads.saturating_add(1) };
         if self.failed_reads >= if is_final { 1 } else { HISTORY_TRIES } {
-            alarms.extend(cursor.give_up_on_history());
+            alarms.extend(cursor.give_up_on_history(is_final));
             self.failed_reads = 0;
         }
         if self.failed_reads == 0 {

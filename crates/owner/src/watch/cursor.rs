@@ -173,7 +173,7 @@ impl Cursor {
         if settings.new_payee == Response::Off || !may_have_strangers && !self.payees.is_due {
             self.payees.skip_to(sight.at);
         } else {
-            self.payees.is_due |= !outflows.is_empty();
+            self.payees.observe(sight.at, !outflows.is_empty());
         }
 
         if settings.stray == Response::Off {
@@ -214,10 +214,10 @@ impl Cursor {
         burst.into_iter().chain(payee.flatten().map(|what| Alarm::new(Wire::NewPayee, what))).collect()
     }
 
-    /// For a history whose gap won't close.
-    pub(super) fn give_up_on_history(&mut self) -> Vec<Alarm> {
+    /// For a history whose gap can't be waited for.
+    pub(super) fn give_up_on_history(&mut self, is_final: bool) -> Vec<Alarm> {
         let burst = self.burst.fail_closed(self.at).map(|what| Alarm::new(Wire::Burst, what));
-        let payee = self.payees.give_up(self.at).map(|what| Alarm::unchecked(Wire::NewPayee, what));
+        let payee = self.payees.give_up(self.at, is_final).map(|what| Alarm::unchecked(Wire::NewPayee, what));
         burst.into_iter().chain(payee).collect()
     }
 }

@@ -13,15 +13,15 @@ use jiff::Timestamp;
 use tokio::time::timeout;
 
 use super::Starting;
-use super::cursor::{Alarm, Past};
+use super::cursor::{Alarm, Past, Sight};
 use super::payees::payments;
 use super::rounds::Rounds;
 use super::settings::Wire;
 use super::stray::{Finding, Sighting, Signs, search};
-use crate::GapReason;
 use crate::activity::Effort;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::link::Link;
+use crate::{GapReason, HistoryGap};
 
 /// Reading a history begins no other turn after this long, and is given up after twice that.
 const READS_FOR: Duration = Duration::from_secs(15);
@@ -41,12 +41,8 @@ impl Rounds<'_> {
             let mut due = Vec::new();
             for followed in self.board().agents.values().filter(|followed| followed.key_is_due()) {
                 let (agent, then) = (followed.record.clone(), followed.sighting());
-                let key = |(sight, at): &(super::cursor::Sight, _)| DueKey {
-                    agent,
-                    signs: sight.signs,
-                    then,
-                    asked_at: *at,
-                };
+                let key =
+                    |(sight, at): &(Sight, _)| DueKey { agent, signs: sight.signs, then, asked_at: *at };
                 due.extend(followed.sight.as_ref().map(key));
             }
             if let Some(link) = self.link().filter(|_| !due.is_empty())
@@ -91,6 +87,11 @@ impl Rounds<'_> {
                 (self.watcher.owner, Effort { is_asked: true, limit: Some(READS_FOR), session: None });
             owner.index_network(&self.network, Some(&agent.name), effort).await?;
             let recent = owner.recent_history(agent, since).await?;
+            // The key stays due until the history is read.
+            let may_close = |gap: &&HistoryGap| matches!(gap.reason, GapReason::Unread | GapReason::Failed);
+            if let Some(gap) = recent.gaps.iter().find(may_close) {
+                return refuse("history_unread", gap.to_string());
+            }
             let actions = recent.rows.iter().filter(|row| row.kind == ActivityKind::Action);
             let actions = actions.filter(|row| row.block.is_some_and(|block| blocks.contains(&block)));
             (explained, is_whole) = (actions.map(|row| row.transaction).collect(), recent.gaps.is_empty());

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// That payees can't be read is said no more often than this.
 const BLIND_NEWS_EVERY: SignedDuration = SignedDuration::from_hours(24);
+const RETRY_AFTER: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Payees {
@@ -20,15 +21,21 @@ pub(super) struct Payees {
     judged: BTreeSet<Address>,
     pub(super) is_due: bool,
     said_blind_at: Option<Timestamp>,
+    /// When to read a history again whose gap may close.
+    retry_at: Option<Timestamp>,
 }
 
 impl Payees {
     pub(super) fn since(time: Timestamp) -> Self {
-        Self { since: time, judged: BTreeSet::new(), is_due: false, said_blind_at: None }
+        Self { since: time, judged: BTreeSet::new(), is_due: false, said_blind_at: None, retry_at: None }
     }
 
     pub(super) fn wants_history(&self) -> Option<Timestamp> {
         self.is_due.then_some(self.since)
+    }
+
+    pub(super) fn observe(&mut self, now: Timestamp, has_spent: bool) {
+        self.is_due |= self.retry_at.take_if(|at| *at <= now).is_some() || has_spent;
     }
 
     /// Nothing up to `now` needs judging.
@@ -68,8 +75,9 @@ impl Payees {
             payments(rows).filter(|(_, row)| row.at >= self.since).map(|(payee, _)| payee).collect();
     }
 
-    /// The history has a gap. It is read again with the next payment.
-    pub(super) fn give_up(&mut self, now: Timestamp) -> Option<String> {
+    /// The history has a gap. It is read again with the next payment, and unless the gap `is_final`, soon.
+    pub(super) fn give_up(&mut self, now: Timestamp, is_final: bool) -> Option<String> {
+        self.retry_at = now.checked_add(RETRY_AFTER).ok().filter(|_| self.is_due && !is_final);
         let is_news = self.said_blind_at.is_none_or(|at| now.duration_since(at) >= BLIND_NEWS_EVERY);
         (std::mem::take(&mut self.is_due) && is_news).then(|| {
             self.said_blind_at = Some(now);

@@ -262,6 +262,17 @@ fn payees_that_cannot_be_read_are_told_of_once_and_freeze_nothing() {
 }
 
 #[test]
+fn a_payee_whose_log_comes_late_is_judged_then() {
+    let mut rig = Rig::new(Response::Freeze);
+    rig.see(paying_anyone(0, 0));
+    rig.see(paying_anyone(1, 1));
+    assert_eq!(counts([(); 3].map(|()| rig.read(&[], None))), [0, 0, 1]);
+    rig.see(paying_anyone(2, 1));
+    rig.read(&[paid(1, 1, STRANGER)], Some(1));
+    assert_eq!(rig.freezes(), 1);
+}
+
+#[test]
 fn five_denials_within_ten_minutes_trip_once() {
     for (minutes, alerts) in [([1, 2, 3, 4, 11], 1), ([1, 2, 3, 4, 12], 0)] {
         let mut rig = Rig::new(Response::Notify);

@@ -9,7 +9,7 @@
   const wires: [keyof TripwireSettings, string, string][] = [
     ["burst", "A burst of spending", "Three quarters of a day’s limit go within ten minutes."],
     ["stray", "A stray transaction", "Its key sends anything that isn’t to its account."],
-    ["newPayee", "A new payee", "It pays an address for the first time, and its limits don’t name that address."],
+    ["newPayee", "A new payee", "It first pays an address that its limits don’t name."],
     ["denials", "Repeated denials", "The gateway records five different denials within ten minutes."],
   ];
   const responses: [Response, string][] = [
@@ -41,7 +41,7 @@
 <section class="card stack">
   <div>
     <h2>Tripwires</h2>
-    <p class="muted small">They work while this app runs, even with its window closed. When it starts, it checks the time that it missed.</p>
+    <p class="muted small">They work while this app runs, even with its window closed. It catches up on any time that it missed.</p>
   </div>
   {#each wires as [wire, title, text] (wire)}
     <div class="row wire" role="radiogroup" aria-label={title}>

@@ -54,6 +54,7 @@
     ...(agent.gas?.oldKeys.map(({ address }) => ({ label: "Old key", text: address })) ?? []),
     { label: "Owner", text: agent.owner },
     { label: "Permission", text: agent.permissionId },
+    ...(gap && watched ? [{ label: "Caught up", text: `On the time from ${moment(gap)} until the app opened.` }] : []),
     { label: "From the chain", text: lastRead },
   ]);
 </script>
@@ -97,13 +98,6 @@
   {#if hasTripwires && agent.unwatchedSince && !watch?.watched}
     <Notice tone="caution">
       Unwatched since {moment(agent.unwatchedSince)}. The watch catches up as soon as it can be read.
-    </Notice>
-  {:else if hasTripwires && gap}
-    <Notice>
-      Unwatched from {moment(gap)} until the app opened. {watched ? "That time has been checked since." : "That time is being checked."}
-      {#snippet actions()}
-        <button type="button" class="compact" onclick={() => gaps.delete(agent.account)}>Dismiss</button>
-      {/snippet}
     </Notice>
   {/if}
 

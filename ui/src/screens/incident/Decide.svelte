@@ -27,6 +27,13 @@
 
   const { only, onpractice, onclose }: Props = $props();
 
+  const decisions = [
+    ["rotate", "Go on with new keys", "Rotates the keys and unfreezes. A key that leaked stops working, and each agent gets a new handoff."],
+    ["unfreeze", "Unfreeze as is", "For a false alarm only: a key that leaked works again."],
+    ["revoke", "Revoke for good", "Ends the permissions, and can bring all the money back to your wallet."],
+  ] as const;
+
+  const uid = $props.id();
   const listed = new Live(() => only, backend.agents);
   const indexing = new Indexing(() => "");
   const days = new Live(() => indexing.changes, backend.lastDay);
@@ -43,7 +50,7 @@
   function rank(agent: AgentView): number {
     const { unusual = [], gaps = [], actions = 0 } = recapOf(agent) ?? {};
     const tripped = unusual.some(({ kind }) => kind === "tripwire");
-    return [agent.name === only, tripped, unusual.length > 0, gaps.length > 0, actions > 0, true].indexOf(true);
+    return [agent.name === only, tripped, unusual.length > 0, gaps.some(({ reason }) => reason !== "unread"), actions > 0, true].indexOf(true);
   }
   const ranked = $derived([...(candidates ?? [])].sort((one, other) => rank(one) - rank(other)));
   const verdict = $derived.by(() => {
@@ -76,10 +83,23 @@
 {#if !decided}
   <Page
     title="What should happen next?"
-    lead="Tick the agents to decide on. One order covers any number of a wallet’s agents on one network."
+    lead={ranked.length > 1 ? "Tick the agents to decide on. One order covers any number of a wallet’s agents on one network." : undefined}
     back={{ label: "Later", action: onclose }}
     next={{ action: next, disabled: !candidates?.length }}
   >
+    {#snippet pinned()}
+      {#if candidates?.length}
+        <div class="stack tight decision">
+          <div class="columns" role="radiogroup" aria-label="What to do" aria-describedby={uid}>
+            {#each decisions as [decision, title] (decision)}
+              <Choice group="decision" {title} checked={choice === decision} onchoose={() => (choice = decision)} />
+            {/each}
+          </div>
+          <p id={uid} class="muted small" aria-live="polite">{decisions.find(([decision]) => decision === choice)?.[2]}</p>
+          <GroupError error={attempted ? error : undefined} />
+        </div>
+      {/if}
+    {/snippet}
     {#if candidates}
       <div class="stack tight">
         <div class="row">
@@ -112,30 +132,6 @@
           {/each}
         </fieldset>
       </div>
-      <div class="stack tight" role="radiogroup" aria-label="What to do">
-        <Choice
-          group="decision"
-          title="Go on with new keys"
-          text="Rotates the keys and unfreezes. A key that leaked stops working, and each agent gets a new handoff."
-          checked={choice === "rotate"}
-          onchoose={() => (choice = "rotate")}
-        />
-        <Choice
-          group="decision"
-          title="Unfreeze as is"
-          text="For a false alarm only: a key that leaked works again."
-          checked={choice === "unfreeze"}
-          onchoose={() => (choice = "unfreeze")}
-        />
-        <Choice
-          group="decision"
-          title="Revoke for good"
-          text="Ends the permissions, and can bring all the money back to your wallet."
-          checked={choice === "revoke"}
-          onchoose={() => (choice = "revoke")}
-        />
-      </div>
-      <GroupError error={attempted ? error : undefined} />
     {:else if listed.failure}
       <Problem failure={listed.failure} onretry={() => listed.refresh()} />
     {:else}
@@ -153,6 +149,9 @@
 <style>
   .agent {
     padding-block: 12px;
+  }
+  .decision {
+    margin-bottom: 8px;
   }
   .name {
     font-weight: 560;

@@ -12,14 +12,15 @@
   const { recap, stale, alone }: { recap: Recap; stale: boolean; alone: boolean } = $props();
 
   const list = (sums: Money[]) => sums.map(brief).join(" and ") || "nothing";
+  const stuck = $derived(recap.gaps.filter(({ reason }) => reason !== "unread"));
   const partial = $derived(stale || recap.gaps.length > 0);
   const totals = $derived.by(() => {
     const { spent, actions, denials } = recap;
-    const nothing = partial ? "No action could be read" : "Did nothing in the last day";
+    const nothing = stale || stuck.length > 0 ? "No action could be read" : partial ? "Reading its last day…" : "Did nothing";
     const did = actions > 0 ? `Spent ${partial ? "at least " : ""}${list(spent)} in ${count(actions, "action")}` : nothing;
     return denials > 0 ? `${did} · ${count(denials, "denial")}` : did;
   });
-  const missing = $derived([...new Set(recap.gaps.map(({ what, why }) => `${what} ${why}`))]);
+  const missing = $derived([...new Set(stuck.map(({ what, why }) => `${what} ${why}`))]);
 </script>
 
 {#snippet payees()}
@@ -45,7 +46,7 @@
 
 <div class="day small">
   {#each recap.unusual as { kind, text } (text)}
-    <p class={["flag", kind]}><Icon name="alert" size={14} /><bdi class="grow">{text}</bdi></p>
+    <p class={["flag", kind]}><Icon name="alert" size={14} /><span class="grow">{#if kind === "tripwire"}<strong>Tripwire:</strong>{/if} <bdi>{text}</bdi></span></p>
   {/each}
   {#each missing as gap (gap)}
     <p class="flag"><Icon name="info" size={14} /><span class="grow">Its history has a gap. {gap}</span></p>
