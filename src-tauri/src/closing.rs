@@ -59,6 +59,14 @@ pub(crate) async fn quit(app: AppHandle) {
 async fn losses(shell: &Shell) -> Vec<String> {
     let Ok(owner) = shell.owner().await else { return Vec::new() };
     let mut losses = Vec::new();
+    for stop in owner.standing_stops().await {
+        let whom =
+            if stop.everyone || stop.agents.is_empty() { "your agents".into() } else { names(&stop.agents) };
+        losses.push(format!(
+            "The stop of {whom} on {} isn't confirmed yet, and waits until the app runs again.",
+            stop.network_label
+        ));
+    }
     if owner.is_working() {
         losses.push("An order or a stop that is under way is left unfinished.".into());
     }

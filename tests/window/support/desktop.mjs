@@ -67,12 +67,15 @@ export async function newDesktop(owner) {
     const { icons, stop: removeTray } = await trayHost(busAddress);
 
     async function choose(label) {
-      const app = await until("a tray icon", () => icons.at(-1));
-      const menu = ["--session", "--print-reply", `--dest=${app}`, TRAY_MENU];
-      const call = (method, ...args) => run("dbus-send", [...menu, `com.canonical.dbusmenu.${method}`, ...args], { env });
-      const { stdout, stderr } = await call("GetLayout", "int32:0", "int32:-1", "array:string:label");
-      const item = stdout.split("int32 ").find((entry) => entry.includes(`"${label}"`));
-      assert.ok(item, stdout + stderr);
+      function call(method, ...args) {
+        const menu = ["--session", "--print-reply", `--dest=${icons.at(-1)}`, TRAY_MENU];
+        return run("dbus-send", [...menu, `com.canonical.dbusmenu.${method}`, ...args], { env });
+      }
+      // Until a new app has shown its icon, the latest may be that of one which has ended.
+      const item = await until(`"${label}" in the tray`, async () => {
+        const layout = icons.length > 0 && (await call("GetLayout", "int32:0", "int32:-1", "array:string:label"));
+        return layout && layout.stdout.split("int32 ").find((entry) => entry.includes(`"${label}"`));
+      });
       await call("Event", `int32:${parseInt(item)}`, "string:clicked", "variant:int32:0", "uint32:0");
     }
     return { notified: monitor.printed, output: monitor.output, choose, icons, removeTray };
