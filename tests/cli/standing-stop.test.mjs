@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, test } from "node:test";
 
-import { decodeFunctionData, parseGwei } from "viem";
+import { decodeFunctionData, encodeFunctionData, parseGwei } from "viem";
 
 import { bareChain, eth, newAddress } from "../support/chain.mjs";
 import { emulatedWallet } from "../support/devices.mjs";
@@ -88,6 +88,14 @@ test("the owner's unfreezing calls it off, and an agent set up since is no part 
   await owner.ok(["revoke", "later"]);
 });
 
+test("so does a rotation, but not one that stays frozen", async () => {
+  await penniless(() => owner.refused(["freeze", "a", "b"]));
+  await owner.ok(["rotate", "a", "--out", owner.home.path("a2.zip")]);
+  await owner.ok(["rotate", "b", "--out", owner.home.path("b2.zip"), "--stay-frozen"]);
+  await owner.ok(["guardian", "fund", "--network", "practice", "--wallet", "practice"]);
+  assert.deepEqual(await frozen(), [false, true]);
+});
+
 test("a stop that a reorg drops is sent again by a watch with no tripwires, and is let go once it is final", async () => {
   const watch = owner.start(["watch", "--every", "1"]);
   await watch.printed(/watching/);
@@ -127,6 +135,8 @@ test("with the journal and the roster emptied, the chain is asked; with no owner
     renameSync(marks, `${marks}-aside`);
     assert.equal((await owner.refused(["freeze", "--all"])).code, "no_roster");
     renameSync(`${marks}-aside`, marks);
+    // This writes the roster afresh.
+    await owner.ok(["wallet", "add", "practice"]);
     const { stops, stillRunning } = await owner.ok(["freeze", "--all"]);
     assert.ok(accounts.every((account) => stops[0].agents.some((agent) => agent.account === account)));
     assert.deepEqual([stillRunning, await frozen()], [[], [true, true]]);
@@ -149,6 +159,24 @@ test("a network that hangs holds up neither the news of another, nor the wallet'
   hanging.on = {};
   held.forEach((answer) => answer());
   assert.equal((await stop.ended).status, 0);
+});
+
+test("a stop whose answer never comes isn't taken for a thief's, and one that keeps failing isn't paid for again", async () => {
+  const [watcher, far] = [await newOwner(), await bareChain(31003)];
+  const rpc = await rpcProxy(far.rpcUrl);
+  const fleet = await guardedFleet(watcher, far, { network: "far", count: 1, rpcUrl: rpc.url });
+  rpc.on.eth_sendRawTransaction = (_, forward) => forward().then(() => new Promise(() => {}));
+  await watcher.ok(["freeze", "--all", "--wait", "1"]);
+  rpc.on = {};
+  assert.equal((await watcher.ok(["status"])).guardians[0].suspicion, null);
+
+  const dismissal = encodeFunctionData({ abi: hubAbi, functionName: "setGuardians", args: [[]] });
+  await far.sendAsStranger({ target: fleet.hub, value: 0n, data: dismissal }, fleet.holder);
+  rpc.on.eth_estimateGas = () => ({ error: { code: -32000, message: "busy" } });
+  await watcher.ok(["freeze", "--all"]);
+  const paidFor = await far.nonceOf(fleet.guardian);
+  await watcher.ok(["status"]);
+  assert.equal(await far.nonceOf(fleet.guardian), paidFor);
 });
 
 test("three owners' agents stop in one block, each owner's by one transaction", async () => {

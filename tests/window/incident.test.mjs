@@ -133,13 +133,30 @@ test("with the guardian drained, Stop all goes straight to the wallet's plain tr
 
   await chain.setAutomine(true);
   await chain.mine({ blocks: 1 });
-  await app.dialog.see("Every agent is stopped", "so your wallet did");
+  await app.dialog.see("Every agent is stopped", "without your wallet");
   const card = owner.home.path("card.html");
   await app.dialog.click("Save the card…");
   await app.chooseFile("Save the stop card", card);
   await app.dialog.see(`Saved as ${card}`);
   assert.ok(readFileSync(card, "utf8").includes(hub));
   await unfreezeAsIs();
+});
+
+test("a stop that nobody can pay for stands on the home screen, and the wallet then stops that agent alone", async () => {
+  const balance = await chain.balanceOf(ownerAddress);
+  await chain.setBalance({ address: ownerAddress, value: 0n });
+  await app.part("first").click("Freeze");
+  await app.dialog.see("first may still be running", "too little for the fee");
+  await app.dialog.click("Close");
+  await app.see("Not stopped yet on Practice", "first may still be running");
+
+  await chain.setBalance({ address: ownerAddress, value: balance });
+  await app.click("Use my wallet");
+  await app.dialog.at("first is stopped");
+  assert.deepEqual(await states(), ["frozen", "active"]);
+  await unfreezeAsIs();
+  assert.doesNotMatch(await app.text(), /Not stopped yet/);
+  await chain.setBalance({ address: guardian, value: 0n });
 });
 
 test("the guardian is refilled, and another is added and removed", async () => {

@@ -12,6 +12,7 @@ use crate::{terminal, text};
 
 const KEEP_EVERY: Duration = Duration::from_secs(5);
 const STANDS: &str = "The stop stands: the app, `watch` and `status` send it as soon as they can.";
+const NOT_SAVED: &str = "The stop couldn't be saved in the data folder, so give it again.";
 
 impl Context {
     /// Asks nothing. Each result is said as it comes, and one that needs the owner goes straight on to the wallet.
@@ -38,7 +39,7 @@ impl Context {
             own_order.iter().position(|stop| (&stop.network, &stop.owner) == (&it.network, &it.owner))
         });
         others.sort_by_key(|it| others_order.iter().position(|other| other.name == it.name));
-        Ok(report(&stops, &others))
+        Ok(report(&stops, &others, if self.owner.stops_are_saved() { STANDS } else { NOT_SAVED }))
     }
 
     async fn finish_stop(&self, mut stop: Stop) -> Stop {
@@ -74,7 +75,7 @@ impl Context {
     }
 }
 
-fn report(stops: &[Stop], others: &[OtherStop]) -> Report {
+fn report(stops: &[Stop], others: &[OtherStop], next: &str) -> Report {
     let own = stops.iter().map(|stop| (&stop.transactions, stop.confirmations));
     let sent: Vec<_> = own.chain(others.iter().map(|it| (&it.transactions, it.confirmations))).collect();
     let own = stops.iter().flat_map(|stop| &stop.agents).map(|agent| (&agent.name, agent.stopped));
@@ -88,7 +89,8 @@ fn report(stops: &[Stop], others: &[OtherStop]) -> Report {
         "confirmations": sent.iter().map(|(_, confirmations)| confirmations).sum::<usize>(),
     });
     let mut report = Report::new(json, text::stops(stops, others));
-    let own = stops.iter().filter_map(|stop| stop.problem.as_ref().map(|it| (it, still_running(stop, it))));
+    let own =
+        stops.iter().filter_map(|stop| stop.problem.as_ref().map(|it| (it, still_running(stop, it, next))));
     let others = others.iter().filter_map(|other| {
         other.problem.as_ref().map(|it| (it, format!("{} may still be running. {it}", other.name)))
     });
@@ -102,12 +104,12 @@ fn report(stops: &[Stop], others: &[OtherStop]) -> Report {
     report
 }
 
-fn still_running(stop: &Stop, problem: &Error) -> String {
+fn still_running(stop: &Stop, problem: &Error, next: &str) -> String {
     let way_out = stop.hub.as_ref().map(|hub| {
         format!(" From any wallet app, a transfer of 0 from {} to {hub} freezes them.", stop.owner)
     });
     format!(
-        "Agents on {} may still be running. {problem}{} {STANDS}",
+        "Agents on {} may still be running. {problem}{} {next}",
         stop.network_label,
         way_out.unwrap_or_default()
     )

@@ -3,10 +3,12 @@
 //! A stop must work with no keychain and no database, so the key is an owner-only file with no
 //! passphrase. It is treated as something that may get stolen.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use aegis_chain::Network;
 use aegis_stop::{Bid, GuardianKey, least_gas};
+use aegis_store::journal::AgentRecord;
 use aegis_store::private_file::{self, FileError, Replace};
 use alloy::consensus::{SignableTransaction, TxEip1559, TxEnvelope};
 use alloy::eips::Encodable2718;
@@ -30,12 +32,19 @@ const ROLLUP_SPIKE: u64 = 100;
 const RELAY_GAS: u64 = 1_000_000;
 
 /// What the guardian should hold between orders: enough to stop every agent there, and to relay a little.
-fn reserve(agents: usize, prices: Prices, link: &Link) -> U256 {
-    let stop = least_gas(agents as u64 + 1);
+fn reserve(agents: &[AgentRecord], prices: Prices, link: &Link) -> U256 {
+    // With the agent that is being set up.
+    let stop = gas_to_stop(agents) + least_gas(1) - least_gas(0);
     let usual = prices.round_cost(STOP_FEE_MARGIN * stop + RELAY_GAS, &link.catalog().native);
     let in_a_spike =
         if prices.is_rollup { stop_cost(stop, prices) * U256::from(ROLLUP_SPIKE) } else { U256::ZERO };
     usual.max(round_up(in_a_spike, 1))
+}
+
+/// Each owner's agents take a transaction of their own.
+fn gas_to_stop(agents: &[AgentRecord]) -> u64 {
+    let owners = agents.iter().map(|agent| agent.owner).collect::<BTreeSet<_>>().len() as u64;
+    least_gas(agents.len() as u64) + least_gas(0) * owners.saturating_sub(1)
 }
 
 /// What the guardian must hold to pay the present fee. A stop leaves a tenth of it for a rollup's other fees.
@@ -215,9 +224,9 @@ impl Owner {
     }
 
     pub(crate) async fn guardian_reserve(&self, link: &Link) -> Result<U256> {
-        let agents = self.journal().await?.agents().await?;
-        let agents = agents.iter().filter(|agent| agent.network == link.network.name()).count();
-        Ok(reserve(agents, link.prices().await?, link))
+        let mut agents = self.journal().await?.agents().await?;
+        agents.retain(|agent| agent.network == link.network.name());
+        Ok(reserve(&agents, link.prices().await?, link))
     }
 
     fn guardian_file(&self, practice: bool) -> Result<PathBuf> {
@@ -244,8 +253,8 @@ impl Owner {
             let mut agents = self.journal().await?.agents().await?;
             agents.retain(|agent| agent.network == view.network);
             let prices = look.backdrop.prices.clone()?;
-            let reserve = reserve(agents.len(), prices, link);
-            covers = Some((balance / stop_cost(least_gas(agents.len() as u64), prices)).saturating_to());
+            let reserve = reserve(&agents, prices, link);
+            covers = Some((balance / stop_cost(gas_to_stop(&agents), prices)).saturating_to());
             if !network.practice {
                 let has_code = look.keys_with_code.contains(&guardian.address());
                 view.suspicion = guardian.suspicion_from(has_code, look.backdrop.guardian_nonce.clone()?);

@@ -25,6 +25,8 @@ pub struct Intent {
     pub(crate) accounts: BTreeMap<Address, Hold>,
     /// Accounts that it is done with, or that the owner has let go since. It never takes them up again.
     spared: BTreeSet<Address>,
+    /// How many of its transactions have failed on the chain. Each cost the guardian gas.
+    pub(crate) reverts: u32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -71,6 +73,7 @@ impl Intent {
             open: everyone,
             accounts: accounts.into_iter().map(|account| (account, Hold::Wanted { frozen: false })).collect(),
             spared: BTreeSet::new(),
+            reverts: 0,
         }
     }
 

@@ -56,6 +56,10 @@ impl Notebook {
         }
     }
 
+    pub fn is_saved(&self) -> bool {
+        lock(&self.unsaved).is_empty()
+    }
+
     /// On every network, oldest first.
     pub fn intents(&self) -> Vec<Intent> {
         // Read first: one that is saved in between is then found twice, and not missed.

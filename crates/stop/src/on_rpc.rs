@@ -20,6 +20,7 @@ use crate::{Bid, Notebook, Stops};
 
 /// The accounts that are known are frozen first, and others wait behind this.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
+const RECORD_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The one key that a stop signs with.
 pub trait GuardianKey: Debug + Send + Sync {
@@ -36,7 +37,7 @@ struct OnRpc {
     rpc: Rpc,
     contracts: Contracts,
     /// Or why there is none. The chain can still be asked.
-    key: Result<Box<dyn GuardianKey>, String>,
+    key: Result<Arc<dyn GuardianKey>, String>,
 }
 
 impl Stops {
@@ -44,7 +45,7 @@ impl Stops {
         notebook: &Notebook,
         network: &str,
         (rpc, contracts): (Rpc, Contracts),
-        key: Result<Box<dyn GuardianKey>, String>,
+        key: Result<Arc<dyn GuardianKey>, String>,
     ) -> Self {
         let notes = Arc::new(notebook.of(network, key.as_ref().ok().map(|key| key.address())));
         Self { chain: Arc::new(OnRpc { rpc, contracts, key }), notes, clock: Arc::new(SystemClock) }
@@ -100,9 +101,12 @@ impl Chain for OnRpc {
             |it: &Draft| it.bid.transaction(self.rpc.chain_id(), it.nonce, it.gas, &self.call(&it.order));
         let transactions: Vec<_> = drafts.iter().map(transaction).collect();
         let signed = transactions.iter().map(|it| key.sign(it.clone())).collect::<Result<Vec<_>, _>>()?;
+        // Beside the broadcast: a slow disk must not hold it up, and it goes on even if nobody waits for it.
+        let key = key.clone();
+        let recording =
+            tokio::task::spawn_blocking(move || transactions.iter().for_each(|it| key.record(it)));
         let answers = join_all(signed.iter().map(|bytes| self.rpc.broadcast_everywhere(bytes))).await;
-        // After the broadcast: a slow or full disk must not hold up a stop.
-        transactions.iter().for_each(|transaction| key.record(transaction));
+        let _ = timeout(RECORD_PATIENCE, recording).await;
         Ok(signed
             .iter()
             .zip(answers)

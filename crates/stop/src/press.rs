@@ -25,7 +25,9 @@ const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(15);
 const PATIENCE_WHEN_UNANSWERED: Duration = Duration::from_secs(3);
 /// One request that hangs outlasts any patience by itself.
 pub(crate) const LEAST_TRIES: u32 = 3;
-const REVERTS_TO_TRY: u32 = 2;
+/// After so many, an intent is sent again only with an estimate, and after the second figure not at all.
+const REVERTS_UNESTIMATED: u32 = 2;
+const REVERTS_IN_ALL: u32 = 6;
 /// Hearing of an older attempt would save a second freeze, and no more.
 const MOST_ATTEMPTS_NOTED: usize = 40;
 
@@ -72,7 +74,6 @@ pub(crate) struct Press<'a> {
     prospects: BTreeMap<Order, Prospect>,
     /// By owner: the most accounts that one transaction can hold, where that is fewer than all.
     most: BTreeMap<Address, usize>,
-    reverts: BTreeMap<Address, u32>,
     pub(crate) sending: Sending,
 }
 
@@ -85,8 +86,8 @@ impl Stops {
             });
         }
         let sending = Sending::new(self);
-        let (ended, attempts, prospects, most, reverts) = Default::default();
-        Press { stops: self, goals, tell, ended, attempts, prospects, most, reverts, sending }.run().await;
+        let (ended, attempts, prospects, most) = Default::default();
+        Press { stops: self, goals, tell, ended, attempts, prospects, most, sending }.run().await;
     }
 }
 
@@ -204,8 +205,10 @@ impl Press<'_> {
 
     /// Deals with the orders that the hub wouldn't carry out. Returns whether there were none.
     fn sort_out(&mut self, orders: &[Order]) -> bool {
-        let mut all_can_go = true;
+        let (mut all_can_go, intents) = (true, self.stops.notes.intents());
         for order in orders {
+            let its_own = intents.iter().filter(|intent| order.intents.contains(&intent.id));
+            let reverts = its_own.map(|intent| intent.reverts).min().unwrap_or_default();
             match self.prospects.get(order) {
                 Some(Prospect::NotGuardian) => self.hinder(order, &Hindrance::NotGuardian),
                 Some(Prospect::NoAccounts) => self.hinder(order, &Hindrance::NoAccounts),
@@ -213,6 +216,8 @@ impl Press<'_> {
                     let most = if order.accounts.is_none() { order.agents } else { order.agents.div_ceil(2) };
                     self.most.insert(order.owner, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
                 }
+                Some(Prospect::Takes { .. }) if reverts < REVERTS_IN_ALL => continue,
+                _ if reverts >= REVERTS_UNESTIMATED => self.hinder(order, &Hindrance::Reverted),
                 _ => continue,
             }
             all_can_go = false;
@@ -273,11 +278,10 @@ impl Press<'_> {
             self.sending.landed();
             if !landing.succeeded {
                 self.prospects.clear();
-                let reverts = self.reverts.entry(order.owner).or_default();
-                *reverts += 1;
-                if *reverts >= REVERTS_TO_TRY {
-                    self.hinder(order, &Hindrance::Reverted);
-                }
+                order
+                    .intents
+                    .iter()
+                    .for_each(|&id| self.stops.notes.edit(id, &mut |intent| intent.reverts += 1));
             }
         }
         !landings.is_empty()

@@ -136,7 +136,8 @@ impl Stops {
             let is_final =
                 final_block.map_or(self.clock.since(mark.seen_at) > LONG_ENOUGH, |last| mark.number <= last);
             if (runs || is_final) && fates.iter().all(|(judged, _)| *judged != mark) {
-                let fate = match (self.chain.is_canonical(mark).await?, is_final) {
+                // A block that was still being built has no hash to compare, and then the versions decide.
+                let fate = match (mark.hash.is_zero() || self.chain.is_canonical(mark).await?, is_final) {
                     (false, _) => Fate::Orphaned,
                     (true, false) => Fate::Canonical,
                     (true, true) => Fate::Final,
@@ -172,9 +173,10 @@ fn step(
             let fate = marks.iter().find(|(judged, _)| *judged == mark).map(|(_, fate)| *fate);
             let stands = revoked || (frozen && now >= version);
             match fate {
-                Some(Fate::Final) => return None,
+                _ if stands && mark.hash.is_zero() => held_here,
+                Some(Fate::Final) if stands => return None,
                 // Its freeze is on the chain, so only the owner can have let it go.
-                Some(Fate::Canonical) if !stands && now > version => return None,
+                Some(Fate::Canonical | Fate::Final) if !stands && now > version => return None,
                 Some(Fate::Orphaned) if stands => held_here,
                 _ if stands => hold,
                 _ => wanted,

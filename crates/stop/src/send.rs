@@ -115,7 +115,8 @@ impl Press<'_> {
             let bid = self.bid(order, nonce, last, footing)?.within(footing, all_gas)?;
             Some(Draft { order: order.clone(), nonce, gas: *gas, bid })
         };
-        Some((first..).zip(priced).filter_map(draft).collect()).filter(|drafts: &Vec<_>| !drafts.is_empty())
+        Some((0..).map(|place| first.saturating_add(place)).zip(priced).filter_map(draft).collect())
+            .filter(|drafts: &Vec<_>| !drafts.is_empty())
     }
 
     /// `None` if the `last` attempt with this nonce will do for now.

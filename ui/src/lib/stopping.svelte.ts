@@ -1,4 +1,4 @@
-import { backend, type Failure, type Freeze, type OtherStop, type Session, type Stop, type StopPart } from "./backend";
+import { backend, type Failure, type Freeze, type OtherStop, type Session, type StandingStop, type Stop, type StopPart } from "./backend";
 import { Task } from "./task.svelte";
 
 export const stopKey = ({ network, owner }: Pick<Stop, "network" | "owner">) => `${network} ${owner}`;
@@ -15,10 +15,11 @@ class Stopping {
   walletFailures = $state<Record<string, Failure | undefined>>({});
   /** The shell carries such a stop through, and the window only follows it. */
   fromTray = $state(false);
-  readonly byGuardian = new Task();
+  /** Each freeze has its own, so that none waits for an earlier one to end. */
+  byGuardian = $state.raw(new Task());
   readonly byWallet = new Task();
   #turn = 0;
-  #underWay: Promise<unknown> = Promise.resolve();
+  #mayAsk = true;
   /** The owner is asked one thing at a time, and doesn't wait for a slow network to be asked. */
   #asks: Promise<unknown> = Promise.resolve();
 
@@ -38,22 +39,37 @@ class Stopping {
 
   /** Shows a freeze in place of any earlier one, and each of its results as that comes. */
   #run(agents: string[], fromTray: boolean, freeze: (session: Session, onpart: (part: StopPart) => void) => Promise<Freeze>): void {
+    const turn = this.#begin(agents, fromTray);
+    const onpart = (part: StopPart) => this.#take(part, turn);
+    void this.byGuardian
+      .run((session) => freeze(session, onpart))
+      .then((result) => {
+        if (!result || turn !== this.#turn) return;
+        this.stops ??= [];
+        for (const own of result.stops) onpart({ own });
+        for (const other of result.others) onpart({ other });
+      });
+  }
+
+  #begin(agents: string[], fromTray: boolean): number {
     this.stopWaiting();
-    const turn = this.#turn;
-    this.shown = true;
-    this.#underWay = Promise.all([this.#underWay, this.#asks]).then(async () => {
-      [this.agents, this.fromTray, this.stops, this.others, this.walletFailures] = [agents, fromTray, undefined, [], {}];
-      const onpart = (part: StopPart) => this.#take(part, turn);
-      const result = await this.byGuardian.run((session) => freeze(session, onpart));
-      if (!result) return;
-      this.stops ??= [];
-      for (const own of result.stops) onpart({ own });
-      for (const other of result.others) onpart({ other });
-    });
+    [this.shown, this.byGuardian] = [true, new Task()];
+    [this.agents, this.fromTray, this.stops, this.others, this.walletFailures] = [agents, fromTray, undefined, [], {}];
+    this.#mayAsk = true;
+    return ++this.#turn;
+  }
+
+  /** Has the wallet carry out a stop that stands, and no more than that. */
+  finish({ agents: names, problem, ...place }: StandingStop): void {
+    const turn = this.#begin(names, false);
+    const agents = names.map((name) => ({ name, account: name, stopped: false }));
+    const why = { code: "guardian_unable", message: problem ?? "The guardian’s stop hasn’t got through." };
+    this.#take({ own: { ...place, agents, problem: why, hub: null, transactions: [], confirmations: 0, needsWallet: true } }, turn);
   }
 
   /** A result may come twice: by itself, and with the whole. */
   #take(part: StopPart, turn: number): void {
+    if (turn !== this.#turn) return;
     if ("own" in part) {
       const stop = part.own;
       if (this.stops?.some((known) => stopKey(known) === stopKey(stop))) return;
@@ -66,20 +82,23 @@ class Stopping {
   }
 
   #queue(turn: number, ask: () => Promise<void>): void {
-    this.#asks = this.#asks.then(() => (turn === this.#turn ? ask() : undefined));
+    this.#asks = this.#asks.then(() => (turn === this.#turn && this.#mayAsk ? ask() : undefined));
   }
 
   /** Freezes every agent of that owner's there, whatever was asked for before. */
   useWallet(stop: Stop): void {
+    this.#mayAsk = true;
     this.#queue(this.#turn, () => this.#askWallet(stop, backend.freezeWithWallet));
   }
 
   revoke(other: OtherStop): void {
+    this.#mayAsk = true;
     this.#queue(this.#turn, () => this.#askOwner(other));
   }
 
+  /** The stop itself stands. What is known of it still comes in, but the owner is asked nothing more. */
   stopWaiting(): void {
-    this.#turn++;
+    this.#mayAsk = false;
     this.byGuardian.cancel();
     this.byWallet.cancel();
   }

@@ -2,7 +2,7 @@
 //! no device, keychain or database.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use aegis_policy::without_secret;
@@ -67,7 +67,7 @@ impl Owner {
     }
 
     pub(super) fn stops_on(&self, link: &Link) -> Stops {
-        let key = self.guardian(&link.network).map(|key| Box::new(key) as _).map_err(|error| error.message);
+        let key = self.guardian(&link.network).map(|key| Arc::new(key) as _).map_err(|error| error.message);
         Stops::new(&self.stops, link.network.name(), (link.rpc.clone(), link.contracts.clone()), key)
     }
 

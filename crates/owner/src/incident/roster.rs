@@ -60,14 +60,31 @@ impl Owner {
         // Held from the read to the write, so that an older list can't replace a newer one.
         let _writing = crate::session::wait_for_lock(&self.dir, "the roster").await?;
         let Roster { mut groups, mut others } = self.roster_from_journal().await?;
-        let before = self.roster_from_file().unwrap_or_default();
+        let before = match self.roster_from_file() {
+            Ok(before) => before,
+            Err(error) => {
+                let unlisted = |(network, owner)| Group { network, owner, wallet: None, agents: Vec::new() };
+                let marked: Vec<_> = self.marks().into_iter().map(unlisted).collect();
+                // An empty list in its place would say that there is nothing to stop.
+                if error.code != "file_not_found"
+                    && marked.is_empty()
+                    && groups.is_empty()
+                    && others.is_empty()
+                {
+                    return Ok(());
+                }
+                Roster { groups: marked, others: Vec::new() }
+            }
+        };
         for old in before.others.into_iter().filter(|old| removed.is_none_or(|agent| agent.id != old.id)) {
             if !others.iter().any(|other| other.name.eq_ignore_ascii_case(&old.name) || other.id == old.id) {
                 others.push(old);
             }
         }
+        let wallets = self.enrolled_owners().await?;
         for mut old in before.groups {
-            let removed = removed.filter(|agent| agent.network == old.network);
+            let (removed, was_listed) =
+                (removed.filter(|agent| agent.network == old.network), !old.agents.is_empty());
             old.agents.retain(|member| removed.is_none_or(|agent| agent.account != member.account));
             match groups.iter_mut().find(|group| group.network == old.network && group.owner == old.owner) {
                 Some(group) => {
@@ -75,8 +92,11 @@ impl Owner {
                     group.agents.extend(old.agents);
                     group.wallet = group.wallet.take().or(old.wallet);
                 }
-                None if old.agents.is_empty() => {}
-                None => groups.push(old),
+                None if old.agents.is_empty() && was_listed => {}
+                None => {
+                    let enrolled = wallets.iter().find(|wallet| wallet.account.address == old.owner).cloned();
+                    groups.push(Group { wallet: enrolled.or(old.wallet), ..old });
+                }
             }
         }
         self.write_marks(&groups);

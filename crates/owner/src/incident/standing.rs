@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use aegis_stop::{Hindrance, Intent, News};
+use aegis_stop::{Intent, News, Stops};
 use alloy::primitives::Address;
 use futures_util::future::join_all;
 use futures_util::stream::{FuturesUnordered, StreamExt};
@@ -13,17 +14,17 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::verdict::explain;
 use crate::alerts::Announcement;
+use crate::link::Link;
 use crate::{Alert, Owner, StandingStop};
 
 /// For finality, and for accounts that the shared look doesn't have.
 const REVIEW_EVERY: Duration = Duration::from_secs(60);
 const READ_PATIENCE: Duration = Duration::from_secs(15);
-const PRESS_PATIENCE: Duration = Duration::from_secs(120);
+const PRESS_PATIENCE: Duration = Duration::from_secs(30);
 /// For a command that has other things to do.
 const BRIEF_PATIENCE: Duration = Duration::from_secs(4);
-/// While the guardian can't, it is tried this often; less often where trying costs gas.
+/// While the guardian can't.
 const RETRY_EVERY: Duration = Duration::from_secs(10);
-const RETRY_AFTER_A_REVERT: Duration = Duration::from_secs(600);
 /// Until then, whoever asked for it is pursuing it.
 const FRESH: SignedDuration = SignedDuration::from_secs(3);
 const OVERDUE: SignedDuration = SignedDuration::from_hours(2);
@@ -54,7 +55,10 @@ impl Owner {
             StandingStop {
                 network_label: self.network(&key.0).map_or_else(|_| key.0.clone(), |network| network.label),
                 owner: key.1.to_string(),
-                agents: accounts.into_iter().map(|account| name_of(&names, &key.0, account)).collect(),
+                agents: accounts
+                    .into_iter()
+                    .filter_map(|it| names.get(&(key.0.clone(), it)).cloned())
+                    .collect(),
                 everyone: intents.iter().any(Intent::is_for_everyone),
                 asked_at: intents.iter().map(|intent| intent.asked_at).min().unwrap_or_default().to_string(),
                 problem: self.hindrances.0.lock().ok().and_then(|known| known.get(&key).cloned()),
@@ -62,6 +66,11 @@ impl Owner {
             }
         };
         waiting.into_iter().map(view).collect()
+    }
+
+    /// False while the disk won't take a stop, which then lasts only as long as this process.
+    pub fn stops_are_saved(&self) -> bool {
+        self.stops.is_saved()
     }
 
     /// Pursues every standing stop, and never returns. `on_alert` hears of a stop that was undone, and again
@@ -146,8 +155,10 @@ impl Owner {
             ));
             on_alert(&alert);
         };
-        let reviews =
-            join_all(intents.iter().map(|intent| timeout(READ_PATIENCE, stops.review(intent)))).await;
+        let reviews = join_all(intents.iter().map(|intent| timeout(READ_PATIENCE, stops.review(intent))));
+        // A stop that waits is sent at once, whatever holds up the review.
+        let pressing = async { may_retry && self.press_waiting(&link, &stops).await };
+        let (reviews, mut is_hindered) = tokio::join!(reviews, pressing);
         keeper.reviewed_at = Some(Instant::now());
         let undone: BTreeSet<_> =
             reviews.into_iter().flatten().flatten().flat_map(|verdict| verdict.undone).collect();
@@ -160,41 +171,46 @@ impl Owner {
         }
         keeper.undone.extend(&undone);
 
-        let waiting: Vec<_> = self.intents_on(network).into_iter().filter(Intent::is_waiting).collect();
-        if !waiting.is_empty() && (may_retry || !undone.is_empty()) {
-            let (_working, pause) = (self.working.clone(), Mutex::new(Duration::ZERO));
-            let guardian = self.guardian(&link.network).ok().map(|guardian| guardian.address());
-            let hear = |news| {
-                let News::Ended { intent, hindrance } = news else { return };
-                let Some(intent) = waiting.iter().find(|it| it.id == intent) else { return };
-                if let (Some(hindrance), Ok(mut pause)) = (&hindrance, pause.lock()) {
-                    *pause = pause.max(if matches!(hindrance, Hindrance::Reverted) {
-                        RETRY_AFTER_A_REVERT
-                    } else {
-                        RETRY_EVERY
-                    });
-                }
-                let why = hindrance.map(|it| explain(it, guardian).message);
-                if let Some(why) = why.as_ref().filter(|_| intent.is_urgent()) {
-                    let text = format!("Agents on {} may still be running. {why}", link.network.label);
-                    self.announce(Announcement::urgent(
-                        "A stop hasn't got through",
-                        &text,
-                        &intent.id.to_string(),
-                    ));
-                }
-                self.hindrances.note(intent, why);
-            };
-            let _ =
-                timeout(PRESS_PATIENCE, stops.press(&Vec::from_iter(waiting.iter().map(|it| it.id)), &hear))
-                    .await;
-            self.save_landmarks(&link);
-            keeper.retry_at = pause.lock().ok().map(|pause| Instant::now() + *pause);
+        if !undone.is_empty() {
+            is_hindered = self.press_waiting(&link, &stops).await;
+        }
+        if is_hindered {
+            keeper.retry_at = Some(Instant::now() + RETRY_EVERY);
         }
         let held: BTreeSet<_> = self.intents_on(network).iter().flat_map(Intent::held).collect();
         for account in keeper.undone.extract_if(.., |account| held.contains(account)) {
             alert(account, true, "is frozen again.");
         }
+    }
+
+    /// Returns whether the guardian couldn't send one of them.
+    async fn press_waiting(&self, link: &Link, stops: &Stops) -> bool {
+        let waiting: Vec<_> =
+            self.intents_on(link.network.name()).into_iter().filter(Intent::is_waiting).collect();
+        if waiting.is_empty() {
+            return false;
+        }
+        let (_working, is_hindered) = (self.working.clone(), AtomicBool::new(false));
+        let guardian = self.guardian(&link.network).ok().map(|guardian| guardian.address());
+        let hear = |news| {
+            let News::Ended { intent, hindrance } = news else { return };
+            let Some(intent) = waiting.iter().find(|it| it.id == intent) else { return };
+            let why = hindrance.map(|it| explain(it, guardian).message);
+            is_hindered.fetch_or(why.is_some(), Ordering::Relaxed);
+            if let Some(why) = why.as_ref().filter(|_| intent.is_urgent()) {
+                let text = format!("Agents on {} may still be running. {why}", link.network.label);
+                self.announce(Announcement::urgent(
+                    "A stop hasn't got through",
+                    &text,
+                    &intent.id.to_string(),
+                ));
+            }
+            self.hindrances.note(intent, why);
+        };
+        let goals: Vec<_> = waiting.iter().map(|intent| intent.id).collect();
+        let _ = timeout(PRESS_PATIENCE, stops.press(&goals, &hear)).await;
+        self.save_landmarks(link);
+        is_hindered.into_inner()
     }
 
     /// By the shared look, which costs nothing where the watch or a screen has just taken one.

@@ -47,7 +47,6 @@ impl Owner {
         let (journal, order) = (self.journal().await?, &plan.order);
         let let_run: Vec<_> = match act {
             Act::Create { salt, .. } => vec![plan.link.contracts.account_address(order.owner, *salt)],
-            Act::Unfreeze(accounts) => accounts.iter().map(|(account, _)| *account).collect(),
             Act::Rotate(rotations) => {
                 rotations.iter().filter(|it| it.unfreeze).map(|it| it.account).collect()
             }

@@ -33,9 +33,10 @@ impl Owner {
         let mut secrets = self.secrets(&link.network, session).await?;
         let (mut rotations, mut gas_transfers, mut handoffs, mut paths) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let awaited = self.awaiting_a_stop(&link, owner);
         for (agent, state) in &agents {
             let signer = own_key.unwrap_or_else(|| secrets.generate_agent_key());
-            let unfreeze = rotate.unfreeze && state.frozen;
+            let unfreeze = rotate.unfreeze && (state.frozen || awaited.contains(&agent.account));
             rotations.push(Rotation { account: agent.account, signer, unfreeze, version: state.version });
             if agent.route.parse::<Route>()? == Route::Direct && !gas.is_zero() {
                 gas_transfers.push(Act::Send { asset: Address::ZERO, to: signer, amount: gas });
@@ -62,10 +63,7 @@ impl Owner {
 
     pub(super) async fn propose_unfreeze(&self, names: &[String]) -> Result<Proposal> {
         let (link, owner, mut agents) = self.live_agents(names).await?;
-        // Unfreezing is also how the owner calls off a stop that hasn't got through.
-        let mut stops = self.stops.intents();
-        stops.retain(|stop| stop.network == link.network.name() && stop.owner == owner);
-        let awaited: Vec<_> = stops.iter().flat_map(|stop| stop.wanted()).collect();
+        let awaited = self.awaiting_a_stop(&link, owner);
         agents.retain(|(agent, state)| state.frozen || awaited.contains(&agent.account));
         if agents.is_empty() {
             return refuse("not_frozen", "There is nothing to unfreeze: no agent named is frozen.");
@@ -73,6 +71,13 @@ impl Owner {
         let act = Act::Unfreeze(agents.iter().map(|(agent, state)| (agent.account, state.version)).collect());
         let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
         Ok(Proposal::new(format!("Unfreeze {}", whom(&agents)), link, owner, agents, vec![act]))
+    }
+
+    /// Unfreezing is also how the owner calls off a stop that hasn't got through.
+    fn awaiting_a_stop(&self, link: &Link, owner: Address) -> Vec<Address> {
+        let mut stops = self.stops.intents();
+        stops.retain(|stop| stop.network == link.network.name() && stop.owner == owner);
+        stops.iter().flat_map(|stop| stop.wanted()).collect()
     }
 
     /// A blank address is this computer's guardian.

@@ -162,6 +162,11 @@ impl Owner {
                 let signed = self.sign(plan, position, intent, session).await?;
                 self.journal().await?.note_signed(plan.order.id, position, &signed).await?;
                 outcome.confirmations += 1;
+                // From here on a stop that waits would only get in its way. A rotation must be mined first.
+                if let Some(Act::Unfreeze(accounts)) = &act {
+                    let (order, accounts) = (&plan.order, Vec::from_iter(accounts.iter().map(|it| it.0)));
+                    self.stops.release(&order.network, order.owner, &accounts, order.created_at);
+                }
                 signed
             }
         };

@@ -46,7 +46,7 @@ pub struct StandingStop {
     pub network: String,
     pub network_label: String,
     pub owner: String,
-    /// Those that are known to be waiting for it.
+    /// Those on this computer that are waiting for it.
     pub agents: Vec<String>,
     pub everyone: bool,
     pub asked_at: String,

@@ -60,7 +60,7 @@ pub(super) struct Chain {
 impl Chain {
     pub(super) fn new(room: usize) -> Self {
         let accounts = OWNERS.into_iter().flat_map(accounts_of).map(|it| (it, Standing::default())).collect();
-        let blocks = vec![Block { hash: B256::ZERO, accounts, nonce: 0, mined: Vec::new() }];
+        let blocks = vec![Block { hash: B256::repeat_byte(1), accounts, nonce: 0, mined: Vec::new() }];
         Self {
             blocks,
             pool: BTreeMap::new(),

@@ -192,7 +192,13 @@ impl Chain for Simulation {
             let landing = (0..=newest).rev().find_map(|number| {
                 let block = &world.chain.blocks[number as usize];
                 let (_, frozen) = block.mined.iter().find(|(mined, _)| mined.hash == attempt.hash)?;
-                let mark = Mark { number, hash: block.hash, seen_at: now };
+                // As from a node that answers while the block is still being built.
+                let hash = if number == world.chain.height() && world.seed % 4 == 0 {
+                    B256::ZERO
+                } else {
+                    block.hash
+                };
+                let mark = Mark { number, hash, seen_at: now };
                 Some(Landing { mark, succeeded: !frozen.is_empty(), frozen: frozen.clone() })
             })?;
             world.memory.floor = world.memory.floor.max(Some(landing.mark.number));

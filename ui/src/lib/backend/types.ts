@@ -118,7 +118,8 @@ lastKnown: LastKnown | null, };
 
 export type Alert = { agent: string, network: string, account: string, 
 /**
- * "burst", "stray", "newPayee" or "denials".
+ * "burst", "stray", "newPayee" or "denials". It is "stop" where the chain has undone a stop, and when that
+ * holds again.
  */
 tripwire: string, 
 /**
@@ -334,7 +335,11 @@ enabled: boolean, url: string,
  */
 problem: string | null, };
 
-export type GuardianView = { network: string, networkLabel: string, practice: boolean, address: string, 
+export type GuardianReport = { 
+/**
+ * Its gas pays for stopping every agent there at up to this many times the present fee. `None` is unknown.
+ */
+covers: number | null, network: string, networkLabel: string, practice: boolean, address: string, 
 /**
  * `None` couldn't be read; `problem` says why.
  */
@@ -655,7 +660,7 @@ spent: Array<Money>, actions: number,
  */
 payees: Array<RecapPayee>, denials: number, 
 /**
- * With any, the figures are only what could be read.
+ * Those that may hide spending. With any, the figures are only what could be read.
  */
 gaps: Array<HistoryGap>, unusual: Array<Unusual>, };
 
@@ -819,6 +824,16 @@ export type SpendingDay = { date: string, spent: Money, };
 
 export type Stage = "preparing" | "signing" | "sending" | "confirming" | "done";
 
+export type StandingStop = { network: string, networkLabel: string, owner: string, 
+/**
+ * Those on this computer that are waiting for it.
+ */
+agents: Array<string>, everyone: boolean, askedAt: string, 
+/**
+ * Why the guardian couldn't send it, when this process last tried.
+ */
+problem: string | null, };
+
 export type StepReview = { title: string, sentence: string, 
 /**
  * For a step that sets limits: the most that the agent could cost.
@@ -861,9 +876,11 @@ transactions: Array<string>, confirmations: number,
  */
 problem: OwnerError | null, 
 /**
- * The guardian can't do it: go on with `Owner::freeze_with_wallet`.
+ * The guardian can't do it: go on with `Owner::stop_with_wallet`.
  */
 needsWallet: boolean, };
+
+export type StopPart = { "own": Stop } | { "other": OtherStop };
 
 export type StoppedAgent = { name: string, account: string, 
 /**

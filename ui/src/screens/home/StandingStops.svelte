@@ -22,7 +22,7 @@
       {#if stop.agents.length > 0}
         <button type="button" class="compact" onclick={() => oncalloff(stop)}>Call off…</button>
       {/if}
-      <button type="button" class="compact" onclick={() => stopping.start(stop.everyone ? [] : stop.agents)}>Stop now</button>
+      <button type="button" class="compact" onclick={() => stopping.finish(stop)}>Use my wallet</button>
     {/snippet}
   </Notice>
 {/each}

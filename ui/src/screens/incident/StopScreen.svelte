@@ -14,8 +14,8 @@
 
   const { ondecide, onwithdraw }: { ondecide: () => void; onwithdraw: (agent: string) => void } = $props();
 
-  const { byGuardian, byWallet } = stopping;
-  const { stops, others, busy } = $derived(stopping);
+  const { byWallet } = stopping;
+  const { byGuardian, stops, others, busy } = $derived(stopping);
   const only = $derived(stopping.agents.length > 1 ? "Each agent named" : stopping.agents[0]);
   const all = $derived(stops && [...stops.flatMap(({ agents }) => agents), ...others]);
   const stopped = $derived(all?.every(({ stopped }) => stopped) ?? false);
