@@ -1,5 +1,5 @@
-// `write` compiles the contracts into artifacts/. `check` fails unless what is there is exactly that.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+// Compiles the next version of the contracts into artifacts/, which git ignores. A release is a copy of that folder.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { forge, root } from "./foundry.js";
 
@@ -39,19 +39,9 @@ function artifact(contract) {
   };
 }
 
-const mode = process.argv[2];
-if (mode !== "write" && mode !== "check") throw new Error("usage: artifacts.js write|check");
 if (forge(["build", "--skip", "test", "--skip", "script"]) !== 0) process.exit(1);
 
+const folder = join(root, "artifacts");
+mkdirSync(folder, { recursive: true });
 const files = [["deployment", DEPLOYMENT], ...DEPLOYMENT.map((contract) => [contract.name, artifact(contract)])];
-for (const [name, content] of files) {
-  const path = join(root, "artifacts", `${name}.json`);
-  const current = existsSync(path) && JSON.stringify(readJson(path)) === JSON.stringify(content);
-  if (current) continue;
-  if (mode === "write") {
-    writeFileSync(path, `${JSON.stringify(content, null, 2)}\n`);
-  } else {
-    console.error(`artifacts/${name}.json doesn't match the source: run "npm run build" and commit the result`);
-    process.exitCode = 1;
-  }
-}
+for (const [name, content] of files) writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(content, null, 2)}\n`);

@@ -172,7 +172,7 @@ test("new state is dear, and only regular gas is capped", async () => {
   const short = await sender.sign(0, { ...fees, to: newAddress(), value: 1n });
   assert.match((await rpc.ask("eth_sendRawTransaction", short)).message, /gas too low/);
 
-  const { bytecode } = JSON.parse(readFileSync(`${root}/contracts/artifacts/Resolver.json`));
+  const { bytecode } = JSON.parse(readFileSync(`${root}/contracts/releases/v1/Resolver.json`));
   const deployment = { to: CREATE2_DEPLOYER, data: concat([zeroHash, bytecode]) };
   const [dear, today] = [await gasFor(deployment), Number(await chain.estimateGas(deployment))];
   assert.ok(dear > 6.5 * today && dear < 7.5 * today && dear > 2 ** 24, `${dear} against ${today}`);

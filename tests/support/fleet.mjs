@@ -8,7 +8,7 @@ import { CREATE2_DEPLOYER, eth, newAddress } from "./chain.mjs";
 import { PAYEE } from "./owner.mjs";
 import { root } from "./paths.mjs";
 
-const artifact = (name) => JSON.parse(readFileSync(join(root, `contracts/artifacts/${name}.json`), "utf8"));
+const artifact = (name) => JSON.parse(readFileSync(join(root, `contracts/releases/v1/${name}.json`), "utf8"));
 export const hubAbi = artifact("Hub").abi;
 const accountAbi = artifact("AgentAccount").abi;
 const UNLIMITED = 2n ** 96n - 1n;

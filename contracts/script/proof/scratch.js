@@ -16,7 +16,7 @@ export function compileCopy({ folder, replacements = {} }) {
   if (readdirSync(cwd).length !== 0 && !existsSync(marker)) throw new Error(`${cwd} holds other files`);
   writeFileSync(marker, "");
 
-  for (const entry of ["src", "test", "script", "artifacts", "foundry.toml", "package.json"]) {
+  for (const entry of ["src", "test", "script", "foundry.toml", "package.json"]) {
     rmSync(join(cwd, entry), { recursive: true, force: true });
     cpSync(join(root, entry), join(cwd, entry), { recursive: true });
   }

@@ -306,8 +306,8 @@ mod tests {
 
     #[test]
     fn the_bindings_match_the_compiled_contracts() {
-        let hub = compiled(include_str!("../../../contracts/artifacts/Hub.json"));
-        let account = compiled(include_str!("../../../contracts/artifacts/AgentAccount.json"));
+        let hub = compiled(include_str!("../../../contracts/releases/v1/Hub.json"));
+        let account = compiled(include_str!("../../../contracts/releases/v1/AgentAccount.json"));
         for (abi, functions, errors, events) in [
             (&hub, Hub::HubCalls::SELECTORS, Hub::HubErrors::SELECTORS, Hub::HubEvents::SELECTORS),
             (

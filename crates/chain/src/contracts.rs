@@ -110,25 +110,25 @@ impl Contracts {
         let hub_salt = if practice { keccak256("aegis-owner.practice") } else { B256::ZERO };
         let resolver = Contract::link(
             "Resolver",
-            include_str!("../../../contracts/artifacts/Resolver.json"),
+            include_str!("../../../contracts/releases/v1/Resolver.json"),
             B256::ZERO,
             &[],
         )?;
         let implementation = Contract::link(
             "AgentAccount",
-            include_str!("../../../contracts/artifacts/AgentAccount.json"),
+            include_str!("../../../contracts/releases/v1/AgentAccount.json"),
             B256::ZERO,
             &[&resolver],
         )?;
         let statements = Contract::link(
             "Statements",
-            include_str!("../../../contracts/artifacts/Statements.json"),
+            include_str!("../../../contracts/releases/v1/Statements.json"),
             B256::ZERO,
             &[],
         )?;
         let hub = Contract::link(
             "Hub",
-            include_str!("../../../contracts/artifacts/Hub.json"),
+            include_str!("../../../contracts/releases/v1/Hub.json"),
             hub_salt,
             &[&implementation, &statements],
         )?;

@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn the_events_match_the_compiled_account() {
-        let artifact = include_str!("../../../contracts/artifacts/AgentAccount.json");
+        let artifact = include_str!("../../../contracts/releases/v1/AgentAccount.json");
         let artifact: serde_json::Value = serde_json::from_str(artifact).unwrap();
         let abi: JsonAbi = serde_json::from_str(&artifact["abi"].to_string()).unwrap();
         for ours in AccountEvents::SELECTORS {

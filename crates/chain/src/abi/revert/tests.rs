@@ -7,10 +7,10 @@ use super::*;
 use crate::abi::{AgentAccount, Hub};
 
 const ARTIFACTS: [&str; 4] = [
-    include_str!("../../../../../contracts/artifacts/AgentAccount.json"),
-    include_str!("../../../../../contracts/artifacts/Hub.json"),
-    include_str!("../../../../../contracts/artifacts/Resolver.json"),
-    include_str!("../../../../../contracts/artifacts/Statements.json"),
+    include_str!("../../../../../contracts/releases/v1/AgentAccount.json"),
+    include_str!("../../../../../contracts/releases/v1/Hub.json"),
+    include_str!("../../../../../contracts/releases/v1/Resolver.json"),
+    include_str!("../../../../../contracts/releases/v1/Statements.json"),
 ];
 
 fn artifacts() -> impl Iterator<Item = serde_json::Value> {
