@@ -111,10 +111,12 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
+    aegis_log::start(data_dir.clone(), env!("CARGO_PKG_NAME"), if at_login { "tray" } else { "window" });
     match run(data_dir, at_login) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("The window couldn't open: {error}");
+            aegis_log::finish(1);
             ExitCode::FAILURE
         }
     }
@@ -264,7 +266,10 @@ fn on_event(app: &AppHandle, event: RunEvent) {
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::raise(app),
-        RunEvent::Exit => tauri::async_runtime::block_on(app.state::<Shell>().close()),
+        RunEvent::Exit => {
+            tauri::async_runtime::block_on(app.state::<Shell>().close());
+            aegis_log::finish(0);
+        }
         _ => {}
     }
 }

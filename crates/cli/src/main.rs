@@ -12,12 +12,12 @@ mod stop;
 mod terminal;
 mod text;
 
-use std::process::exit;
+use std::iter::successors;
 use std::sync::Arc;
 use std::time::Duration;
 
 use aegis_owner_core::{Error, Owner, Session, follow_waits, looks_secret};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command};
 use self::commands::Context;
@@ -26,19 +26,33 @@ use self::terminal::Terminal;
 
 #[tokio::main]
 async fn main() {
-    let cli = Cli::try_parse().unwrap_or_else(|error| exit(wrong_usage(&error)));
+    let (cli, task) = parse().unwrap_or_else(|error| exit(wrong_usage(&error)));
     let json = cli.json;
-    let report = run(cli).await.unwrap_or_else(|error| Report::failure(&error));
+    let report = run(cli, &task).await.unwrap_or_else(|error| Report::failure(&error));
     report.print(json);
     // Returning would wait for a prompt that nobody is going to answer.
     exit(report.status as i32);
 }
 
-async fn run(cli: Cli) -> Result<Report, Error> {
+fn exit(status: i32) -> ! {
+    aegis_log::finish(status);
+    std::process::exit(status)
+}
+
+/// With the command's name, as in "network add".
+fn parse() -> Result<(Cli, String), clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    let names: Vec<_> =
+        successors(matches.subcommand(), |(_, inner)| inner.subcommand()).map(|(name, _)| name).collect();
+    Ok((Cli::from_arg_matches(&matches)?, names.join(" ")))
+}
+
+async fn run(cli: Cli, task: &str) -> Result<Report, Error> {
     // A shell may ask at every start, and that shouldn't create a data folder.
     if let Command::Completions { shell } = cli.command {
         return Ok(commands::completions(shell));
     }
+    aegis_log::start(cli.data_dir.clone(), env!("CARGO_PKG_NAME"), task);
     let session = Session::new(Arc::new(Terminal)).with_patience(Duration::from_secs(cli.wait));
     let context = Context {
         owner: Owner::open(cli.data_dir).await?.sharing_reads(),

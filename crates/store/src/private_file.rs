@@ -88,6 +88,14 @@ impl<'a> NewFile<'a> {
     }
 }
 
+/// Adds to the end of a file, which is created owner-only if need be. It doesn't wait for the disk.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    // If this fails and the file isn't there already, opening it fails too.
+    drop(os::create_file(path));
+    let file = File::options().append(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).map_err(FileError::io("write", path))
+}
+
 /// Creates a folder and its missing parents, each owner-only. One that exists keeps its permissions.
 pub fn create_dir(path: &Path) -> Result<(), FileError> {
     if path.is_dir() {

@@ -28,6 +28,8 @@ const MEMORY: Duration = Duration::from_secs(300);
 const LONGEST_PRECEDENCE: Duration = Duration::from_secs(10);
 /// After an RPC has throttled a stop, its next turns are the stop's.
 const KEPT_FOR_A_STOP: Duration = Duration::from_secs(3);
+/// A fault that lasts must not push everything else out of the log.
+const LOGGED_EVERY: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub(super) struct Node {
@@ -49,6 +51,8 @@ struct Standing {
     throttled_a_stop_at: Option<Instant>,
     throttled_a_call_at: Option<Instant>,
     measures: Measures,
+    /// By method and the error's code.
+    logged_at: HashMap<(&'static str, &'static str), Instant>,
 }
 
 /// Facts of the chain that change slowly.
@@ -132,6 +136,7 @@ impl Node {
             }
         }
         self.learn(questions, &replies, urgent);
+        self.log_faults(questions, &replies);
         replies
     }
 
@@ -211,6 +216,19 @@ impl Node {
         }
         let least = U64::from(question.at_least?);
         serde_json::from_str::<U64>(answer.get()).is_ok_and(|block| block < least).then(behind)
+    }
+
+    fn log_faults(&self, questions: &[&Question], replies: &[Reply]) {
+        for (Question { method, .. }, reply) in questions.iter().zip(replies) {
+            let Err(Fault { error, cure }) = reply else { continue };
+            let (kind, logged_at) = ((*method, error.code()), &mut lock(&self.standing).logged_at);
+            if !matches!(error, Error::Reverted { .. })
+                && !is_recent(logged_at.get(&kind).copied(), LOGGED_EVERY)
+            {
+                logged_at.insert(kind, Instant::now());
+                tracing::warn!(host = %self.endpoint, method, code = error.code(), ?cure, "{error}");
+            }
+        }
     }
 
     fn learn(&self, questions: &[&Question], replies: &[Reply], urgent: bool) {
