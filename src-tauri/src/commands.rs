@@ -1,209 +1,98 @@
-//! One command for each method of `Owner` that setups and orders use. They decide nothing.
+//! The commands that only pass their arguments to the core. They decide nothing.
 
-use aegis_owner_core::{
-    AssetView, Draft, Error, FieldCheck, FormCheck, Funding, FundingAdvice, NetworkReport, NetworkSettings,
-    NetworkView, OpenOrder, Order, Outcome, Owner, PolicyForm, Remedy, Review, Role, Route, Signing,
-    WalletAccount, WalletChoice, WalletKind, WalletView,
-};
-use tauri::State;
-use tauri::ipc::Channel;
+use std::path::PathBuf;
 
-use crate::Shell;
-use crate::sessions::Event;
+use aegis_owner_core::*;
 
-#[tauri::command]
-pub(crate) async fn start_practice(shell: State<'_, Shell>, channel: Channel<Event>) -> Result<(), Error> {
-    let owner = shell.owner().await?;
-    shell
-        .sessions
-        .run(channel, |session| async move { owner.start_practice(None, &session).await.map(drop) })
-        .await
-}
+crate::bridge::core_commands! { |core|
+    // Networks and wallets
+    start_practice() in session -> () = core.start_practice(None, &session).await.map(drop);
+    uses_practice() -> bool = Ok(core.uses_practice().await);
+    networks() -> Vec<NetworkView> = core.networks().await;
+    add_network(settings: NetworkSettings) -> NetworkView = core.add_network(settings).await;
+    set_network(settings: NetworkSettings) -> NetworkView = core.set_network(settings).await;
+    check_network(network: String) -> NetworkReport = core.examine_network(&network).await;
+    forget_reads() -> () = { core.forget_reads().await; Ok(()) };
+    wallets() -> Vec<WalletView> = core.wallets().await;
+    connect_wallet(choice: WalletChoice) in session -> WalletView = core.connect_wallet(choice, &session).await;
+    wallet_accounts(kind: WalletKind, network: String, page: u16) in session -> Vec<WalletAccount> =
+        core.wallet_accounts(kind, &network, page, &session).await;
 
-#[tauri::command]
-pub(crate) async fn uses_practice(shell: State<'_, Shell>) -> Result<bool, Error> {
-    Ok(shell.owner().await?.uses_practice().await)
-}
+    // Forms
+    limits_form(agent: String) -> PolicyForm = core.limits_form(&agent).await;
+    role_form(network: String, role: Role) -> PolicyForm = core.role_form(&network, role).await;
+    check_form(network: String, route: Route, form: PolicyForm) -> FormCheck =
+        core.check_form(&network, route, &form).await;
+    check_agent(network: String, name: String, agent_address: String) -> FieldCheck =
+        core.check_agent(&network, &name, &agent_address).await;
+    check_funding(network: String, funding: Funding) -> FieldCheck = core.check_funding(&network, &funding).await;
+    hidden_tokens(network: String, owner: String, funding: Funding) -> Vec<AssetView> =
+        core.hidden_tokens(&network, &owner, &funding).await;
+    funding_advice(network: String, owner: String) -> FundingAdvice = core.funding_advice(&network, &owner).await;
+    save_draft(draft: Option<Draft>) -> () = core.save_draft(draft).await;
 
-#[tauri::command]
-pub(crate) async fn networks(shell: State<'_, Shell>) -> Result<Vec<NetworkView>, Error> {
-    shell.owner().await?.networks().await
-}
+    // Orders. `plan` is in destinations.rs, as it must check where a handoff goes.
+    apply(review: String, acknowledged: Vec<String>) in session -> Outcome =
+        core.apply(&review, &acknowledged, &session).await;
+    open_orders() -> Vec<OpenOrder> = core.open_orders().await;
+    resume(order: String) in session -> Review = core.resume(&order, &session).await;
+    discard(order: String) -> () = core.discard(&order).await;
+    unstick(order: String, remedy: Remedy) in session -> Review = core.unstick(&order, remedy, &session).await;
+    group_agents(agents: Vec<String>) -> Vec<Vec<String>> = core.group_agents(&agents).await;
+    /// With no names, for every agent.
+    revocations(agents: Vec<String>, withdraw: bool) -> Vec<Order> = core.revocations(&agents, withdraw).await;
+    top_up_orders(agents: Vec<String>) -> Vec<Order> = core.top_up_orders(&agents).await;
 
-#[tauri::command]
-pub(crate) async fn add_network(
-    shell: State<'_, Shell>,
-    settings: NetworkSettings,
-) -> Result<NetworkView, Error> {
-    shell.owner().await?.add_network(settings).await
-}
+    // Agents, their labels and their holds
+    agents() -> Vec<AgentView> = core.agents().await;
+    agent_status(agent: String) -> Vec<AgentView> = core.agent_status(&agent).await;
+    agent_names() -> Vec<String> = core.agent_names().await;
+    recover(network: String, owner: String) -> Vec<AgentView> = core.recover(&network, &owner).await;
+    remove_agent(agent: String) -> () = core.remove_agent(&agent).await;
+    rename_agent(agent: String, name: String) -> () = core.rename_agent(&agent, &name).await;
+    set_note(agent: String, note: String) -> () = core.set_note(&agent, &note).await;
+    address_book() -> Vec<Contact> = core.address_book().await;
+    set_contact(address: String, label: Option<String>) -> Option<String> =
+        core.set_contact(&address, label.as_deref()).await;
+    holds() -> Vec<HoldView> = core.holds().await;
+    reject_hold(hold: String) -> HoldView = core.reject_hold(&hold).await;
+    policy_file(agent: String) -> PolicyFileView = core.policy_file(&agent).await;
+    accept_policy_file(agent: String, fingerprint: String) -> () =
+        core.accept_policy_file(&agent, &fingerprint).await;
 
-#[tauri::command]
-pub(crate) async fn set_network(
-    shell: State<'_, Shell>,
-    settings: NetworkSettings,
-) -> Result<NetworkView, Error> {
-    shell.owner().await?.set_network(settings).await
-}
+    // History
+    /// One turn of reading, so that leaving the screen ends it. Returns whether that was all.
+    catch_up(agent: Option<String>, retry: bool) -> bool = core.catch_up(agent.as_deref(), retry).await;
+    history_gaps(filter: ActivityFilter) -> Vec<HistoryGap> = core.history_gaps(&filter).await;
+    spending_gaps(agent: String, days: u16) -> Vec<HistoryGap> = core.spending_gaps(&agent, days).await;
+    activity(filter: ActivityFilter, most: u32) -> ActivityPage = core.activity(&filter, most).await;
+    spending(agent: String, days: u16) -> Vec<Spending> = core.spending(&agent, days).await;
+    last_day() -> Vec<Recap> = core.last_day(None).await;
 
-#[tauri::command]
-pub(crate) async fn check_network(shell: State<'_, Shell>, network: String) -> Result<NetworkReport, Error> {
-    shell.owner().await?.examine_network(&network).await
-}
+    // Health, recipient lists and the gateway
+    doctor(agent: String) in session -> Diagnosis = core.doctor(&agent, &session).await;
+    connection(agent: String) -> Connection = core.connection(&agent).await;
+    delete_handoffs(agent: String) -> Vec<PathBuf> = core.delete_handoffs(&agent).await;
+    lists() -> Vec<RecipientList> = core.lists().await;
+    /// Returns the orders that would give its agents those recipients.
+    save_list(name: String, recipients: String, agents: Vec<String>) -> Vec<Order> = {
+        core.save_list(&name, Some(&recipients), Some(&agents)).await?;
+        core.list_orders(&name).await
+    };
+    remove_list(name: String) -> () = core.remove_list(&name).await;
+    switch_gateway(enabled: Option<bool>) -> GatewayView = core.switch_gateway(enabled).await;
 
-#[tauri::command]
-pub(crate) async fn wallets(shell: State<'_, Shell>) -> Result<Vec<WalletView>, Error> {
-    shell.owner().await?.wallets().await
-}
+    // Guardians and tripwires
+    guardians(network: Option<String>) -> Vec<GuardianReport> = core.guardian_reports(network.as_deref()).await;
+    named_guardians(network: String, owner: String) -> Vec<String> = core.named_guardians(&network, &owner).await;
+    replace_guardian() -> String = core.replace_guardian().await;
+    set_tripwires(agent: String, tripwires: TripwireSettings) -> () =
+        core.set_tripwire_settings(&agent, tripwires).await;
+    watch_states() -> Vec<WatchState> = core.watch_states().await;
 
-#[tauri::command]
-pub(crate) async fn connect_wallet(
-    shell: State<'_, Shell>,
-    choice: WalletChoice,
-    channel: Channel<Event>,
-) -> Result<WalletView, Error> {
-    let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.connect_wallet(choice, &session).await }).await
-}
-
-#[tauri::command]
-pub(crate) async fn wallet_accounts(
-    shell: State<'_, Shell>,
-    kind: WalletKind,
-    network: String,
-    page: u16,
-    channel: Channel<Event>,
-) -> Result<Vec<WalletAccount>, Error> {
-    let owner = shell.owner().await?;
-    let accounts = |session| async move { owner.wallet_accounts(kind, &network, page, &session).await };
-    shell.sessions.run(channel, accounts).await
-}
-
-#[tauri::command]
-pub(crate) async fn limits_form(shell: State<'_, Shell>, agent: String) -> Result<PolicyForm, Error> {
-    shell.owner().await?.limits_form(&agent).await
-}
-
-#[tauri::command]
-pub(crate) async fn role_form(
-    shell: State<'_, Shell>,
-    network: String,
-    role: Role,
-) -> Result<PolicyForm, Error> {
-    shell.owner().await?.role_form(&network, role).await
-}
-
-#[tauri::command]
-pub(crate) async fn check_form(
-    shell: State<'_, Shell>,
-    network: String,
-    route: Route,
-    form: PolicyForm,
-) -> Result<FormCheck, Error> {
-    shell.owner().await?.check_form(&network, route, &form).await
-}
-
-#[tauri::command]
-pub(crate) async fn check_agent(
-    shell: State<'_, Shell>,
-    network: String,
-    name: String,
-    agent_address: String,
-) -> Result<FieldCheck, Error> {
-    shell.owner().await?.check_agent(&network, &name, &agent_address).await
-}
-
-#[tauri::command]
-pub(crate) async fn check_funding(
-    shell: State<'_, Shell>,
-    network: String,
-    funding: Funding,
-) -> Result<FieldCheck, Error> {
-    shell.owner().await?.check_funding(&network, &funding).await
-}
-
-#[tauri::command]
-pub(crate) async fn hidden_tokens(
-    shell: State<'_, Shell>,
-    network: String,
-    owner: String,
-    funding: Funding,
-) -> Result<Vec<AssetView>, Error> {
-    shell.owner().await?.hidden_tokens(&network, &owner, &funding).await
-}
-
-#[tauri::command]
-pub(crate) async fn funding_advice(
-    shell: State<'_, Shell>,
-    network: String,
-    owner: String,
-) -> Result<FundingAdvice, Error> {
-    shell.owner().await?.funding_advice(&network, &owner).await
-}
-
-#[tauri::command]
-pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Option<Draft>) -> Result<(), Error> {
-    shell.owner().await?.save_draft(draft).await
-}
-
-#[tauri::command]
-pub(crate) fn address_code(address: String) -> Result<Vec<Vec<bool>>, Error> {
-    Owner::address_code(&address)
-}
-
-#[tauri::command]
-pub(crate) async fn plan(
-    shell: State<'_, Shell>,
-    order: Order,
-    signing: Option<Signing>,
-    channel: Channel<Event>,
-) -> Result<Review, Error> {
-    shell.destinations.check(&order)?;
-    let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.plan(order, signing, &session).await }).await
-}
-
-#[tauri::command]
-pub(crate) async fn apply(
-    shell: State<'_, Shell>,
-    review: String,
-    acknowledged: Vec<String>,
-    channel: Channel<Event>,
-) -> Result<Outcome, Error> {
-    let owner = shell.owner().await?;
-    shell
-        .sessions
-        .run(channel, |session| async move { owner.apply(&review, &acknowledged, &session).await })
-        .await
-}
-
-#[tauri::command]
-pub(crate) async fn open_orders(shell: State<'_, Shell>) -> Result<Vec<OpenOrder>, Error> {
-    shell.owner().await?.open_orders().await
-}
-
-#[tauri::command]
-pub(crate) async fn resume(
-    shell: State<'_, Shell>,
-    order: String,
-    channel: Channel<Event>,
-) -> Result<Review, Error> {
-    let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.resume(&order, &session).await }).await
-}
-
-#[tauri::command]
-pub(crate) async fn discard(shell: State<'_, Shell>, order: String) -> Result<(), Error> {
-    shell.owner().await?.discard(&order).await
-}
-
-#[tauri::command]
-pub(crate) async fn unstick(
-    shell: State<'_, Shell>,
-    order: String,
-    remedy: Remedy,
-    channel: Channel<Event>,
-) -> Result<Review, Error> {
-    let owner = shell.owner().await?;
-    shell.sessions.run(channel, |session| async move { owner.unstick(&order, remedy, &session).await }).await
+    // Alerts on the phone. A secret goes in, and none comes back but a topic that was just made.
+    alert_channels() -> Vec<ChannelView> = core.alert_channels();
+    add_alert_channel(to: NewChannel) -> AddedChannel = core.add_alert_channel(to).await;
+    test_alert_channel(name: String) -> () = core.test_alert_channel(&name).await;
+    remove_alert_channel(name: String) -> () = core.remove_alert_channel(&name);
 }

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use aegis_owner_core::{Error, Order};
+use aegis_owner_core::{Error, Order, Review, Signing};
+use tauri::ipc::Channel;
 use tauri::{State, Window};
 
 use crate::Shell;
 use crate::files::{chosen, dialog};
-use crate::sessions::lock;
+use crate::sessions::{Event, lock};
 
 #[derive(Default)]
 pub(crate) struct Destinations(Mutex<HashSet<PathBuf>>);
@@ -53,52 +54,59 @@ impl Destinations {
     }
 }
 
-/// A file for one agent's handoff, or with no agent a folder for several.
-#[tauri::command]
-pub(crate) async fn suggest_destination(
-    shell: State<'_, Shell>,
-    agent: Option<String>,
-) -> Result<PathBuf, Error> {
-    let mut path = shell.owner().await?.suggested_handoff_path(agent.as_deref().unwrap_or_default());
-    if agent.is_none() {
-        path.pop();
+crate::bridge::shell_commands!(
+    /// A file for one agent's handoff, or with no agent a folder for several.
+    async fn suggest_destination(shell: State<'_, Shell>, agent: Option<String>) -> Result<PathBuf, Error> {
+        let mut path = shell.owner().await?.suggested_handoff_path(agent.as_deref().unwrap_or_default());
+        if agent.is_none() {
+            path.pop();
+        }
+        Ok(shell.destinations.allow(path))
     }
-    Ok(shell.destinations.allow(path))
-}
 
-/// As `suggest_destination`, but the owner chooses. `None` if they close the dialog.
-#[tauri::command]
-pub(crate) async fn choose_destination(
-    shell: State<'_, Shell>,
-    window: Window,
-    agent: Option<String>,
-) -> Result<Option<PathBuf>, Error> {
-    let suggested = shell.owner().await?.suggested_handoff_path(agent.as_deref().unwrap_or_default());
-    let title = if agent.is_some() { "Save the handoff" } else { "Choose a folder for the handoffs" };
-    let dialog = dialog(&window, title).set_directory(suggested.parent().unwrap_or(Path::new("")));
-    let path = if agent.is_some() {
-        let name = suggested.file_name().unwrap_or_default().to_string_lossy();
-        chosen(|done| dialog.add_filter("Handoff", &["zip"]).set_file_name(name).save_file(done)).await
-    } else {
-        chosen(|done| dialog.pick_folder(done)).await
-    };
-    Ok(path.map(|path| shell.destinations.allow(path)))
-}
-
-/// A file for a session: one that doesn't exist yet, or with `choose` the owner's choice.
-#[tauri::command]
-pub(crate) async fn session_destination(
-    shell: State<'_, Shell>,
-    window: Window,
-    agent: String,
-    choose: bool,
-) -> Result<Option<PathBuf>, Error> {
-    let suggested = shell.owner().await?.suggested_session_path(&agent);
-    if !choose {
-        return Ok(Some(shell.destinations.allow(suggested)));
+    /// As `suggest_destination`, but the owner chooses. `None` if they close the dialog.
+    async fn choose_destination(
+        shell: State<'_, Shell>,
+        window: Window,
+        agent: Option<String>,
+    ) -> Result<Option<PathBuf>, Error> {
+        let suggested = shell.owner().await?.suggested_handoff_path(agent.as_deref().unwrap_or_default());
+        let title = if agent.is_some() { "Save the handoff" } else { "Choose a folder for the handoffs" };
+        let dialog = dialog(&window, title).set_directory(suggested.parent().unwrap_or(Path::new("")));
+        let path = if agent.is_some() {
+            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+            chosen(|done| dialog.add_filter("Handoff", &["zip"]).set_file_name(name).save_file(done)).await
+        } else {
+            chosen(|done| dialog.pick_folder(done)).await
+        };
+        Ok(path.map(|path| shell.destinations.allow(path)))
     }
-    let dialog = dialog(&window, "Save the session")
-        .set_directory(suggested.parent().unwrap_or(Path::new("")))
-        .set_file_name(suggested.file_name().unwrap_or_default().to_string_lossy());
-    Ok(chosen(|done| dialog.save_file(done)).await.map(|path| shell.destinations.allow(path)))
-}
+
+    /// A file for a session: one that doesn't exist yet, or with `choose` the owner's choice.
+    async fn session_destination(
+        shell: State<'_, Shell>,
+        window: Window,
+        agent: String,
+        choose: bool,
+    ) -> Result<Option<PathBuf>, Error> {
+        let suggested = shell.owner().await?.suggested_session_path(&agent);
+        if !choose {
+            return Ok(Some(shell.destinations.allow(suggested)));
+        }
+        let dialog = dialog(&window, "Save the session")
+            .set_directory(suggested.parent().unwrap_or(Path::new("")))
+            .set_file_name(suggested.file_name().unwrap_or_default().to_string_lossy());
+        Ok(chosen(|done| dialog.save_file(done)).await.map(|path| shell.destinations.allow(path)))
+    }
+
+    async fn plan(
+        shell: State<'_, Shell>,
+        order: Order,
+        signing: Option<Signing>,
+        channel: Channel<Event>,
+    ) -> Result<Review, Error> {
+        shell.destinations.check(&order)?;
+        let owner = shell.owner().await?;
+        shell.sessions.run(channel, |session| async move { owner.plan(order, signing, &session).await }).await
+    }
+);

@@ -63,23 +63,22 @@ async fn start_practice_if_used(shell: &Shell) -> Result<(), Error> {
     Ok(())
 }
 
-/// True once, unless the app starts at login already.
-#[tauri::command]
-pub(crate) async fn offers_login(app: AppHandle, shell: State<'_, Shell>) -> Result<bool, Error> {
-    let is_enabled = app.autolaunch().is_enabled().map_err(failure)?;
-    Ok(shell.owner().await?.is_first_time("offered to start at login").await? && !is_enabled)
-}
+crate::bridge::shell_commands!(
+    /// True once, unless the app starts at login already.
+    async fn offers_login(app: AppHandle, shell: State<'_, Shell>) -> Result<bool, Error> {
+        let is_enabled = app.autolaunch().is_enabled().map_err(failure)?;
+        Ok(shell.owner().await?.is_first_time("offered to start at login").await? && !is_enabled)
+    }
 
-#[tauri::command]
-pub(crate) async fn starts_at_login(app: AppHandle) -> Result<bool, Error> {
-    app.autolaunch().is_enabled().map_err(failure)
-}
+    async fn starts_at_login(app: AppHandle) -> Result<bool, Error> {
+        app.autolaunch().is_enabled().map_err(failure)
+    }
 
-#[tauri::command]
-pub(crate) async fn start_at_login(app: AppHandle, enabled: bool) -> Result<(), Error> {
-    let launcher = app.autolaunch();
-    if enabled { launcher.enable() } else { launcher.disable() }.map_err(failure)
-}
+    async fn start_at_login(app: AppHandle, enabled: bool) -> Result<(), Error> {
+        let launcher = app.autolaunch();
+        if enabled { launcher.enable() } else { launcher.disable() }.map_err(failure)
+    }
+);
 
 fn failure(cause: tauri_plugin_autostart::Error) -> Error {
     Error::new(

@@ -2,13 +2,11 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod agents;
-mod alerts;
-mod care;
+mod background;
+mod bridge;
 mod closing;
 mod commands;
 mod destinations;
-mod elsewhere;
 mod files;
 mod incident;
 mod login;
@@ -16,6 +14,8 @@ mod news;
 mod overview;
 mod sessions;
 mod tray;
+#[cfg(test)]
+mod typescript;
 mod updates;
 mod window;
 
@@ -145,100 +145,7 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
         .manage(shell)
         .manage(login::env_for_restart())
         .on_menu_event(tray::on_choice)
-        .invoke_handler(tauri::generate_handler![
-            alerts::alert_channels,
-            alerts::add_alert_channel,
-            alerts::test_alert_channel,
-            alerts::remove_alert_channel,
-            commands::start_practice,
-            commands::uses_practice,
-            commands::networks,
-            commands::add_network,
-            commands::set_network,
-            commands::check_network,
-            commands::wallets,
-            commands::connect_wallet,
-            commands::wallet_accounts,
-            commands::limits_form,
-            commands::role_form,
-            commands::check_form,
-            commands::check_agent,
-            commands::check_funding,
-            commands::hidden_tokens,
-            commands::funding_advice,
-            commands::save_draft,
-            commands::address_code,
-            commands::plan,
-            commands::apply,
-            commands::open_orders,
-            commands::resume,
-            commands::discard,
-            commands::unstick,
-            agents::agents,
-            agents::agent_status,
-            agents::agent_names,
-            agents::recover,
-            agents::remove_agent,
-            agents::rename_agent,
-            agents::set_note,
-            agents::address_book,
-            agents::set_contact,
-            agents::holds,
-            agents::reject_hold,
-            care::catch_up,
-            care::history_gaps,
-            care::spending_gaps,
-            care::activity,
-            care::spending,
-            care::open_explorer,
-            care::doctor,
-            care::connection,
-            care::delete_handoffs,
-            care::top_up_orders,
-            care::lists,
-            care::save_list,
-            care::remove_list,
-            care::switch_gateway,
-            elsewhere::add_agent,
-            elsewhere::policy_file,
-            elsewhere::accept_policy_file,
-            elsewhere::stop_with_owner,
-            destinations::session_destination,
-            incident::freeze,
-            incident::freeze_with_wallet,
-            incident::stop_with_wallet,
-            incident::guardians,
-            incident::named_guardians,
-            incident::replace_guardian,
-            incident::set_tripwires,
-            incident::watch_states,
-            incident::last_day,
-            destinations::suggest_destination,
-            destinations::choose_destination,
-            files::load_policy,
-            files::save_policy,
-            files::add_hold,
-            files::import_readiness,
-            files::export_activity,
-            files::save_stop_card,
-            files::save_report,
-            files::save_support_bundle,
-            files::export_labels,
-            files::restore_labels,
-            login::starts_at_login,
-            login::start_at_login,
-            login::offers_login,
-            news::follow_news,
-            overview::overview,
-            overview::forget_reads,
-            sessions::answer,
-            sessions::cancel,
-            updates::about,
-            updates::find_update,
-            updates::download_update,
-            updates::install_update,
-            updates::restart,
-        ])
+        .invoke_handler(bridge::handle)
         .setup(move |app| {
             if at_login {
                 tauri::async_runtime::spawn(login::start_in_tray(app.handle().clone()));
@@ -246,8 +153,8 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
                 window::open(app.handle())?;
             }
             tauri::async_runtime::spawn(tray::show_soon(app.handle().clone()));
-            tauri::async_runtime::spawn(care::serve_agents(app.handle().clone()));
-            tauri::async_runtime::spawn(incident::watch(app.handle().clone()));
+            tauri::async_runtime::spawn(background::serve_agents(app.handle().clone()));
+            tauri::async_runtime::spawn(background::watch(app.handle().clone()));
             Ok(())
         })
         .build(context)?;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State};
 use tauri_plugin_notification::NotificationExt;
+use ts_rs::TS;
 
 use crate::Shell;
 use crate::sessions::lock;
@@ -17,7 +18,7 @@ const MOST_SHOWN_APART: usize = 3;
 /// The window may stay closed for months.
 const MOST_KEPT: usize = 50;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, TS)]
 #[serde(tag = "kind", content = "what", rename_all = "camelCase")]
 pub(crate) enum News {
     Alert(Alert),
@@ -82,12 +83,14 @@ impl Delivery {
     }
 }
 
-#[tauri::command]
-pub(crate) fn follow_news(shell: State<'_, Shell>, channel: Channel<News>) {
-    let mut delivery = lock(&shell.news.0);
-    delivery.waiting.retain(|news| channel.send(news.clone()).is_err());
-    delivery.channel = Some(channel);
-}
+crate::bridge::shell_commands!(
+    async fn follow_news(shell: State<'_, Shell>, channel: Channel<News>) -> Result<(), Error> {
+        let mut delivery = lock(&shell.news.0);
+        delivery.waiting.retain(|news| channel.send(news.clone()).is_err());
+        delivery.channel = Some(channel);
+        Ok(())
+    }
+);
 
 pub(crate) fn announce(app: &AppHandle, notices: &[AgentNotice]) {
     let mut notices: Vec<_> = notices.iter().collect();

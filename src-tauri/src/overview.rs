@@ -6,11 +6,12 @@ use aegis_owner_core::{AgentView, Draft, Error, NetworkView, OpenOrder, Standing
 use serde::Serialize;
 use tauri::State;
 use tauri::async_runtime::{JoinHandle, spawn};
+use ts_rs::TS;
 
 use crate::sessions::lock;
 use crate::{Core, Shell};
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Overview {
     agents: Vec<AgentView>,
@@ -34,20 +35,15 @@ impl HeadStart {
     }
 }
 
-#[tauri::command]
-pub(crate) async fn overview(shell: State<'_, Shell>) -> Result<Overview, Error> {
-    let head_start = lock(&shell.head_start.0).take();
-    match head_start {
-        Some(reading) => reading.await.map_err(|cause| Error::new("window", cause.to_string()))?,
-        None => read(&shell.core).await,
+crate::bridge::shell_commands!(
+    async fn overview(shell: State<'_, Shell>) -> Result<Overview, Error> {
+        let head_start = lock(&shell.head_start.0).take();
+        match head_start {
+            Some(reading) => reading.await.map_err(|cause| Error::new("window", cause.to_string()))?,
+            None => read(&shell.core).await,
+        }
     }
-}
-
-#[tauri::command]
-pub(crate) async fn forget_reads(shell: State<'_, Shell>) -> Result<(), Error> {
-    shell.owner().await?.forget_reads().await;
-    Ok(())
-}
+);
 
 async fn read(core: &Core) -> Result<Overview, Error> {
     let owner = core.owner().await?;

@@ -7,27 +7,29 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use aegis_owner_core::{Answer, Dialogue, Progress, Question, Session, Stage};
+use aegis_owner_core::{Answer, Dialogue, Error, Progress, Question, Session, Stage};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tauri::State;
 use tauri::ipc::Channel;
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
+use ts_rs::TS;
 
 use crate::Shell;
 
 /// How long a device may wait for its owner once the window has gone. Nothing else could cancel that wait.
 const DEVICE_PATIENCE: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(rename = "SessionEvent")]
 pub(crate) enum Event {
     Progress(Progress),
     Question(Question),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Reply {
     Text(String),
@@ -164,26 +166,28 @@ impl Sessions {
     }
 }
 
-#[tauri::command]
-pub(crate) fn answer(shell: State<'_, Shell>, session: u32, reply: Reply) {
-    let sessions = lock(&shell.sessions.0);
-    let Some(sender) = sessions.get(&session).and_then(|running| lock(&running.dialogue.awaited).take())
-    else {
-        return;
-    };
-    // The question may have timed out meanwhile, and the operation then says so itself.
-    let _ = sender.send(match reply {
-        Reply::Text(text) => Answer::Text(text.into()),
-        Reply::OnDevice => Answer::OnDevice,
-    });
-}
-
-#[tauri::command]
-pub(crate) fn cancel(shell: State<'_, Shell>, session: u32) {
-    if let Some(running) = lock(&shell.sessions.0).get(&session) {
-        running.cancel();
+crate::bridge::shell_commands!(
+    async fn answer(shell: State<'_, Shell>, session: u32, reply: Reply) -> Result<(), Error> {
+        let sessions = lock(&shell.sessions.0);
+        let Some(sender) = sessions.get(&session).and_then(|running| lock(&running.dialogue.awaited).take())
+        else {
+            return Ok(());
+        };
+        // The question may have timed out meanwhile, and the operation then says so itself.
+        let _ = sender.send(match reply {
+            Reply::Text(text) => Answer::Text(text.into()),
+            Reply::OnDevice => Answer::OnDevice,
+        });
+        Ok(())
     }
-}
+
+    async fn cancel(shell: State<'_, Shell>, session: u32) -> Result<(), Error> {
+        if let Some(running) = lock(&shell.sessions.0).get(&session) {
+            running.cancel();
+        }
+        Ok(())
+    }
+);
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

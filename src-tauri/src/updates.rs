@@ -12,6 +12,7 @@ use tauri::{AppHandle, Config, State};
 use tauri_plugin_updater::{Error as UpdaterError, Update, UpdaterExt};
 use tempfile::tempfile_in;
 use tokio::sync::Notify;
+use ts_rs::TS;
 
 use crate::Shell;
 use crate::sessions::{Event, lock};
@@ -26,14 +27,15 @@ pub(crate) struct Updates {
     verified: Mutex<Option<(Update, Vec<u8>)>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub(crate) struct About {
     version: String,
     /// Whether it looks for updates by itself. `None` where the build has none.
     checks: Option<bool>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
+#[ts(rename = "UpdateOffer")]
 pub(crate) struct Offer {
     version: String,
     notes: String,
@@ -44,104 +46,96 @@ pub(crate) fn are_on(config: &Config) -> bool {
     config.plugins.0.contains_key("updater")
 }
 
-#[tauri::command]
-pub(crate) async fn about(
-    app: AppHandle,
-    shell: State<'_, Shell>,
-    checks: Option<bool>,
-) -> Result<About, Error> {
-    let checks = match (are_on(app.config()), checks) {
-        (false, _) => None,
-        // An update may be what mends a database that doesn't open.
-        (true, None) => Some(shell.owner().await?.update_checks(None).await.unwrap_or(false)),
-        (true, wanted) => Some(shell.owner().await?.update_checks(wanted).await?),
-    };
-    Ok(About { version: app.package_info().version.to_string(), checks })
-}
-
-/// `None` if there is nothing newer.
-#[tauri::command]
-pub(crate) async fn find_update(app: AppHandle, shell: State<'_, Shell>) -> Result<Option<Offer>, Error> {
-    if !are_on(app.config()) {
-        return Err(Error::new("updates_off", "Updates are off in this build."));
+crate::bridge::shell_commands!(
+    async fn about(app: AppHandle, shell: State<'_, Shell>, checks: Option<bool>) -> Result<About, Error> {
+        let checks = match (are_on(app.config()), checks) {
+            (false, _) => None,
+            // An update may be what mends a database that doesn't open.
+            (true, None) => Some(shell.owner().await?.update_checks(None).await.unwrap_or(false)),
+            (true, wanted) => Some(shell.owner().await?.update_checks(wanted).await?),
+        };
+        Ok(About { version: app.package_info().version.to_string(), checks })
     }
-    // The plugin's own hook hides the window for good, even if Windows then refuses to start the installer.
-    let updater = app.updater_builder().timeout(CHECK_PATIENCE).on_before_exit(|| ());
-    let check = async { updater.build()?.check().await };
-    let update = check.await.map_err(|cause| {
-        Error::new("update_unreachable", format!("The update server gave no usable answer: {cause}"))
-    })?;
-    let offer = update.as_ref().map(|update| Offer {
-        version: update.version.clone(),
-        notes: update.body.iter().flat_map(|notes| notes.chars()).take(MAX_NOTES_CHARS).collect(),
-    });
-    *lock(&shell.updates.offered) = update;
-    Ok(offer)
-}
 
-/// Downloads the offer and checks its signature. `percent` gets the progress, where the size is known.
-#[tauri::command]
-pub(crate) async fn download_update(
-    shell: State<'_, Shell>,
-    version: String,
-    percent: Channel<u64>,
-    channel: Channel<Event>,
-) -> Result<(), Error> {
-    let update = lock(&shell.updates.offered)
-        .clone()
-        .filter(|update| update.version == version)
-        .ok_or_else(no_offer)?;
-    let (too_large, mut received, mut shown) = (Notify::new(), 0, None);
-    let on_chunk = |length: usize, total: Option<u64>| {
-        received += length as u64;
-        if received.max(total.unwrap_or(0)) > MAX_DOWNLOAD_BYTES {
-            too_large.notify_one();
+    /// `None` if there is nothing newer.
+    async fn find_update(app: AppHandle, shell: State<'_, Shell>) -> Result<Option<Offer>, Error> {
+        if !are_on(app.config()) {
+            return Err(Error::new("updates_off", "Updates are off in this build."));
         }
-        let now = total.and_then(|total| (received * 100).checked_div(total));
-        if let Some(now) = now.filter(|now| shown.replace(*now) != Some(*now)) {
-            let _ = percent.send(now);
-        }
-    };
-    let (download, too_large) = (update.download(on_chunk, || ()), too_large.notified());
-    let bytes = shell.sessions.run(channel, |session| async move {
-        tokio::select! {
-            biased;
-            () = session.cancelled() => Err(Error::new("cancelled", "Cancelled.")),
-            () = too_large => Err(Error::new("update_refused", format!("The update is larger than the limit of {} MiB. Nothing was installed.", MAX_DOWNLOAD_BYTES >> 20))),
-            bytes = download => bytes.map_err(refusal),
-        }
-    });
-    let bytes = bytes.await?;
-    *lock(&shell.updates.verified) = Some((update, bytes));
-    Ok(())
-}
+        // The plugin's own hook hides the window for good, even if Windows then refuses to start the installer.
+        let updater = app.updater_builder().timeout(CHECK_PATIENCE).on_before_exit(|| ());
+        let check = async { updater.build()?.check().await };
+        let update = check.await.map_err(|cause| {
+            Error::new("update_unreachable", format!("The update server gave no usable answer: {cause}"))
+        })?;
+        let offer = update.as_ref().map(|update| Offer {
+            version: update.version.clone(),
+            notes: update.body.iter().flat_map(|notes| notes.chars()).take(MAX_NOTES_CHARS).collect(),
+        });
+        *lock(&shell.updates.offered) = update;
+        Ok(offer)
+    }
 
-/// Installs what was downloaded. A stop never waits for this, so the restart is a step of its own.
-#[tauri::command]
-pub(crate) async fn install_update(shell: State<'_, Shell>) -> Result<(), Error> {
-    let owner = shell.owner().await?;
-    refuse_while_working(owner)?;
-    // Windows' installer ends this process, and can't replace a program that runs.
-    if cfg!(windows) {
-        owner.stop_practice().await;
+    /// Downloads the offer and checks its signature. `percent` gets the progress, where the size is known.
+    async fn download_update(
+        shell: State<'_, Shell>,
+        version: String,
+        percent: Channel<u8>,
+        channel: Channel<Event>,
+    ) -> Result<(), Error> {
+        let update = lock(&shell.updates.offered)
+            .clone()
+            .filter(|update| update.version == version)
+            .ok_or_else(no_offer)?;
+        let (too_large, mut received, mut shown) = (Notify::new(), 0, None);
+        let on_chunk = |length: usize, total: Option<u64>| {
+            received += length as u64;
+            if received.max(total.unwrap_or(0)) > MAX_DOWNLOAD_BYTES {
+                too_large.notify_one();
+            }
+            let now = total.and_then(|total| u8::try_from((received * 100).checked_div(total)?).ok());
+            if let Some(now) = now.filter(|now| shown.replace(*now) != Some(*now)) {
+                let _ = percent.send(now);
+            }
+        };
+        let (download, too_large) = (update.download(on_chunk, || ()), too_large.notified());
+        let bytes = shell.sessions.run(channel, |session| async move {
+            tokio::select! {
+                biased;
+                () = session.cancelled() => Err(Error::new("cancelled", "Cancelled.")),
+                () = too_large => Err(Error::new("update_refused", format!("The update is larger than the limit of {} MiB. Nothing was installed.", MAX_DOWNLOAD_BYTES >> 20))),
+                bytes = download => bytes.map_err(refusal),
+            }
+        });
+        let bytes = bytes.await?;
+        *lock(&shell.updates.verified) = Some((update, bytes));
+        Ok(())
+    }
+
+    /// Installs what was downloaded. A stop never waits for this, so the restart is a step of its own.
+    async fn install_update(shell: State<'_, Shell>) -> Result<(), Error> {
+        let owner = shell.owner().await?;
         refuse_while_working(owner)?;
+        // Windows' installer ends this process, and can't replace a program that runs.
+        if cfg!(windows) {
+            owner.stop_practice().await;
+            refuse_while_working(owner)?;
+        }
+        let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
+        refuse_unless_replaceable()?;
+        let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
+        installing.await.unwrap_or_else(|cause| Err(cause.into())).map_err(|cause| {
+            Error::new("update_failed", format!("The update couldn't be installed: {cause}"))
+        })
     }
-    let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
-    refuse_unless_replaceable()?;
-    let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
-    installing
-        .await
-        .unwrap_or_else(|cause| Err(cause.into()))
-        .map_err(|cause| Error::new("update_failed", format!("The update couldn't be installed: {cause}")))
-}
 
-#[tauri::command]
-pub(crate) async fn restart(app: AppHandle, shell: State<'_, Shell>) -> Result<(), Error> {
-    let owner = shell.owner().await?;
-    refuse_while_working(owner)?;
-    app.request_restart();
-    Ok(())
-}
+    async fn restart(app: AppHandle, shell: State<'_, Shell>) -> Result<(), Error> {
+        let owner = shell.owner().await?;
+        refuse_while_working(owner)?;
+        app.request_restart();
+        Ok(())
+    }
+);
 
 fn refuse_while_working(owner: &Owner) -> Result<(), Error> {
     if owner.is_working() {

@@ -1,11 +1,11 @@
 // The first frame has the agents in it, and everything else waits for that frame.
 
-import { backend, type Overview } from "./backend";
+import { backend, firstOverview, type Overview } from "./backend";
 
 /** A network that takes longer gets a spinner. */
 const PATIENCE_MS = 150;
 
-let first = backend.firstOverview;
+let first = firstOverview;
 let arrived: Overview | undefined;
 
 /** The first answer, if it came in time for the first frame and nobody has taken it yet. */

@@ -1,8 +1,6 @@
-import { Channel, invoke } from "@tauri-apps/api/core";
-import type { Progress, Question } from "./types";
-
-export type SessionEvent = { progress: Progress } | { question: Question };
-export type Reply = { text: string } | "onDevice";
+import { Channel } from "@tauri-apps/api/core";
+import { backend } from "./commands";
+import type { Reply, SessionEvent } from "./types";
 
 /** One long operation's progress and questions, and the means to answer or cancel it. */
 export class Session {
@@ -13,10 +11,10 @@ export class Session {
   }
 
   answer(reply: Reply): Promise<null> {
-    return invoke("answer", { session: this.channel.id, reply });
+    return backend.answer(this.channel.id, reply);
   }
 
   cancel(): Promise<null> {
-    return invoke("cancel", { session: this.channel.id });
+    return backend.cancel(this.channel.id);
   }
 }

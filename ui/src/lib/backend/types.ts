@@ -1,4 +1,10 @@
-// Generated from the Rust types by crates/owner/tests/typescript.rs.
+// Generated from the shell's commands by src-tauri/src/typescript.rs.
+
+export type About = { version: string, 
+/**
+ * Whether it looks for updates by itself. `None` where the build has none.
+ */
+checks: boolean | null, };
 
 export type Action = "transfer" | "swap" | "wrap" | "liquidity" | "lend";
 
@@ -500,6 +506,8 @@ bundlerUnsupported: string | null, };
 
 export type NewChannel = { "kind": "ntfy", server: string | null, topic: string | null, } | { "kind": "telegram", api: string | null, token: string, } | { "kind": "slack", url: string, } | { "kind": "discord", url: string, } | { "kind": "webhook", url: string, };
 
+export type News = { "kind": "alert", "what": Alert } | { "kind": "notices" } | { "kind": "wentUnwatched", "what": Array<AgentView> } | { "kind": "waiting", "what": string | null } | { "kind": "stopping" } | { "kind": "stopped", "what": Freeze } | { "kind": "stopFailed", "what": OwnerError };
+
 export type OldKey = { address: string, gas: Money, 
 /**
  * Whether this computer still holds it. If not, only whoever has the key can move the gas.
@@ -562,6 +570,8 @@ cancelled: boolean, transactions: Array<string>,
  */
 confirmations: number, handoffs: Array<SavedHandoff>, sessions: Array<SavedSession>, };
 
+export type Overview = { agents: Array<AgentView>, orders: Array<OpenOrder>, standingStops: Array<StandingStop>, draft: Draft | null, networks: Array<NetworkView>, };
+
 export type OwnerError = { code: string, message: string, };
 
 export type Party = { address: string, label: string | null, };
@@ -599,16 +609,6 @@ gasBudget: string,
  * Whether `activeFrom` and `activeUntil`, which are in UTC, apply.
  */
 limitHours: boolean, activeFrom: string, activeUntil: string, expiry: string, };
-
-export type PracticeView = { rpcUrl: string, chainId: number, 
-/**
- * The practice wallet.
- */
-owner: string, entryPoint: string, 
-/**
- * Addresses by symbol.
- */
-tokens: { [key in string]: string }, };
 
 export type Preview = { 
 /**
@@ -677,6 +677,8 @@ export type RecipientList = { name: string, recipients: Array<Party>,
 agents: Array<string>, };
 
 export type Remedy = "speedUp" | "cancel";
+
+export type Reply = { "text": string } | "onDevice";
 
 export type Response = "off" | "notify" | "freeze";
 
@@ -747,6 +749,8 @@ export type ServiceChoice = {
  * Blank is the vendor's.
  */
 apiUrl: string, signIn: SignIn, };
+
+export type SessionEvent = { "progress": Progress } | { "question": Question };
 
 export type SessionGrant = { agent: string, module: SessionModule, 
 /**
@@ -939,6 +943,8 @@ export type Unusual = { kind: UnusualKind,
 text: string, };
 
 export type UnusualKind = "tripwire" | "newPayees" | "highSpending";
+
+export type UpdateOffer = { version: string, notes: string, };
 
 export type VenueForm = { 
 /**
