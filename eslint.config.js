@@ -11,14 +11,14 @@ export default defineConfig(
     "contracts/{cache,out}",
     "src-tauri/gen",
     "ui/dist",
-    // Generated from the Rust types.
-    "ui/src/lib/backend/types.ts",
+    // Generated from the shell's commands.
+    "ui/src/lib/backend/{commands,types}.ts",
   ]),
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error" } },
   { ignores: ["ui/src/**"], languageOptions: { globals: globals.nodeBuiltin }, rules: { "prefer-const": "error" } },
   { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["ui/**/*.{ts,svelte}"], extends: [ts.configs.strict] },
-  { files: ["ui/src/**"], extends: [svelte.configs.recommended], languageOptions: { globals: globals.browser } },
-  { files: ["ui/src/**/*.svelte", "ui/src/**/*.svelte.ts"], languageOptions: { parserOptions: { parser: ts.parser } } },
+  { files: ["ui/{src,tests}/**"], extends: [svelte.configs.recommended], languageOptions: { globals: globals.browser } },
+  { files: ["ui/src/**/*.svelte", "ui/{src,tests}/**/*.svelte.ts"], languageOptions: { parserOptions: { parser: ts.parser } } },
 );

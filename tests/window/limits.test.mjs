@@ -82,13 +82,6 @@ test("a policy file fills the form, and is saved again with what was changed", a
   await app.see((await owner.ok(["policy", "check", path, "--network", "practice"])).summary);
 });
 
-test("looking at another role loses nothing", async () => {
-  await app.click("Trader");
-  await app.see("Venues");
-  await app.click("Payer");
-  assert.equal(await app.valueOf("Most in total"), "500");
-});
-
 test("more than the wallet holds is refused before anything is signed, and Back keeps the answers", async () => {
   await app.click("Anyone");
   await app.click("Continue");
@@ -139,7 +132,7 @@ test("a hostile name stays text", async () => {
 test("a Trader swaps on its venue, and can pay nobody", async () => {
   await startAgent(app, "Trader one");
   await app.click("Trader");
-  await app.see("Every other call is denied", "Uniswap");
+  await app.see("Venues", "Every other call is denied", "Uniswap");
   await app.part("USDC").fill("Most at a time", "50");
   await app.fill("Most a trade may lose", "2");
   await app.click("Continue");

@@ -27,6 +27,15 @@ class Stopping {
     return this.byGuardian.running || this.byWallet.running;
   }
 
+  get allStopped(): boolean {
+    const all = this.stops && [...this.stops.flatMap(({ agents }) => agents), ...this.others];
+    return all?.every(({ stopped }) => stopped) ?? false;
+  }
+
+  get foundNone(): boolean {
+    return this.stops?.length === 0 && this.others.length === 0;
+  }
+
   start(agents: string[] = []): void {
     this.shown = true;
     const stoppingAll = this.byGuardian.running && this.agents.length === 0;

@@ -53,6 +53,7 @@ export function whom(agents: { name: string }[]): string {
   return first && agents.length === 1 ? first.name : count(agents.length, "agent");
 }
 
+export const namesOf = (agents: { name: string }[]): string[] => agents.map(({ name }) => name);
 
 /** "30 Jun 2027, 14:05", for a column. */
 export function briefMoment(time: string): string {

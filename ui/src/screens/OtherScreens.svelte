@@ -1,5 +1,6 @@
 <!-- Every screen but the home screen. They are loaded apart, so that the app opens sooner. -->
 <script lang="ts">
+  import { backend } from "../lib/backend";
   import Activity from "./activity/Activity.svelte";
   import AgentPage from "./agent/AgentPage.svelte";
   import ChangeLimits from "./agent/ChangeLimits.svelte";
@@ -9,11 +10,11 @@
   import OtherPage from "./elsewhere/OtherPage.svelte";
   import Decide from "./incident/Decide.svelte";
   import Guardian from "./incident/Guardian.svelte";
+  import AskedOrders from "./order/AskedOrders.svelte";
   import Export from "./order/Export.svelte";
   import Fund from "./order/Fund.svelte";
   import OrderFlow from "./order/OrderFlow.svelte";
   import Revoke from "./order/Revoke.svelte";
-  import TopUp from "./order/TopUp.svelte";
   import type { Screen } from "./screen";
   import Recover from "./settings/Recover.svelte";
   import Settings from "./settings/Settings.svelte";
@@ -53,7 +54,8 @@
 {:else if screen.name === "renew"}
   <Renew agent={screen.agent} {onclose} />
 {:else if screen.name === "topUp"}
-  <TopUp agents={screen.agents} {onclose} />
+  {const { agents } = $derived(screen)}
+  <AskedOrders title="Top up" ask={() => backend.topUpOrders(agents)} onback={onclose} {onclose} />
 {:else if screen.name === "fund"}
   <Fund agent={screen.agent} network={screen.network} {onclose} />
 {:else if screen.name === "limits"}

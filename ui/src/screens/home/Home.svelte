@@ -14,6 +14,7 @@
   import { drawn, earlyOverview, nextOverview } from "../../lib/start";
   import { stopping } from "../../lib/stopping.svelte";
   import { count } from "../../lib/words";
+  import { isUndecided } from "../incident/triage";
   import OtherCard from "../elsewhere/OtherCard.svelte";
   import type { AgentAction, Screen } from "../screen";
   import AgentCard from "./AgentCard.svelte";
@@ -49,7 +50,7 @@
   const own = $derived(agents.filter(({ kind }) => kind === "own"));
   const frozen = $derived(own.filter(({ state }) => state === "frozen"));
   const lowOnGas = $derived(agents.filter(({ gas }) => gas?.low));
-  const undecided = $derived(own.filter(({ state }) => state !== "revoked" && state !== "pending"));
+  const undecided = $derived(agents.filter(isUndecided));
   const agentsOf = (guardian: GuardianReport) => own.filter(({ network }) => network === guardian.network);
   const isUrgent = (guardian: GuardianReport) =>
     guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");

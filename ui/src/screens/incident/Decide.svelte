@@ -7,16 +7,16 @@
   import StateBadge from "../../components/StateBadge.svelte";
   import Tick from "../../components/Tick.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { type AgentView, backend } from "../../lib/backend";
+  import { type AgentView, backend, type Order } from "../../lib/backend";
   import { showFirstProblem } from "../../lib/focus";
   import { Live } from "../../lib/live.svelte";
-  import { orderGroups } from "../../lib/networks";
-  import { count } from "../../lib/words";
+  import { namesOf } from "../../lib/words";
   import { Indexing } from "../activity/indexing.svelte";
-  import Orders from "../order/Orders.svelte";
+  import AskedOrders from "../order/AskedOrders.svelte";
   import Revoke from "../order/Revoke.svelte";
   import Rotate from "../order/Rotate.svelte";
   import LastDay from "./LastDay.svelte";
+  import { byUrgency, isUndecided, recapOf, verdict } from "./triage";
 
   interface Props {
     /** The agent to start with. Without it, the frozen ones. */
@@ -42,22 +42,8 @@
   let decided = $state(false);
   let attempted = $state(false);
 
-  const candidates = $derived(
-    listed.value?.filter(({ kind, state }) => kind === "own" && state !== "revoked" && state !== "pending"),
-  );
-  const recapOf = ({ name }: AgentView) => days.value?.find(({ agent }) => agent === name);
-  /** What needs attention comes first. */
-  function rank(agent: AgentView): number {
-    const { unusual = [], gaps = [], actions = 0 } = recapOf(agent) ?? {};
-    const tripped = unusual.some(({ kind }) => kind === "tripwire");
-    return [agent.name === only, tripped, unusual.length > 0, gaps.some(({ reason }) => reason !== "unread"), actions > 0, true].indexOf(true);
-  }
-  const ranked = $derived([...(candidates ?? [])].sort((one, other) => rank(one) - rank(other)));
-  const verdict = $derived.by(() => {
-    const odd = ranked.filter((agent) => recapOf(agent)?.unusual.length).length;
-    if (odd > 0) return ranked.length > 1 ? `${String(odd)} of ${count(ranked.length, "agent")} did something unusual` : "";
-    return ranked.some((agent) => recapOf(agent)?.gaps.length) ? "Nothing unusual in what could be read" : "Nothing unusual";
-  });
+  const candidates = $derived(listed.value?.filter(isUndecided));
+  const ranked = $derived(byUrgency(candidates ?? [], days.value, only));
   const id = ({ network, account }: AgentView) => `${network} ${account}`;
   const isTicked = (agent: AgentView) => ticked[id(agent)] ?? (only ? agent.name === only : agent.state === "frozen");
   const agents = $derived(candidates?.filter(isTicked) ?? []);
@@ -75,6 +61,10 @@
     attempted = true;
     if (error) void showFirstProblem();
     else decided = true;
+  }
+
+  async function unfreezes(): Promise<Order[]> {
+    return (await backend.groupAgents(namesOf(frozen))).map((agents) => ({ kind: "unfreeze", agents }));
   }
 
   const onback = () => (decided = false);
@@ -104,7 +94,7 @@
       <div class="stack tight">
         <div class="row">
           <h2 class="grow">The last 24 hours</h2>
-          {#if days.value && indexing.rounds > 0 && !indexing.failure}<p class="muted small">{verdict}</p>{/if}
+          {#if days.value && indexing.rounds > 0 && !indexing.failure}<p class="muted small">{verdict(ranked, days.value)}</p>{/if}
         </div>
         {#if indexing.failure}
           <Problem title="The latest couldn’t be read, so this may lack some" failure={indexing.failure} onretry={() => indexing.retry()} />
@@ -112,7 +102,7 @@
         <Problem failure={days.failure} onretry={() => days.refresh()} />
         <fieldset class="card rows" aria-label="Agents">
           {#each ranked as agent (agent.name)}
-            {const recap = $derived(recapOf(agent))}
+            {const recap = $derived(recapOf(agent, days.value))}
             <div class="agent">
               <div class="row">
                 <div class="grow name">
@@ -143,7 +133,7 @@
 {:else if choice === "revoke"}
   <Revoke {agents} {onback} {onclose} />
 {:else}
-  <Orders orders={orderGroups(frozen).map((agents) => ({ kind: "unfreeze", agents }))} {onback} {onclose} />
+  <AskedOrders ask={unfreezes} {onback} {onclose} />
 {/if}
 
 <style>

@@ -3,24 +3,17 @@
   import Badge from "../../components/Badge.svelte";
   import Fold from "../../components/Fold.svelte";
   import Icon from "../../components/Icon.svelte";
-  import type { Money, Recap } from "../../lib/backend";
-  import { brief, count } from "../../lib/words";
+  import type { Recap } from "../../lib/backend";
+  import { count } from "../../lib/words";
+  import { isStuck, sums, totalsOf } from "./triage";
 
   const MOST_PAYEES = 10;
 
   /** With `stale`, its latest history couldn't be read. With `alone`, there is room for its payees. */
   const { recap, stale, alone }: { recap: Recap; stale: boolean; alone: boolean } = $props();
 
-  const list = (sums: Money[]) => sums.map(brief).join(" and ") || "nothing";
-  const stuck = $derived(recap.gaps.filter(({ reason }) => reason !== "unread"));
-  const partial = $derived(stale || recap.gaps.length > 0);
-  const totals = $derived.by(() => {
-    const { spent, actions, denials } = recap;
-    const nothing = stale || stuck.length > 0 ? "No action could be read" : partial ? "Reading its last day…" : "Did nothing";
-    const did = actions > 0 ? `Spent ${partial ? "at least " : ""}${list(spent)} in ${count(actions, "action")}` : nothing;
-    return denials > 0 ? `${did} · ${count(denials, "denial")}` : did;
-  });
-  const missing = $derived([...new Set(stuck.map(({ what, why }) => `${what} ${why}`))]);
+  const totals = $derived(totalsOf(recap, stale));
+  const missing = $derived([...new Set(recap.gaps.filter(isStuck).map(({ what, why }) => `${what} ${why}`))]);
 </script>
 
 {#snippet payees()}
@@ -34,7 +27,7 @@
             {#if isNew}<Badge text="New" />{/if}
           </td>
           <td class="figure muted">{count(payments, "payment")}</td>
-          <td class="figure" title={paid.map(({ text }) => text).join(" and ")}>{list(paid)}</td>
+          <td class="figure" title={paid.map(({ text }) => text).join(" and ")}>{sums(paid)}</td>
         </tr>
       {/each}
     </tbody>

@@ -8,6 +8,7 @@
   import Waiting from "../../components/Waiting.svelte";
   import { showModal } from "../../lib/focus";
   import { stopKey, stopping } from "../../lib/stopping.svelte";
+  import { stopHeadline } from "./headline";
   import OtherStops from "./OtherStops.svelte";
   import StopCardRow from "./StopCardRow.svelte";
   import StopResult from "./StopResult.svelte";
@@ -15,25 +16,8 @@
   const { ondecide, onwithdraw }: { ondecide: () => void; onwithdraw: (agent: string) => void } = $props();
 
   const { byWallet } = stopping;
-  const { byGuardian, stops, others, busy } = $derived(stopping);
-  const only = $derived(stopping.agents.length > 1 ? "Each agent named" : stopping.agents[0]);
-  const all = $derived(stops && [...stops.flatMap(({ agents }) => agents), ...others]);
-  const stopped = $derived(all?.every(({ stopped }) => stopped) ?? false);
-  const nothing = $derived(stops?.length === 0 && others.length === 0);
-
-  const [title, lead] = $derived.by(() => {
-    if (others.some(({ name }) => name === stopping.asking)) {
-      return ["The rest need you", "These can’t be frozen. Stopping them revokes them, for good."];
-    }
-    if (byWallet.running) return ["Stop them with your wallet", "The guardian couldn’t, so this needs you."];
-    if (byGuardian.running) return [stopping.agents.length > 1 ? "Stopping those agents" : `Stopping ${only ?? "every agent"}`, "The guardian needs nothing from you."];
-    if (nothing) return ["There is nothing to stop", "There are no agents on this computer."];
-    if (!stopped) return [`${only ?? "Some agents"} may still be running`, "Not every stop is confirmed. The app keeps trying while it runs."];
-    const confirmed = others.some(({ kind }) => kind === "chaingpt")
-      ? "A kill switch holds only while the agent’s own software obeys it."
-      : "The chain confirms it. Nothing more can move until you decide.";
-    return [`${only ?? "Every agent"} is stopped`, confirmed];
-  });
+  const { byGuardian, stops, others, busy, allStopped, foundNone } = $derived(stopping);
+  const [title, lead] = $derived(stopHeadline());
 
   const close = () => (stopping.shown = false);
 
@@ -52,8 +36,8 @@
     mayCancel ? { label: "Stop waiting", action: () => stopping.stopWaiting() } : { label: "Close", action: close },
   );
   const next = $derived.by(() => {
-    if (busy || nothing) return undefined;
-    if (stopped) return stops?.length ? { label: "Decide what’s next", action: decide } : undefined;
+    if (busy || foundNone) return undefined;
+    if (allStopped) return stops?.length ? { label: "Decide what’s next", action: decide } : undefined;
     return { label: "Try again", action: () => stopping.start(stopping.agents), danger: true };
   });
 </script>

@@ -17,7 +17,7 @@
     agent: string | null;
     title: string;
     lead: string;
-    ordersFor: (target: HandoffTarget) => Order[];
+    ordersFor: (target: HandoffTarget) => Order[] | Promise<Order[]>;
     onfailure?: (failure: Failure) => void;
     back: { label?: string; action: () => void };
     onclose: () => void;
@@ -38,11 +38,12 @@
     path = (await choosing.run(() => source(agent))) ?? path;
   }
 
-  function review(replace: boolean) {
+  async function review(replace: boolean) {
     attempted = true;
     askingToReplace = false;
-    if (allowSimulation === undefined || !path) void showFirstProblem();
-    else orders = ordersFor({ path, replace, allowSimulation });
+    if (allowSimulation === undefined || !path) return showFirstProblem();
+    const target = { path, replace, allowSimulation };
+    orders = await choosing.run(async () => ordersFor(target));
   }
 
   function intercept(failure: Failure) {

@@ -6,10 +6,9 @@
   import Problem from "../../components/Problem.svelte";
   import Prompt from "../../components/Prompt.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { backend } from "../../lib/backend";
   import type * as T from "../../lib/backend";
-  import { Task } from "../../lib/task.svelte";
   import Ending from "./Ending.svelte";
+  import { Flow } from "./flow.svelte";
   import ReviewPage from "./ReviewPage.svelte";
   import Signing from "./Signing.svelte";
 
@@ -52,70 +51,19 @@
     handoffFollows,
   }: Props = $props();
 
-  const planning = new Task();
-  const applying = new Task();
-
-  let subject = $state.raw(untrack(() => ({ order, remedy })));
-  let review = $state.raw<T.Review>();
-  let outcome = $state.raw<T.Outcome>();
-  let started = $state(false);
-  let changed = $state(false);
-  let acknowledged = $state<Record<string, boolean>>({});
-
-  // Signed the other way it would be another order, which would repeat what this one has done.
-  const maySwitch = $derived("kind" in subject.order && review?.steps.every(({ state }) => state === "unsigned"));
-
-  // What gets an order past a Ledger that won't sign blind.
-  const refusedBlind = $derived(applying.failure?.code === "blind_signing_off");
-  const wordsWouldHelp = $derived(refusedBlind && maySwitch && review?.signing === "direct");
-  const hidesToken = $derived(refusedBlind && review?.steps.some((step) => step.fundFromElsewhere && step.device?.blind));
+  const flow = new Flow(
+    untrack(() => ({ order, remedy })),
+    { signing: () => signing, onconfirmed: () => onconfirmed?.(), onfailure: (failure) => intercept?.(failure) },
+  );
+  const { planning, applying } = flow;
+  const { subject, review, outcome, started, changed, maySwitch, wordsWouldHelp, hidesToken } = $derived(flow);
 
   $effect(() => onstarted?.(started));
-  onDestroy(() => {
-    planning.cancel();
-    applying.cancel();
-  });
-
-  function plan(session: T.Session): Promise<T.Review> {
-    const { order, remedy } = subject;
-    if ("kind" in order) return backend.plan(order, signing, session);
-    return remedy ? backend.unstick(order.id, remedy, session) : backend.resume(order.id, session);
-  }
-
-  async function prepare(how = plan, wasStale = false) {
-    review = outcome = undefined;
-    started = false;
-    changed = wasStale;
-    review = await planning.run(how);
-    if (planning.failure) intercept?.(planning.failure);
-  }
+  onDestroy(() => flow.cancel());
 
   function switchTo(way: T.Signing | null) {
     signing = way;
-    void prepare();
-  }
-
-  function sweep(agents: string[]) {
-    subject = { order: { kind: "withdraw", agents }, remedy: undefined };
-    void prepare();
-  }
-
-  function unstick(transactions: string[], remedy: T.Remedy) {
-    void prepare(async (session) => {
-      const stuck = (await backend.openOrders()).find((open) => transactions.includes(open.waitingTransaction ?? ""));
-      if (stuck) subject = { order: stuck, remedy };
-      return plan(session);
-    });
-  }
-
-  async function sign({ id, warnings }: T.Review) {
-    started = true;
-    const codes = warnings.filter(({ message }) => acknowledged[message]).map(({ code }) => code);
-    outcome = await applying.run((session) => backend.apply(id, codes, session));
-    if (outcome) subject = { ...subject, remedy: undefined };
-    if (outcome?.confirmed && !outcome.cancelled) onconfirmed?.();
-    if (applying.failure?.code === "stale_review") await prepare(plan, true);
-    else if (applying.failure) intercept?.(applying.failure);
+    void flow.prepare();
   }
 
   function stoppedTitle({ code }: T.Failure): string {
@@ -123,7 +71,7 @@
     return code === "cancelled" ? "Cancelled" : "This didn’t finish";
   }
 
-  void prepare();
+  void flow.prepare();
 </script>
 
 {#snippet skip()}
@@ -132,12 +80,12 @@
 
 {#snippet waysOn()}
   {#if wordsWouldHelp}
-    <button type="button" onclick={() => prepare()}>Try again</button>
+    <button type="button" onclick={() => flow.prepare()}>Try again</button>
   {:else if applying.failure?.code === "bundler_refused" && "kind" in order}
     <button type="button" onclick={() => switchTo("direct")}>Send it with no bundler</button>
   {:else if applying.failure && "kind" in order && order.kind === "revoke" && SERVICE_FAILURES.includes(applying.failure.code)}
     {const { agents } = $derived(order)}
-    <button type="button" onclick={() => sweep(agents)}>Take its money…</button>
+    <button type="button" onclick={() => flow.sweep(agents)}>Take its money…</button>
   {/if}
   {@render skip()}
 {/snippet}
@@ -146,7 +94,7 @@
   <Page
     title={planning.failure ? "This can’t be signed yet" : "Preparing the review"}
     back={{ action: onback }}
-    next={planning.failure && { label: "Try again", action: () => prepare() }}
+    next={planning.failure && { label: "Try again", action: () => flow.prepare() }}
   >
     {#if planning.running}<Waiting text={planning.progress?.message ?? "Trying it out on the network…"} />{/if}
     <Problem failure={planning.failure} />
@@ -165,10 +113,10 @@
     {changed}
     {handoffFollows}
     danger={"kind" in subject.order && subject.order.kind.startsWith("revoke")}
-    bind:acknowledged
+    bind:acknowledged={flow.acknowledged}
     onswitch={maySwitch ? switchTo : undefined}
     {onback}
-    onsign={sign}
+    onsign={(review) => flow.sign(review)}
   />
 {:else if outcome}
   {const { transactions } = $derived(outcome)}
@@ -179,8 +127,8 @@
     {closeLabel}
     {onclose}
     onleave={onleave ?? onclose}
-    oncheck={() => prepare()}
-    onremedy={(remedy) => unstick(transactions, remedy)}
+    oncheck={() => flow.prepare()}
+    onremedy={(remedy) => flow.unstick(transactions, remedy)}
   />
 {:else if applying.failure}
   <Page
@@ -190,7 +138,7 @@
     extra={waysOn}
     next={wordsWouldHelp
       ? { label: "Sign in words", action: () => switchTo("readable") }
-      : { label: "Try again", action: () => prepare() }}
+      : { label: "Try again", action: () => flow.prepare() }}
   >
     <Problem failure={applying.failure} />
     {#if wordsWouldHelp}

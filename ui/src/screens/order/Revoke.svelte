@@ -1,10 +1,9 @@
 <script lang="ts">
   import Choice from "../../components/Choice.svelte";
   import Page from "../../components/Page.svelte";
-  import type { AgentView } from "../../lib/backend";
-  import { orderGroups } from "../../lib/networks";
-  import { whom } from "../../lib/words";
-  import Orders from "./Orders.svelte";
+  import { type AgentView, backend } from "../../lib/backend";
+  import { namesOf, whom } from "../../lib/words";
+  import AskedOrders from "./AskedOrders.svelte";
 
   const { agents, onback, onclose }: { agents: AgentView[]; onback: () => void; onclose: () => void } = $props();
 
@@ -15,11 +14,7 @@
 </script>
 
 {#if reviewing}
-  <Orders
-    orders={orderGroups(agents).map((agents) => ({ kind: "revoke", agents, withdraw }))}
-    onback={() => (reviewing = false)}
-    {onclose}
-  />
+  <AskedOrders ask={() => backend.revocations(namesOf(agents), withdraw)} onback={() => (reviewing = false)} {onclose} />
 {:else}
   <Page
     title="Revoke {whom(agents)}?"

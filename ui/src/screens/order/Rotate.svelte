@@ -1,9 +1,8 @@
 <script lang="ts">
   import Field from "../../components/Field.svelte";
   import Fold from "../../components/Fold.svelte";
-  import type { AgentView, HandoffTarget, Order } from "../../lib/backend";
-  import { orderGroups } from "../../lib/networks";
-  import { whom } from "../../lib/words";
+  import { type AgentView, backend, type HandoffTarget, type Order } from "../../lib/backend";
+  import { namesOf, whom } from "../../lib/words";
   import Handoff from "./Handoff.svelte";
 
   const { agents, onback, onclose }: { agents: AgentView[]; onback: () => void; onclose: () => void } = $props();
@@ -14,9 +13,9 @@
   const alone = $derived(agents.length === 1);
   const unfreezes = $derived(agents.some(({ state }) => state === "frozen") ? " It also ends the freeze." : "");
 
-  function ordersFor(handoff: HandoffTarget): Order[] {
+  async function ordersFor(handoff: HandoffTarget): Promise<Order[]> {
     const rotation = { agentAddress, agentGas: agentGas.trim() || null, unfreeze: true, handoff };
-    return orderGroups(agents).map((agents) => ({ kind: "rotate", agents, ...rotation }));
+    return (await backend.groupAgents(namesOf(agents))).map((agents) => ({ kind: "rotate", agents, ...rotation }));
   }
 </script>
 

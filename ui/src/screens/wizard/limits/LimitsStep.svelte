@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { onMount } from "svelte";
+  import { onMount, untrack } from "svelte";
   import Choice from "../../../components/Choice.svelte";
   import Field from "../../../components/Field.svelte";
   import Icon from "../../../components/Icon.svelte";
@@ -15,6 +15,7 @@
   import Actions from "./Actions.svelte";
   import Assets from "./Assets.svelte";
   import Recipients from "./Recipients.svelte";
+  import { isBlank, RoleForms, roleOf } from "./roles.svelte";
   import Timing from "./Timing.svelte";
   import Venues from "./Venues.svelte";
 
@@ -37,9 +38,8 @@
   };
 
   const task = new Task();
-  /** What was typed under each role, so that looking at another loses nothing. */
-  const typedUnder: Partial<Record<Role, PolicyForm>> = {};
-  let role = $state(roleOf(form));
+  const forms = new RoleForms();
+  let role = $state(untrack(() => roleOf(form, network)));
   let attempted = $state(false);
   let fileNews = $state<string>();
 
@@ -52,20 +52,13 @@
   const asksBudget = $derived(agent !== undefined && route === "bundler");
   const isHere = ({ field }: FieldError) => asksBudget || field !== "gasBudget";
   const errors = $derived(check.value?.errors.filter(isHere) ?? []);
-  const isBlank = $derived(form.actions.length + form.assets.length === 0 && !form.expiry);
   const pays = $derived(form.actions.includes("transfer"));
   const usesVenues = $derived(form.actions.some((action) => action !== "transfer"));
 
-  function roleOf({ actions }: PolicyForm): Role {
-    const paying = actions.includes("transfer");
-    const matches = paying && actions.length === 1 ? "payer" : !paying && actions.includes("swap") && "trader";
-    return matches && network.roles.includes(matches) ? matches : "custom";
-  }
-
   async function start(next: Role) {
-    if (!isBlank) typedUnder[role] = $state.snapshot(form);
+    forms.keep(role, form);
     role = next;
-    const fresh = typedUnder[next] ?? (await task.run(() => backend.roleForm(network.name, next)));
+    const fresh = await task.run(() => forms.open(next, network.name));
     if (fresh) replace(fresh);
   }
 
@@ -79,7 +72,7 @@
     const loaded = await task.run(() => backend.loadPolicy(network.name, route));
     if (!loaded) return;
     replace(loaded);
-    role = roleOf(loaded);
+    role = roleOf(loaded, network);
     fileNews = "Loaded the policy file.";
   }
 
@@ -104,7 +97,7 @@
   }
 
   onMount(() => {
-    if (isBlank) void start(network.roles[0] ?? "custom");
+    if (isBlank(form)) void start(network.roles[0] ?? "custom");
   });
 </script>
 

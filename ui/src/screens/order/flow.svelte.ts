@@ -1,0 +1,97 @@
+import { backend } from "../../lib/backend";
+import type * as T from "../../lib/backend";
+import { Task } from "../../lib/task.svelte";
+
+interface Subject {
+  order: T.Order | T.OpenOrder;
+  remedy?: T.Remedy;
+}
+
+interface Screen {
+  signing: () => T.Signing | null;
+  onconfirmed: () => void;
+  onfailure: (failure: T.Failure) => void;
+}
+
+/** Where an order is on its road: plan, review, sign, and how it ended. */
+export class Flow {
+  readonly planning = new Task();
+  readonly applying = new Task();
+  subject: Subject;
+  review = $state.raw<T.Review>();
+  outcome = $state.raw<T.Outcome>();
+  started = $state(false);
+  /** The last review went stale, and this one replaces it. */
+  changed = $state(false);
+  /** By the warning's message, so that one that changes is acknowledged afresh. */
+  acknowledged = $state<Record<string, boolean>>({});
+  readonly #screen: Screen;
+
+  constructor(subject: Subject, screen: Screen) {
+    this.subject = $state.raw(subject);
+    this.#screen = screen;
+  }
+
+  /** Once a step is signed, the other way would make another order, which would repeat that step. */
+  get maySwitch(): boolean {
+    return "kind" in this.subject.order && (this.review?.steps.every(({ state }) => state === "unsigned") ?? false);
+  }
+
+  get #refusedBlind(): boolean {
+    return this.applying.failure?.code === "blind_signing_off";
+  }
+
+  get wordsWouldHelp(): boolean {
+    return this.#refusedBlind && this.maySwitch && this.review?.signing === "direct";
+  }
+
+  get hidesToken(): boolean {
+    return this.#refusedBlind && (this.review?.steps.some((step) => step.fundFromElsewhere && step.device?.blind) ?? false);
+  }
+
+  prepare(): Promise<void> {
+    return this.#prepare((session) => this.#plan(session));
+  }
+
+  sweep(agents: string[]): Promise<void> {
+    this.subject = { order: { kind: "withdraw", agents } };
+    return this.prepare();
+  }
+
+  unstick(transactions: string[], remedy: T.Remedy): Promise<void> {
+    return this.#prepare(async (session) => {
+      const stuck = (await backend.openOrders()).find((open) => transactions.includes(open.waitingTransaction ?? ""));
+      if (stuck) this.subject = { order: stuck, remedy };
+      return this.#plan(session);
+    });
+  }
+
+  async sign({ id, warnings }: T.Review): Promise<void> {
+    this.started = true;
+    const codes = warnings.filter(({ message }) => this.acknowledged[message]).map(({ code }) => code);
+    const outcome = (this.outcome = await this.applying.run((session) => backend.apply(id, codes, session)));
+    if (outcome) this.subject = { order: this.subject.order };
+    if (outcome?.confirmed && !outcome.cancelled) this.#screen.onconfirmed();
+    const { failure } = this.applying;
+    if (failure?.code === "stale_review") await this.#prepare((session) => this.#plan(session), true);
+    else if (failure) this.#screen.onfailure(failure);
+  }
+
+  cancel(): void {
+    this.planning.cancel();
+    this.applying.cancel();
+  }
+
+  #plan(session: T.Session): Promise<T.Review> {
+    const { order, remedy } = this.subject;
+    if ("kind" in order) return backend.plan(order, this.#screen.signing(), session);
+    return remedy ? backend.unstick(order.id, remedy, session) : backend.resume(order.id, session);
+  }
+
+  async #prepare(plan: (session: T.Session) => Promise<T.Review>, wasStale = false): Promise<void> {
+    this.review = this.outcome = undefined;
+    [this.started, this.changed] = [false, wasStale];
+    this.review = await this.planning.run(plan);
+    if (this.planning.failure) this.#screen.onfailure(this.planning.failure);
+  }
+}

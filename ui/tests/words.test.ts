@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import type { ChannelView, GuardianReport } from "../src/lib/backend";
+import { guardianTrouble } from "../src/lib/guardian";
+import { brief, fromNow, percent } from "../src/lib/words";
+import { titleOf } from "../src/screens/settings/services";
+import { money, some } from "./support/shell.svelte";
+
+test.each([
+  ["0.00999999 ETH", "≈ 0.009999 ETH"],
+  ["1,204.56789 ETH", "≈ 1,204.5678 ETH"],
+  ["0.000000000000000001 ETH", "0.000000000000000001 ETH"],
+  ["1234567 ETH", "1234567 ETH"],
+])("%s is cut, never rounded up, to %s", (text, expected) => {
+  expect(brief(money(text))).toBe(expected);
+});
+
+test.each([
+  [-59, "under a minute ago"],
+  [-60, "1 minute ago"],
+  [7199, "in 1 hour"],
+  [-172_800, "2 days ago"],
+])("%i seconds from now is %s", (seconds, expected) => {
+  expect(fromNow(new Date(seconds * 1000).toISOString(), 0)).toBe(expected);
+});
+
+test("a bar is exact beyond a float's range, and empty for a limit of zero", () => {
+  const units = (amount: bigint) => money("", String(amount));
+  expect(percent(units(10n ** 30n - 1n), units(10n ** 30n))).toBe("99.9%");
+  expect(percent(units(5n), units(0n))).toBe("0.0%");
+});
+
+test("a guardian's worst trouble is the one that is named", () => {
+  const worse: [string, Partial<GuardianReport>][] = [
+    ["Low on gas", { low: true, reserve: money("0.01 ETH") }],
+    ["Out of gas", { balance: money("0 ETH", "0") }],
+    ["Can’t freeze", { canFreeze: false }],
+    ["Unknown", { problem: "No answer." }],
+    ["May be stolen", { suspicion: "It sent something else." }],
+  ];
+  const guardian = some<GuardianReport>({ balance: money("1 ETH"), canFreeze: null });
+  expect(guardianTrouble(guardian)).toBeUndefined();
+  for (const [title, trouble] of worse) expect(guardianTrouble(Object.assign(guardian, trouble))?.title).toBe(title);
+});
+
+test("a second channel of a service is numbered", () => {
+  expect(titleOf(some<ChannelView>({ kind: "telegram", name: "telegram-2" }))).toBe("Telegram 2");
+});
