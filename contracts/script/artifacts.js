@@ -1,6 +1,6 @@
 // Compiles the next version of the contracts into artifacts/, which git ignores. A release is a copy of that folder.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { forge, root } from "./foundry.js";
 
 const MAX_CODE_BYTES = 24_576;
@@ -39,9 +39,23 @@ function artifact(contract) {
   };
 }
 
+/** An ABI doesn't name an enum's members. An indented enum belongs to the contract that its file is named after. */
+function enums() {
+  const paths = readdirSync(join(root, "src"), { recursive: true }).filter((path) => path.endsWith(".sol"));
+  const entries = paths.sort().flatMap((path) => {
+    const source = readFileSync(join(root, "src", path), "utf8").replace(/\/\/.*|\/\*[^]*?\*\//g, "");
+    return [...source.matchAll(/^( *)enum (\w+) \{([^}]*)\}/gm)].map(([, indent, name, members]) => [
+      indent ? `${basename(path, ".sol")}.${name}` : name,
+      members.match(/\w+/g),
+    ]);
+  });
+  return Object.fromEntries(entries);
+}
+
 if (forge(["build", "--skip", "test", "--skip", "script"]) !== 0) process.exit(1);
 
 const folder = join(root, "artifacts");
 mkdirSync(folder, { recursive: true });
-const files = [["deployment", DEPLOYMENT], ...DEPLOYMENT.map((contract) => [contract.name, artifact(contract)])];
+const contracts = DEPLOYMENT.map((contract) => [contract.name, artifact(contract)]);
+const files = [["deployment", DEPLOYMENT], ["enums", enums()], ...contracts];
 for (const [name, content] of files) writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(content, null, 2)}\n`);

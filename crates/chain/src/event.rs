@@ -3,44 +3,9 @@
 use alloy::primitives::{Address, LogData, U256};
 use alloy::sol_types::SolEventInterface;
 
-pub(crate) use self::abi::Account::Frozen;
-use self::abi::Account::{self, AccountEvents};
-pub use self::abi::Operation;
-pub(crate) use self::abi::usageOfCall;
-
-#[allow(unreachable_pub, missing_debug_implementations, reason = "sol! makes every item public")]
-mod abi {
-    alloy::sol! {
-        /// What an agent's call did.
-        #[derive(Debug, PartialEq, Eq)]
-        enum Operation { Pay, Approve, Deposit, Wrap, Unwrap, Swap, AddLiquidity, ManagePosition, Supply, Redeem }
-
-        struct Approval { address asset; address counterparty; uint128 maxAmount; uint40 validUntil; }
-
-        function usageOf(address asset) returns (uint96 today, uint32 countToday, uint96 total);
-
-        interface Account {
-            event Acted(
-                Operation operation,
-                address indexed counterparty,
-                address indexed asset0,
-                uint256 amount0,
-                address asset1,
-                uint256 amount1
-            );
-            event LimitsSet(uint40 version, address permissionData);
-            event SignerSet(uint40 version, address indexed signer);
-            event GasBudgetRenewed(uint40 version);
-            event GasFunded(address indexed signer, uint256 agentGas, uint256 deposit);
-            event Approved(uint40 version, Approval approval);
-            event NftWithdrawn(address indexed collection, uint256 id);
-            event Frozen(uint40 version);
-            event Unfrozen(uint40 version);
-            event Revoked(uint40 version);
-            event Withdrawn(address indexed asset, uint256 amount);
-        }
-    }
-}
+use crate::abi::AgentAccount::{AgentAccountEvents as AccountEvents, Approved};
+/// What an agent's call did.
+pub use crate::abi::Operation;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -95,7 +60,7 @@ impl Event {
             AccountEvents::GasFunded(funded) => {
                 Self::GasFunded { key: funded.agentGas, deposit: funded.deposit }
             }
-            AccountEvents::Approved(Account::Approved { approval, .. }) => Self::Approved {
+            AccountEvents::Approved(Approved { approval, .. }) => Self::Approved {
                 asset: approval.asset,
                 amount: U256::from(approval.maxAmount),
                 party: approval.counterparty,
@@ -107,23 +72,7 @@ impl Event {
                 Self::Withdrawn { asset: withdrawn.asset, amount: withdrawn.amount }
             }
             AccountEvents::NftWithdrawn(nft) => Self::NftWithdrawn { collection: nft.collection, id: nft.id },
+            AccountEvents::ApprovalUsed(_) | AccountEvents::WithdrawalFailed(_) => return None,
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use alloy_json_abi::JsonAbi;
-
-    use super::*;
-
-    #[test]
-    fn the_events_match_the_compiled_account() {
-        let artifact = include_str!("../../../contracts/releases/v1/AgentAccount.json");
-        let artifact: serde_json::Value = serde_json::from_str(artifact).unwrap();
-        let abi: JsonAbi = serde_json::from_str(&artifact["abi"].to_string()).unwrap();
-        for ours in AccountEvents::SELECTORS {
-            assert!(abi.events().any(|event| event.selector() == ours));
-        }
     }
 }

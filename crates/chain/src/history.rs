@@ -9,7 +9,7 @@ use alloy::rpc::types::Filter;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::event::usageOfCall;
+use crate::abi::AgentAccount::usageOfCall;
 use crate::terms::timestamp;
 use crate::transaction::Head;
 use crate::{Error, Event, LogPage, LogPager, Rpc, Terms};

@@ -10,8 +10,8 @@ use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
+use crate::abi::AgentAccount::Frozen;
 use crate::abi::Hub::HubErrors;
-use crate::event::Frozen;
 use crate::gas::MAX_TRANSACTION_GAS;
 use crate::transaction::Head;
 use crate::urgent::insist;

@@ -10,14 +10,13 @@ use crate::{Error, abi};
 
 /// In the order of their bits.
 const ACTIONS: [Action; 5] = [Action::Transfer, Action::Swap, Action::Wrap, Action::Liquidity, Action::Lend];
-/// In the order of the contracts' enum.
-pub(crate) const VENUE_KINDS: [VenueKind; 6] = [
-    VenueKind::Weth,
-    VenueKind::UniswapV3Router,
-    VenueKind::UniswapV3Router02,
-    VenueKind::PancakeV3Router,
-    VenueKind::UniswapV3Positions,
-    VenueKind::AaveV3Pool,
+const VENUE_KINDS: [(VenueKind, abi::VenueKind); 6] = [
+    (VenueKind::Weth, abi::VenueKind::Weth),
+    (VenueKind::UniswapV3Router, abi::VenueKind::UniswapV3Router),
+    (VenueKind::UniswapV3Router02, abi::VenueKind::UniswapV3Router02),
+    (VenueKind::PancakeV3Router, abi::VenueKind::PancakeV3Router),
+    (VenueKind::UniswapV3Positions, abi::VenueKind::UniswapV3Positions),
+    (VenueKind::AaveV3Pool, abi::VenueKind::AaveV3Pool),
 ];
 const NO_PRICE_FLOOR: u16 = 10_000;
 
@@ -39,8 +38,8 @@ impl Terms {
             })
         });
         let venues = policy.venues.iter().flat_map(|venue| {
-            let kinds = (0..).zip(VENUE_KINDS).filter(|(_, kind)| *kind == venue.kind);
-            kinds.map(|(kind, _)| abi::Venue { target: venue.address, kind })
+            let kinds = VENUE_KINDS.into_iter().filter(|(kind, _)| *kind == venue.kind);
+            kinds.map(|(_, kind)| abi::Venue { target: venue.address, kind })
         });
         Ok(Self(abi::Permission {
             actions: (0..)
@@ -78,9 +77,8 @@ impl Terms {
             })
         });
         let venues = terms.venues.iter().map(|venue| {
-            let kind =
-                VENUE_KINDS.get(usize::from(venue.kind)).ok_or(Error::Nonsense("a read of the limits"))?;
-            Ok(catalog.venue(*kind, venue.target))
+            let kind = kind_of(venue).ok_or(Error::Nonsense("a read of the limits"))?;
+            Ok(catalog.venue(kind, venue.target))
         });
         let (from, until) = (terms.activeFrom, terms.activeUntil);
         Ok(Policy {
@@ -108,8 +106,7 @@ impl Terms {
     }
 
     pub(crate) fn venues(&self, kind: VenueKind) -> impl Iterator<Item = Address> + '_ {
-        let of_kind = move |venue: &&abi::Venue| VENUE_KINDS.get(usize::from(venue.kind)) == Some(&kind);
-        self.0.venues.iter().filter(of_kind).map(|venue| venue.target)
+        self.0.venues.iter().filter(move |venue| kind_of(venue) == Some(kind)).map(|venue| venue.target)
     }
 
     /// The last second at which the agent may act.
@@ -124,6 +121,10 @@ impl Terms {
     pub fn hash(&self) -> B256 {
         keccak256(self.0.abi_encode())
     }
+}
+
+fn kind_of(venue: &abi::Venue) -> Option<VenueKind> {
+    VENUE_KINDS.into_iter().find(|(_, stored)| *stored == venue.kind).map(|(kind, _)| kind)
 }
 
 /// `None` is stored as the type's maximum, which no cap may therefore reach.

@@ -5,6 +5,7 @@ use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
 use jiff::Timestamp;
 
+/// Why an account denies an action.
 pub use crate::abi::Rule;
 use crate::abi::{self, AgentAccount};
 use crate::terms::timestamp;
@@ -49,7 +50,7 @@ pub(crate) fn simulation(request: &ActionRequest) -> AgentAccount::simulateCall 
 }
 
 impl From<AgentAccount::simulateReturn> for Verdict {
-    fn from(AgentAccount::simulateReturn { verdict, reply }: AgentAccount::simulateReturn) -> Self {
+    fn from(AgentAccount::simulateReturn { _0: verdict, _1: reply }: AgentAccount::simulateReturn) -> Self {
         Self {
             rule: verdict.rule,
             call: verdict.callIndex.saturating_to(),

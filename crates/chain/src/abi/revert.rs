@@ -4,10 +4,10 @@ use alloy::primitives::hex;
 use alloy::sol;
 use alloy::sol_types::{Panic, PanicKind, Revert, SolError, SolInterface, SolType};
 
-use self::Library::LibraryErrors;
-use super::AgentAccount::AgentAccountErrors;
-use super::Hub::HubErrors;
-use super::{Flaw, Rule, Verdict};
+use self::Solady::SoladyErrors;
+use super::AgentAccount::{AgentAccountErrors, Rule, Verdict};
+use super::Hub::{Flaw, HubErrors};
+use super::Statements::StatementsErrors;
 
 const SELECTOR_BYTES: usize = 4;
 const VERDICT_BYTES: usize = 7 * 32;
@@ -15,11 +15,8 @@ const VERDICT_BYTES: usize = 7 * 32;
 const REPLY_BYTES: usize = 256;
 
 sol! {
-    /// What the hub and the accounts pass on from the code that they use.
-    interface Library {
-        // Statements
-        error NoWords();
-        // Solady
+    /// Solady raises these from assembly, so no artifact lists them.
+    interface Solady {
         error DeploymentFailed();
         error ETHTransferFailed();
         error FullMulDivFailed();
@@ -35,8 +32,10 @@ pub(crate) fn revert_reason(data: &[u8]) -> String {
         hub(error)
     } else if let Ok(error) = AgentAccountErrors::abi_decode(data) {
         account(error, data)
-    } else if let Ok(error) = LibraryErrors::abi_decode(data) {
-        library(error).into()
+    } else if let Ok(StatementsErrors::NoWords(_)) = StatementsErrors::abi_decode(data) {
+        "this order can't be signed in words".into()
+    } else if let Ok(error) = SoladyErrors::abi_decode(data) {
+        solady(error).into()
     } else if let Ok(revert) = Revert::abi_decode(data) {
         format!("the contract says \"{}\"", revert.reason)
     } else if let Ok(panic) = Panic::abi_decode(data) {
@@ -151,19 +150,18 @@ fn denial(data: &[u8], in_general: &str) -> String {
     format!("{in_general}: {cause}")
 }
 
-fn library(error: LibraryErrors) -> &'static str {
+fn solady(error: SoladyErrors) -> &'static str {
     match error {
-        LibraryErrors::NoWords(_) => "this order can't be signed in words",
-        LibraryErrors::DeploymentFailed(_) => {
+        SoladyErrors::DeploymentFailed(_) => {
             "the account or its limits couldn't be stored, most likely for lack of gas"
         }
-        LibraryErrors::ETHTransferFailed(_) => {
+        SoladyErrors::ETHTransferFailed(_) => {
             "the network's coin couldn't be sent: the account holds too little, or the recipient refused it"
         }
-        LibraryErrors::FullMulDivFailed(_) => "a price or an amount is too large to calculate with",
-        LibraryErrors::HexLengthInsufficient(_) => "a number is too long to write in the statement",
-        LibraryErrors::TargetIsNotContract(_) => "it called an address that has no contract",
-        LibraryErrors::TransferFailed(_) => "the token refused the transfer",
+        SoladyErrors::FullMulDivFailed(_) => "a price or an amount is too large to calculate with",
+        SoladyErrors::HexLengthInsufficient(_) => "a number is too long to write in the statement",
+        SoladyErrors::TargetIsNotContract(_) => "it called an address that has no contract",
+        SoladyErrors::TransferFailed(_) => "the token refused the transfer",
     }
 }
 

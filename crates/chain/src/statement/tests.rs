@@ -96,7 +96,10 @@ impl Dice {
             }),
             anyRecipient: self.below(3) == 0,
             recipients: self.some(0, most_recipients, Self::address),
-            venues: self.some(0, 2, |dice| Venue { target: dice.address(), kind: dice.below(6) as u8 }),
+            venues: self.some(0, 2, |dice| Venue {
+                target: dice.address(),
+                kind: (dice.below(6) as u8).try_into().unwrap(),
+            }),
             maxSlippageBps: [300, 10_000, self.number(16).to()][self.below(3)],
             gasBudget: self.cap(),
             validUntil: self.version(),
@@ -270,8 +273,10 @@ impl Chain {
     }
 
     async fn words(&self, statement: &Statement) -> Option<Vec<String>> {
-        let call =
-            Statements::messagesCall { hub: self.contracts.hub.address, statement: statement.encoded() };
+        let call = Statements::messagesCall {
+            hub: self.contracts.hub.address,
+            statement: <(_, _, _, _)>::from(statement.encoded()).into(),
+        };
         self.rpc.probe(self.contracts.statements.address, &call).await.unwrap()
     }
 }

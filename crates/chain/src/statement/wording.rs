@@ -173,7 +173,7 @@ impl Wording<'_> {
         };
         text += &format!(" Recipients: {recipients}.");
         for venue in &permission.venues {
-            text += &format!(" It may call {} as {}.", venue.target, VENUES.get(usize::from(venue.kind))?);
+            text += &format!(" It may call {} as {}.", venue.target, VENUES.get(venue.kind as usize)?);
         }
         text += &match permission.maxSlippageBps {
             USUAL_SLIPPAGE_BPS if permission.actions & SWAP_OR_LIQUIDITY == 0 => String::new(),

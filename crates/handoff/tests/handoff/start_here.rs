@@ -111,9 +111,8 @@ fn each_agent_and_each_export_has_its_own_destination() {
 fn the_agents_script_names_the_rules_in_the_contracts_order() {
     let between =
         |text: &str, start, end| text.split_once(start).unwrap().1.split_once(end).unwrap().0.to_owned();
-    let contracts = between(include_str!("../../../../contracts/src/Types.sol"), "enum Rule {", "}");
-    let rules = contracts.lines().map(|line| line.trim().trim_end_matches(','));
-    let rules: Vec<_> = rules.filter(|line| !line.is_empty() && !line.starts_with("//")).collect();
+    let enums = include_str!("../../../../contracts/releases/v1/enums.json");
+    let enums: serde_json::Value = serde_json::from_str(enums).unwrap();
     let script = between(&page(&payer()), "RULES = \"\"\"", "\"\"\"");
-    assert_eq!(script.split_whitespace().collect::<Vec<_>>(), rules);
+    assert_eq!(script.split_whitespace().collect::<serde_json::Value>(), enums["Rule"]);
 }
