@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # scripts/audit reads the released commit
       - uses: actions/setup-node@v4
         with:
           node-version: 22
