@@ -9,7 +9,7 @@ import { guardedFleet, statusOf } from "../support/fleet.mjs";
 import { newOwner } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
-import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
+import { assertNoSecret, contentsUnder, logOf } from "../support/secrets.mjs";
 
 const CHAT = 7;
 const [ntfy, telegram] = [await ntfyServer(), await telegramStandIn()];
@@ -39,7 +39,7 @@ test("ntfy's button stops every agent once, and nothing else on its topic does a
   const alert = await phone.told(/A tripwire went off/);
   const [{ label, body: code }] = alert.actions;
   assert.deepEqual([label, alert.priority], ["Stop all agents", 5]);
-  assertNoSecret({ code }, contentsUnder(join(owner.dataDir, "alerts")));
+  assertNoSecret({ code }, [...contentsUnder(join(owner.dataDir, "alerts")), ["the log", logOf(owner).join("\n")]]);
 
   for (const junk of ["stop", "0".repeat(32), `${code}0`, '{"message": 1}', "é".repeat(2000)]) await phone.press(alert, junk);
   await strays();

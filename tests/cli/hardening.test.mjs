@@ -14,7 +14,7 @@ import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { cliProgram, root } from "../support/paths.mjs";
 import { start } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
-import { assertNoSecret, contentsUnder, CREDENTIAL, MANAGEMENT_KEY, secretsOf } from "../support/secrets.mjs";
+import { assertNoSecret, contentsUnder, CREDENTIAL, logOf, MANAGEMENT_KEY, secretsOf } from "../support/secrets.mjs";
 import { traced } from "../support/trace.mjs";
 
 const RUNTIME_KEY = "aegisrt_plantedRuntimeKey0123456789";
@@ -154,8 +154,11 @@ test("no secret is in the output, a log, the database, an export or a program's 
   const stored = contentsUnder(owner.dataDir);
   const [keepers, others] = [true, false].map((wanted) => stored.filter(([path]) => /\.key$|\/(networks|alerts\/channel-\w+)\.json$/.test(path) === wanted));
   assert.ok(others.some(([path]) => path.endsWith("journal.sqlite")));
+  const log = logOf(owner).join("\n");
+  assert.ok(log.includes(`${new URL(rpc.url).host} refused the request: no such key: …`), "the log has the refusal that quoted a credential");
   assertNoSecret(secrets, [
     ...others,
+    ["the log", log],
     ...exports.map((name) => [name, readFileSync(home.path(name))]),
     ["the output", owner.transcript.join("")],
     ["a server's output", JSON.stringify(servers.map(({ output }) => output))],

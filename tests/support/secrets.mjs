@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 
 import { unzipSync } from "fflate";
 
@@ -24,6 +25,16 @@ export function secretsOf({ home }) {
 
 /** The files under `dir`, as `[path, bytes]`. */
 export const contentsUnder = (dir) => filesUnder(dir).map((path) => [path, readFileSync(path)]);
+
+/** The lines of an owner's log, which must be owner-only and not empty. */
+export function logOf({ dataDir }) {
+  const folder = join(dataDir, "logs");
+  const files = filesUnder(folder).sort();
+  assert.deepEqual([folder, ...files].map((path) => statSync(path).mode & 0o777), [0o700, ...files.map(() => 0o600)]);
+  const lines = files.flatMap((path) => readFileSync(path, "utf8").split("\n")).filter(Boolean);
+  assert.notEqual(lines.length, 0, "the log is empty");
+  return lines;
+}
 
 /** Asserts that no secret is in any of `places`, which are `[name, text or bytes]`. A key is sought in every form. */
 export function assertNoSecret(secrets, places) {

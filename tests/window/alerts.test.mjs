@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { BOT_TOKEN, hookStandIn, ntfyServer, telegramStandIn } from "../support/alerts.mjs";
 import { newOwner } from "../support/owner.mjs";
-import { assertNoSecret, CREDENTIAL } from "../support/secrets.mjs";
+import { assertNoSecret, CREDENTIAL, logOf } from "../support/secrets.mjs";
 import { newDesktop } from "./support/desktop.mjs";
 import { messagesTo } from "./support/messages.mjs";
 
@@ -75,7 +75,7 @@ test("each is removed, and no secret came back but the new topic, once", async (
   }
   assert.deepEqual((await owner.ok(["alerts", "list"])).channels, []);
   const messages = await messagesTo(app.driver);
-  assertNoSecret({ BOT_TOKEN, CREDENTIAL }, [["a message", messages]]);
+  assertNoSecret({ BOT_TOKEN, CREDENTIAL }, [["a message", messages], ["the log", logOf(owner).join("\n")]]);
   const withTopic = new Set(messages.split("\n").filter((message) => message.includes(phone.topic)));
   assert.deepEqual([...withTopic].map((message) => JSON.parse(message).subscription.topic), [phone.topic]);
 });

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { newOwner } from "../support/owner.mjs";
 import { desktopProgram } from "../support/paths.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
-import { assertNoSecret, CREDENTIAL, secretsOf } from "../support/secrets.mjs";
+import { assertNoSecret, CREDENTIAL, logOf, secretsOf } from "../support/secrets.mjs";
 import { traced } from "../support/trace.mjs";
 import { newDesktop } from "./support/desktop.mjs";
 import { messagesTo } from "./support/messages.mjs";
@@ -38,12 +38,13 @@ test("a build with no endpoint says that updates are off, and Settings saves a s
   assert.equal(JSON.parse(readFileSync(bundle, "utf8")).agents[0].name, "Invoices");
 });
 
-test("no secret reached the web view, the bundle or a program's arguments", async () => {
+test("no secret reached the web view, the log, the bundle or a program's arguments", async () => {
   const [messages, secrets] = [await messagesTo(app.driver), secretsOf(owner)];
   for (const seen of ["messageForAgent", '"stage":"signing"']) assert.ok(messages.includes(seen), `${seen} was recorded`);
   assert.equal(Object.keys(secrets).filter((name) => name.endsWith(".zip")).length, 2);
   assertNoSecret(secrets, [
     ["a message", messages],
+    ["the log", logOf(owner).join("\n")],
     ["the bundle", readFileSync(bundle)],
     ["the arguments", trace.started().join("\n")],
   ]);

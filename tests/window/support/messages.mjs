@@ -1,5 +1,8 @@
-// Every window test is also a test that no secret reaches the web view.
-import { assertNoSecret, secretsOf } from "../../support/secrets.mjs";
+// Every window test is also a test that no secret reaches the web view or the log.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+import { assertNoSecret, contentsUnder, secretsOf } from "../../support/secrets.mjs";
 
 // Replies come through fetch, and what a channel pushes through Tauri's table of callbacks.
 const RECORD = `
@@ -26,6 +29,7 @@ export async function watchMessages(driver, owner) {
   return async () => {
     // A test may have ended the app on purpose.
     const messages = await messagesTo(driver).catch(() => "");
-    assertNoSecret(secretsOf(owner), [["a message to the web view", messages]]);
+    const logs = join(owner.dataDir, "logs");
+    assertNoSecret(secretsOf(owner), [["a message to the web view", messages], ...(existsSync(logs) ? contentsUnder(logs) : [])]);
   };
 }
