@@ -154,7 +154,7 @@ pub(crate) fn dialog(window: &Window, title: &str) -> FileDialogBuilder<Wry> {
 }
 
 pub(crate) async fn chosen(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Send>)) -> Option<PathBuf> {
-    let (sender, receiver) = oneshot::channel();
+    let ((sender, receiver), _open) = (oneshot::channel(), crate::renewal::put_off());
     show(Box::new(|path| drop(sender.send(path))));
     receiver.await.ok()??.into_path().ok()
 }

@@ -1,5 +1,6 @@
 //! Starting at login, so that tripwires are watched.
 
+use std::ffi::OsStr;
 use std::path::{self, Path};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,13 +12,44 @@ use tauri_plugin_autostart::{Builder, ManagerExt};
 use tokio::time::{sleep, timeout};
 
 use crate::incident::Unattended;
-use crate::{Shell, tray, window};
+use crate::{Shell, renewal, tray, window};
 
 /// The last argument of a login entry. One from 0.1.0 lacks it, and opens the window.
-pub(crate) const FLAG: &str = "--at-login";
+const FLAG: &str = "--at-login";
 /// At login the panel may start after us.
 const PANEL_PATIENCE: Duration = Duration::from_secs(10);
 const PANEL_POLL: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Start {
+    Window,
+    AtLogin,
+    /// In place of a process whose window was closed, so it opens none even where there is no tray.
+    Renewed,
+}
+
+impl Start {
+    /// Removes the last argument, if that says how to start.
+    pub(crate) fn take_from(arguments: &mut Vec<impl AsRef<OsStr>>) -> Self {
+        let mut ends_in =
+            |flag: &str| arguments.pop_if(|last| AsRef::<OsStr>::as_ref(last) == flag).is_some();
+        if ends_in(FLAG) {
+            Self::AtLogin
+        } else if ends_in(renewal::FLAG) {
+            Self::Renewed
+        } else {
+            Self::Window
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Window => "window",
+            Self::AtLogin => "at login",
+            Self::Renewed => "renewed",
+        }
+    }
+}
 
 /// The app starts with the data folder that it has now.
 pub(crate) fn plugin(data_dir: Option<&Path>) -> TauriPlugin<Wry> {
@@ -33,14 +65,13 @@ pub(crate) fn plugin(data_dir: Option<&Path>) -> TauriPlugin<Wry> {
 /// A restart repeats these arguments, and after an update the owner expects the window back.
 pub(crate) fn env_for_restart() -> Env {
     let mut env = Env::default();
-    env.args_os.pop_if(|last| last == FLAG);
+    Start::take_from(&mut env.args_os);
     env
 }
 
 /// Opens the window only if no tray turns up.
 pub(crate) async fn start_in_tray(app: AppHandle) {
     let shell = app.state::<Shell>();
-    shell.head_start.discard();
     let appear = async {
         let in_tray = async {
             while !tray::is_visible(&app).await {

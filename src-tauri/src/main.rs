@@ -12,6 +12,7 @@ mod incident;
 mod login;
 mod news;
 mod overview;
+mod renewal;
 mod sessions;
 mod tray;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 use tokio::sync::OnceCell;
 
 use crate::destinations::Destinations;
+use crate::login::Start;
 use crate::news::Newsroom;
 use crate::overview::HeadStart;
 use crate::sessions::Sessions;
@@ -63,10 +65,14 @@ struct Shell {
 }
 
 impl Shell {
-    fn new(data_dir: Option<PathBuf>) -> Self {
+    fn new(data_dir: Option<PathBuf>, start: Start) -> Self {
         let core = Core { data_dir, owner: Arc::default() };
         Self {
-            head_start: HeadStart::new(core.clone()),
+            head_start: if start == Start::Window {
+                HeadStart::new(core.clone())
+            } else {
+                HeadStart::default()
+            },
             core,
             sessions: Sessions::default(),
             destinations: Destinations::default(),
@@ -102,7 +108,10 @@ fn main() -> ExitCode {
         env::set_var("JSC_useJIT", "false");
     }
     let mut arguments: Vec<OsString> = env::args_os().skip(1).collect();
-    let at_login = arguments.pop_if(|last| last == login::FLAG).is_some();
+    if arguments == [renewal::TRIAL_FLAG] {
+        return ExitCode::SUCCESS;
+    }
+    let start = Start::take_from(&mut arguments);
     let data_dir = match arguments.as_slice() {
         [] => env::var_os("AEGIS_OWNER_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from),
         [flag, dir] if flag == "--data-dir" => Some(PathBuf::from(dir)),
@@ -111,8 +120,11 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    aegis_log::start(data_dir.clone(), env!("CARGO_PKG_NAME"), if at_login { "tray" } else { "window" });
-    match run(data_dir, at_login) {
+    aegis_log::start(data_dir.clone(), env!("CARGO_PKG_NAME"), start.name());
+    if start == Start::Renewed {
+        renewal::reap_orphans();
+    }
+    match run(data_dir, start) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("The window couldn't open: {error}");
@@ -122,12 +134,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
-    let shell = Shell::new(data_dir.clone());
+fn run(data_dir: Option<PathBuf>, start: Start) -> tauri::Result<()> {
+    let shell = Shell::new(data_dir.clone(), start);
     let context = tauri::generate_context!();
     let mut builder =
-        tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
-            if arguments.last().is_none_or(|last| last != login::FLAG) {
+        tauri::Builder::default().plugin(tauri_plugin_single_instance::init(|app, mut arguments, _| {
+            if Start::take_from(&mut arguments) == Start::Window {
                 window::raise(app);
             }
         }));
@@ -147,10 +159,12 @@ fn run(data_dir: Option<PathBuf>, at_login: bool) -> tauri::Result<()> {
         .on_menu_event(tray::on_choice)
         .invoke_handler(bridge::handle)
         .setup(move |app| {
-            if at_login {
-                tauri::async_runtime::spawn(login::start_in_tray(app.handle().clone()));
-            } else {
-                window::open(app.handle())?;
+            match start {
+                Start::Window => window::open(app.handle())?,
+                Start::AtLogin => {
+                    drop(tauri::async_runtime::spawn(login::start_in_tray(app.handle().clone())))
+                }
+                Start::Renewed => {}
             }
             tauri::async_runtime::spawn(tray::show_soon(app.handle().clone()));
             tauri::async_runtime::spawn(background::serve_agents(app.handle().clone()));
@@ -168,7 +182,10 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             api.prevent_close();
             tauri::async_runtime::spawn(closing::close(app.clone()));
         }
-        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => app.state::<Shell>().lose_window(),
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {
+            app.state::<Shell>().lose_window();
+            renewal::when_idle(app);
+        }
         // Only the last window's going has no code.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         #[cfg(target_os = "macos")]

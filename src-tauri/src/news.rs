@@ -60,6 +60,16 @@ impl Newsroom {
         }
     }
 
+    /// Whether the next window is owed anything that it wouldn't find by looking.
+    #[cfg(any(target_os = "linux", test))]
+    pub(crate) fn has_unread(&self) -> bool {
+        lock(&self.0).waiting.iter().any(|news| match news {
+            News::Notices | News::Waiting(_) => false,
+            News::WentUnwatched(agents) => !agents.is_empty(),
+            News::Alert(_) | News::Stopping | News::Stopped(_) | News::StopFailed(_) => true,
+        })
+    }
+
     /// Keeps the news for the next window. A channel doesn't notice that its web view has gone.
     pub(crate) fn hold_back(&self) {
         let mut delivery = lock(&self.0);
@@ -142,6 +152,17 @@ mod tests {
         assert!(matches!(lock(&room.0).waiting[..], [News::Stopping, News::Notices, News::Waiting(None)]));
         (0..1000).for_each(|_| room.publish(News::WentUnwatched(Vec::new())));
         assert_eq!(lock(&room.0).waiting.len(), MOST_KEPT);
+    }
+
+    #[test]
+    fn a_failed_stop_is_unread_news_and_chatter_is_not() {
+        let room = Newsroom::default();
+        for news in [News::Notices, News::Waiting(None), News::WentUnwatched(Vec::new())] {
+            room.publish(news);
+        }
+        assert!(!room.has_unread());
+        room.publish(News::StopFailed(Error::new("rpc", "No answer.")));
+        assert!(room.has_unread());
     }
 
     #[test]

@@ -22,6 +22,7 @@ pub(crate) struct Overview {
 }
 
 /// The first overview, which is read while the web view is still starting.
+#[derive(Default)]
 pub(crate) struct HeadStart(Mutex<Option<JoinHandle<Result<Overview, Error>>>>);
 
 impl HeadStart {

@@ -161,6 +161,11 @@ impl Sessions {
         }
     }
 
+    #[cfg(target_os = "linux")]
+    pub(crate) fn are_running(&self) -> bool {
+        !lock(&self.0).is_empty()
+    }
+
     pub(crate) fn cancel_all(&self) {
         lock(&self.0).values().for_each(Running::cancel);
     }

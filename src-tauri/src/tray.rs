@@ -8,7 +8,7 @@ use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Wry};
 use tokio::sync::{OnceCell, oneshot};
 
-use crate::{closing, incident, window};
+use crate::{closing, incident, renewal, window};
 
 const STOP_ALL: &str = "stop-all";
 const OPEN: &str = "open";
@@ -59,11 +59,19 @@ fn show(app: &AppHandle) -> tauri::Result<()> {
 
 pub(crate) fn on_choice(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
-        STOP_ALL => drop(tauri::async_runtime::spawn(incident::stop_all(app.clone()))),
+        STOP_ALL => carry_out(incident::stop_all(app.clone())),
         OPEN => window::raise(app),
-        QUIT => drop(tauri::async_runtime::spawn(closing::quit(app.clone()))),
+        QUIT => carry_out(closing::quit(app.clone())),
         _ => {}
     }
+}
+
+fn carry_out(choice: impl Future<Output = ()> + Send + 'static) {
+    let chosen = renewal::put_off();
+    tauri::async_runtime::spawn(async move {
+        choice.await;
+        drop(chosen);
+    });
 }
 
 /// The usual one of macOS, with our Quit: the system's own would end the app without a word.

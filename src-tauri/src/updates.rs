@@ -123,6 +123,7 @@ crate::bridge::shell_commands!(
         }
         let (update, bytes) = lock(&shell.updates.verified).take().ok_or_else(no_offer)?;
         refuse_unless_replaceable()?;
+        let _installing = crate::renewal::put_off();
         let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
         installing.await.unwrap_or_else(|cause| Err(cause.into())).map_err(|cause| {
             Error::new("update_failed", format!("The update couldn't be installed: {cause}"))

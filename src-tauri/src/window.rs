@@ -6,6 +6,7 @@ use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder};
 
 use crate::news::notify;
+use crate::renewal;
 use crate::sessions::lock;
 
 const LABEL: &str = "main";
@@ -32,10 +33,10 @@ pub(crate) fn open(app: &AppHandle) -> tauri::Result<()> {
 /// Brings the window to the front, or makes a new one. It returns at once.
 pub(crate) fn raise(app: &AppHandle) {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let app = app.clone();
+    let (app, opening) = (app.clone(), renewal::put_off());
     // On Windows, making a web view inside an event's handler deadlocks.
     tauri::async_runtime::spawn_blocking(move || {
-        let _turn = lock(&ONE_AT_A_TIME);
+        let (_turn, _opening) = (lock(&ONE_AT_A_TIME), opening);
         if let Some(window) = app.get_webview_window(LABEL) {
             // A window manager may refuse, and then there is nothing more to do.
             let _ = window.unminimize().and_then(|()| window.set_focus());
@@ -43,6 +44,11 @@ pub(crate) fn raise(app: &AppHandle) {
             notify(&app, "The window couldn't open", &error.to_string());
         }
     });
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) fn exists(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some()
 }
 
 /// Destroys the window, since a hidden one would keep its web view's memory.

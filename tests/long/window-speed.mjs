@@ -1,6 +1,6 @@
 // The window with 50 agents, beside an empty Tauri window. Run it with scripts/bench.
 import assert from "node:assert/strict";
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, readlinkSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -8,7 +8,7 @@ import { bareChain, eth } from "../support/chain.mjs";
 import { guardedFleet } from "../support/fleet.mjs";
 import { newOwner } from "../support/owner.mjs";
 import { desktopProgram, emptyWindow } from "../support/paths.mjs";
-import { family, start, until } from "../support/process.mjs";
+import { family, run, start, until } from "../support/process.mjs";
 import { newDesktop } from "../window/support/desktop.mjs";
 import { median } from "./timing.mjs";
 
@@ -39,6 +39,13 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const pidsOf = (app) => family(app.pid).map(({ pid }) => pid);
 const kibibytes = (pid, kind) => Number(new RegExp(`^${kind}: +(\\d+)`, "m").exec(proc(pid, "smaps_rollup"))[1]);
 const mebibytesOf = (app, kind = "Pss") => Math.round(sum(pidsOf(app).map((pid) => kibibytes(pid, kind))) / 1024);
+
+/** Of the mappings of the program's own file, which is far larger in a debug build. */
+function programMebibytesOf({ pid }) {
+  const mappings = proc(pid, "smaps").split(/\n(?=[0-9a-f]+-[0-9a-f]+ )/);
+  const own = mappings.filter((mapping) => mapping.includes(`${readlinkSync(`/proc/${pid}/exe`)}\n`));
+  return Math.round(sum(own.map((mapping) => Number(/^Pss: +(\d+)/m.exec(mapping)[1]))) / 1024);
+}
 
 /** Of the program and all its children, with no driver attached. */
 async function atRest(program) {
@@ -76,14 +83,17 @@ test("memory with the window closed", async () => {
   await desktop.panel();
   async function settled(app) {
     await sleep(SETTLE_MS);
-    return { mebibytes: mebibytesOf(app), anonymous: mebibytesOf(app, "Pss_Anon") };
+    const webKit = (await run("pgrep", ["--runstates", "D,R,S", "WebKit|aegis-owner-des"])).stdout.match(/\d+/g) ?? [];
+    assert.deepEqual(webKit.filter((pid) => !pidsOf(app).map(String).includes(pid)), [], "another program would take a share of the libraries");
+    return { mebibytes: mebibytesOf(app), anonymous: mebibytesOf(app, "Pss_Anon"), program: programMebibytesOf(app) };
   }
-  const app = desktop.startApp();
+  const app = start(desktopProgram, ["--data-dir", owner.dataDir], { env: { ...desktop.env, AEGIS_OWNER_RENEW_AFTER: undefined } });
   const open = await settled(app);
   await desktop.closeWindow();
   const closed = await settled(app);
+  const later = await settled(app);
   await app.stop();
   const atLogin = await settled(desktop.startApp("--at-login"));
-  console.table({ open, closed, atLogin });
-  assert.ok(closed.mebibytes < MOST_CLOSED_RATIO * open.mebibytes);
+  console.table({ open, closed, later, atLogin });
+  assert.ok(Math.max(closed.mebibytes, later.mebibytes) < MOST_CLOSED_RATIO * open.mebibytes);
 });

@@ -33,6 +33,8 @@ export async function newDesktop(owner) {
     NO_AT_BRIDGE: "1",
     // Xvfb has no GPU, and emulating one is slow.
     WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+    // A driver's session wouldn't outlive the app's replacing itself.
+    AEGIS_OWNER_RENEW_AFTER: "0",
   };
 
   async function xdotool(...args) {
