@@ -1,6 +1,7 @@
 //! Where alerts go. Each channel is one file, which is the only place that holds its secret.
 
 use aegis_chain::Endpoint;
+use aegis_codes::Code;
 use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -182,7 +183,7 @@ impl Alerts {
         };
         for (name, channel) in &channels {
             if channel.as_ref().is_ok_and(|channel| channel.service.is_same_as(&service)) {
-                return Err(Error::new("channel_exists", format!("Alerts already go there, as {name}.")));
+                return Err(Error::new(Code::ChannelExists, format!("Alerts already go there, as {name}.")));
             }
         }
         let kind = service.kind().name();
@@ -190,7 +191,7 @@ impl Alerts {
             .map(|number| if number == 1 { kind.to_owned() } else { format!("{kind}-{number}") })
             .find(|name| channels.len() < MOST_CHANNELS && channels.iter().all(|(taken, _)| taken != name))
             .ok_or_else(|| {
-                Error::new("too_many_channels", format!("There are {MOST_CHANNELS} channels already."))
+                Error::new(Code::TooManyChannels, format!("There are {MOST_CHANNELS} channels already."))
             })?;
         let service = match service {
             Service::Telegram(bot) => Service::Telegram(bot.find_chat().await?),
@@ -244,7 +245,7 @@ impl Alerts {
     /// The error doesn't repeat the name, which may be a topic typed by mistake.
     fn known_file(&self, name: &str) -> Result<String> {
         let file = self.files(CHANNEL)?.into_iter().find(|file| *file == file_of(name));
-        file.ok_or_else(|| Error::new("unknown_channel", "No alert channel has that name."))
+        file.ok_or_else(|| Error::new(Code::UnknownChannel, "No alert channel has that name."))
     }
 }
 
@@ -262,5 +263,8 @@ pub(crate) fn encrypted(url: &str) -> Result<Endpoint> {
     if url.is_https() || url.is_loopback() {
         return Ok(url);
     }
-    Err(Error::new("bad_url", "The URL must start with https://, or its secret would travel in the clear."))
+    Err(Error::new(
+        Code::BadUrl,
+        "The URL must start with https://, or its secret would travel in the clear.",
+    ))
 }

@@ -5,13 +5,14 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use aegis_codes::Code;
 use jiff::Timestamp;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::channel::{Channel, Service, ids};
-use crate::folder::{DAMAGED, encode};
+use crate::folder::encode;
 use crate::http::Http;
 use crate::inbox::Letter;
 use crate::message::Message;
@@ -92,7 +93,10 @@ impl Courier {
                 let known: Vec<_> = self.queue().outboxes.keys().cloned().collect();
                 let mut ids = ids(&channels);
                 // A file that can't be read just now hasn't been removed.
-                if channels.iter().any(|(_, it)| it.as_ref().is_err_and(|error| error.code != DAMAGED)) {
+                if channels
+                    .iter()
+                    .any(|(_, it)| it.as_ref().is_err_and(|error| error.code != Code::DamagedData))
+                {
                     ids.extend(known.iter().map(String::as_str));
                 }
                 self.take_in(&ids, letters);

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use aegis_codes::Code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -29,12 +30,10 @@ impl Alerts {
     pub(crate) fn load<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         // serde's own words quote values, which may be secrets.
         serde_json::from_slice(&self.folder.read(name)?)
-            .map_err(|_| Error::new(DAMAGED, format!("The file alerts/{name} is damaged.")))
+            .map_err(|_| Error::new(Code::DamagedData, format!("The file alerts/{name} is damaged.")))
     }
 }
 
-pub(crate) const DAMAGED: &str = "damaged_data";
-
 pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(value).map_err(|_| Error::new(DAMAGED, "An alert can't be written down."))
+    serde_json::to_vec(value).map_err(|_| Error::new(Code::DamagedData, "An alert can't be written down."))
 }

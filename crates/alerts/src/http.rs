@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use aegis_chain::Endpoint;
+use aegis_codes::Code;
 use reqwest::{Client, RequestBuilder, Response, Url};
 use serde_json::Value;
 
@@ -25,7 +26,7 @@ pub(crate) struct Failure {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::new("alert_failed", failure.message)
+        Self::new(Code::AlertFailed, failure.message)
     }
 }
 

@@ -1,9 +1,10 @@
 //! How any process hands news to the one that delivers: a file each time, so that it needs no lock.
 
+use aegis_codes::Code;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{DAMAGED, encode};
+use crate::folder::encode;
 use crate::{Alerts, Announcement, Result, token};
 
 const INBOX: &str = "inbox-";
@@ -32,7 +33,7 @@ impl Alerts {
     pub(crate) fn letters(&self) -> Vec<(String, Letter)> {
         let read = |file: String| match self.load(&file) {
             Ok(letter) => Some((file, letter)),
-            Err(error) => (error.code == DAMAGED).then(|| (file, Letter::Tell(Vec::new()))),
+            Err(error) => (error.code == Code::DamagedData).then(|| (file, Letter::Tell(Vec::new()))),
         };
         self.files(INBOX).unwrap_or_default().into_iter().filter_map(read).collect()
     }

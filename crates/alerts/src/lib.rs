@@ -18,6 +18,8 @@ mod token;
 
 use std::sync::Arc;
 
+use aegis_codes::Code;
+
 pub use self::announcement::{Announcement, Subject};
 pub use self::channel::{Added, Destination, Kind, Listing, NewTopic};
 pub use self::courier::StopOutcome;
@@ -27,23 +29,27 @@ pub use self::folder::Folder;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
-    code: &'static str,
+    code: Code,
     message: String,
 }
 
 impl Error {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 
     pub fn code(&self) -> &'static str {
+        self.code.as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         self.code
     }
 }
 
 impl From<aegis_chain::Error> for Error {
     fn from(error: aegis_chain::Error) -> Self {
-        Self::new(error.code(), error.to_string())
+        Self::new(error.kind(), error.to_string())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use aegis_chain::Endpoint;
+use aegis_codes::Code;
 use reqwest::Url;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,7 @@ impl Ntfy {
         if !(1..=MAX_TOPIC_CHARS).contains(&topic.len()) || !topic.chars().all(is_allowed) {
             let rule =
                 format!("A topic has up to {MAX_TOPIC_CHARS} letters, digits, hyphens and underscores.");
-            return Err(Error::new("bad_topic", rule));
+            return Err(Error::new(Code::BadTopic, rule));
         }
         Ok(Self { server, topic })
     }

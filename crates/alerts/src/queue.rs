@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use aegis_codes::Code;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::DAMAGED;
 use crate::inbox::Letter;
 use crate::outbox::Outbox;
 use crate::{Alerts, Result};
@@ -71,7 +71,7 @@ impl Alerts {
             return Ok(Queue::default());
         }
         self.load(QUEUE)
-            .or_else(|error| if error.code == DAMAGED { Ok(Queue::default()) } else { Err(error) })
+            .or_else(|error| if error.code == Code::DamagedData { Ok(Queue::default()) } else { Err(error) })
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use aegis_chain::Endpoint;
+use aegis_codes::Code;
 use reqwest::Url;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -61,7 +62,7 @@ impl Telegram {
         if !token.split_once(':').is_some_and(|(id, key)| id.parse::<u64>().is_ok() && is_word(key)) {
             let shape =
                 "That isn't a bot's token. BotFather gives one as a number, a colon and some 35 letters.";
-            return Err(Error::new("bad_token", shape));
+            return Err(Error::new(Code::BadToken, shape));
         }
         let api = encrypted(api.map_or(PUBLIC_API, ExposeSecret::expose_secret))?;
         Ok(Self { api, token: token.into(), bot: String::new(), chat: 0, chat_name: String::new() })
@@ -80,13 +81,13 @@ impl Telegram {
         let Some((chat, found)) = chats.pop_first() else {
             // What was written in groups must not hide the owner's message next time.
             self.updates(&http, next, 0).await?;
-            return Err(Error::new("no_chat", format!("Nobody has written to the bot yet. {again}")));
+            return Err(Error::new(Code::NoChat, format!("Nobody has written to the bot yet. {again}")));
         };
         if !chats.is_empty() {
             self.updates(&http, next, 0).await?;
             let doubt =
                 format!("Several people had written to the bot, and their messages are now cleared. {again}");
-            return Err(Error::new("several_chats", doubt));
+            return Err(Error::new(Code::SeveralChats, doubt));
         }
         let name = found.username.map(|name| format!("@{name}")).or(found.first_name).unwrap_or_default();
         Ok(Self { bot, chat, chat_name: one_line(&name, MAX_NAME_CHARS), ..self })

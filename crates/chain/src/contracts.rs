@@ -1,7 +1,6 @@
 //! Where our contracts are and what code they must have, worked out without asking any RPC.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, U256, address, b256, hex, keccak256};
@@ -9,7 +8,7 @@ use alloy::rpc::types::state::{AccountOverride, StateOverride};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 
-use crate::{Error, Rpc};
+use crate::{Deployment, Error, Rpc};
 
 /// ERC-4337 v0.6.
 pub const ENTRY_POINT: Address = address!("0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789");
@@ -95,19 +94,12 @@ pub struct Contracts {
 }
 
 impl Contracts {
-    /// The practice network shares Sepolia's chain id, so it has its own hub, and so its own accounts.
+    /// Those of [`Deployment::first`].
     pub fn new(practice: bool) -> Result<Self, Error> {
-        static LINKED: [OnceLock<Contracts>; 2] = [const { OnceLock::new() }; 2];
-        let [public, own] = &LINKED;
-        let linked = if practice { own } else { public };
-        match linked.get() {
-            Some(contracts) => Ok(contracts.clone()),
-            None => Self::link(practice).map(|contracts| linked.get_or_init(|| contracts).clone()),
-        }
+        Deployment::first(practice).contracts()
     }
 
-    fn link(practice: bool) -> Result<Self, Error> {
-        let hub_salt = if practice { keccak256("aegis-owner.practice") } else { B256::ZERO };
+    pub(crate) fn version_1(hub_salt: B256) -> Result<Self, Error> {
         let resolver = Contract::link(
             "Resolver",
             include_str!("../../../contracts/releases/v1/Resolver.json"),

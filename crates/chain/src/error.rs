@@ -1,3 +1,4 @@
+use aegis_codes::Code;
 use alloy::primitives::{Address, Bytes};
 
 /// No variant holds more of a URL than its host.
@@ -38,26 +39,33 @@ pub enum Error {
     Unsuitable(String),
     #[error("This build of the app is damaged: {0}.")]
     Build(String),
+    #[error("This app doesn't know {0}. Update it.")]
+    UnknownDeployment(String),
 }
 
 impl Error {
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::BadUrl(_) => "bad_url",
-            Self::Unreachable { .. } => "rpc_unreachable",
-            Self::Throttled { .. } => "rpc_throttled",
-            Self::WrongChain { .. } => "wrong_chain",
+            Self::BadUrl(_) => Code::BadUrl,
+            Self::Unreachable { .. } => Code::RpcUnreachable,
+            Self::Throttled { .. } => Code::RpcThrottled,
+            Self::WrongChain { .. } => Code::WrongChain,
             Self::Refused { .. } | Self::Unsupported { .. } | Self::Pruned { .. } | Self::TooWide { .. } => {
-                "rpc_refused"
+                Code::RpcRefused
             }
-            Self::Behind { .. } => "rpc_behind",
-            Self::Nonsense(_) => "rpc_nonsense",
-            Self::Reverted { .. } => "would_revert",
-            Self::UnexpectedCode { .. } => "unexpected_code",
-            Self::MissingContract { .. } => "missing_contract",
-            Self::NotAToken(_) => "not_a_token",
-            Self::Unsuitable(_) => "unsuitable",
-            Self::Build(_) => "damaged_build",
+            Self::Behind { .. } => Code::RpcBehind,
+            Self::Nonsense(_) => Code::RpcNonsense,
+            Self::Reverted { .. } => Code::WouldRevert,
+            Self::UnexpectedCode { .. } => Code::UnexpectedCode,
+            Self::MissingContract { .. } => Code::MissingContract,
+            Self::NotAToken(_) => Code::NotAToken,
+            Self::Unsuitable(_) => Code::Unsuitable,
+            Self::Build(_) => Code::DamagedBuild,
+            Self::UnknownDeployment(_) => Code::UnknownDeployment,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aegis_codes::Code;
 use aegis_policy::{Change, MAX_FILE_BYTES};
 
 use crate::error::Refusal;
@@ -50,7 +51,8 @@ impl Policy {
             changes.extend(rows);
         }
         for key in texts.keys().filter(|key| self.settings.iter().all(|(rule, _)| rule.key() != **key)) {
-            errors.push(Refusal::new("unknown_key", "The policy has no such field.").in_field(&shown(key)));
+            errors
+                .push(Refusal::new(Code::UnknownKey, "The policy has no such field.").in_field(&shown(key)));
         }
         if !errors.is_empty() {
             return Err(PolicyError::Invalid(errors));

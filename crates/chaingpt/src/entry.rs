@@ -1,5 +1,6 @@
 //! What the lists hold. No message repeats an entry, because Solana's and Tron's keys look much like them.
 
+use aegis_codes::Code;
 use aegis_policy::{Catalog, parse_address};
 use alloy_primitives::{Address, FixedBytes, U256};
 use sha2::{Digest, Sha256};
@@ -53,7 +54,7 @@ impl Entry {
 
     /// As [`Self::canonical`], but an address must also pass its checksum.
     pub(crate) fn typed(self, word: &str) -> Result<String, Refusal> {
-        let entry = self.canonical(word).ok_or_else(|| Refusal::new("entry_invalid", self.expected()))?;
+        let entry = self.canonical(word).ok_or_else(|| Refusal::new(Code::EntryInvalid, self.expected()))?;
         // The agent's own default blocks the zero address.
         if self == Self::Address && entry != Address::ZERO.to_string() {
             parse_address(word, &Catalog::bare("", 0))?;

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use aegis_codes::Code;
 use aegis_policy::{FieldError, InputError};
 use aegis_store::private_file::FileError;
 
@@ -21,12 +22,16 @@ pub enum PolicyError {
 impl PolicyError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::File(error) => error.code(),
-            Self::NoBackup(_) => "chaingpt_no_backup",
-            Self::Changed(_) => "chaingpt_changed",
-            Self::Corrupt(_) => "chaingpt_corrupt",
-            Self::Invalid(_) => "chaingpt_invalid",
+            Self::File(error) => error.kind(),
+            Self::NoBackup(_) => Code::ChaingptNoBackup,
+            Self::Changed(_) => Code::ChaingptChanged,
+            Self::Corrupt(_) => Code::ChaingptCorrupt,
+            Self::Invalid(_) => Code::ChaingptInvalid,
         }
     }
 }
@@ -37,22 +42,22 @@ fn each_field(errors: &[FieldError]) -> String {
 
 /// Why typed text was refused, before it is known for which field.
 pub(crate) struct Refusal {
-    pub(crate) code: &'static str,
+    pub(crate) code: Code,
     pub(crate) message: String,
 }
 
 impl Refusal {
-    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 
     pub(crate) fn in_field(self, field: &str) -> FieldError {
-        FieldError { field: field.into(), code: self.code.into(), message: self.message }
+        FieldError { field: field.into(), code: self.code.as_str().into(), message: self.message }
     }
 }
 
 impl From<InputError> for Refusal {
     fn from(error: InputError) -> Self {
-        Self::new(error.code(), error.to_string())
+        Self::new(error.kind(), error.to_string())
     }
 }

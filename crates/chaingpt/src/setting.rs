@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aegis_codes::Code;
 use aegis_policy::{Amount, Asset, Limit, looks_secret};
 use alloy_primitives::{Address, U256};
 use serde_json::value::RawValue;
@@ -46,7 +47,7 @@ impl Setting {
             Effect::KillSwitch | Effect::Enabled | Effect::Unrestricted | Effect::RequireMemo => {
                 match (says(&["on", "yes", "true"]), says(&["off", "no", "false"])) {
                     (false, false) => {
-                        Err(Refusal::new("switch_invalid", "This is a switch: write \"on\" or \"off\"."))
+                        Err(Refusal::new(Code::SwitchInvalid, "This is a switch: write \"on\" or \"off\"."))
                     }
                     (on, _) => Ok(Self::Switch(on)),
                 }
@@ -149,10 +150,10 @@ fn distinct(entries: impl IntoIterator<Item = String>) -> Vec<String> {
 
 fn typed_cap(rule: &Rule, text: &str) -> Result<U256, Refusal> {
     let too_large =
-        || Refusal::new("amount_too_large", "This is too large. For no cap, write \"unlimited\".");
+        || Refusal::new(Code::AmountTooLarge, "This is too large. For no cap, write \"unlimited\".");
     if matches!(rule.effect, Effect::Gas | Effect::Count) {
         let not_whole =
-            || Refusal::new("number_not_whole", "Write a whole number in plain digits, or \"unlimited\".");
+            || Refusal::new(Code::NumberNotWhole, "Write a whole number in plain digits, or \"unlimited\".");
         // "1.000" is a thousand to many.
         if text.contains('.') {
             return Err(not_whole());
@@ -162,7 +163,7 @@ fn typed_cap(rule: &Rule, text: &str) -> Result<U256, Refusal> {
         return if number > U256::from(MAX_SAFE_INTEGER) { Err(too_large()) } else { Ok(number) };
     }
     match Amount::parse(text, &rule.block.coin()) {
-        Err(error) if error.code() == "amount_too_large" => Err(too_large()),
+        Err(error) if error.kind() == Code::AmountTooLarge => Err(too_large()),
         parsed => Ok(parsed?.units),
     }
 }
@@ -170,12 +171,12 @@ fn typed_cap(rule: &Rule, text: &str) -> Result<U256, Refusal> {
 fn typed_list(kind: Entry, text: &str) -> Result<Vec<String>, Refusal> {
     if looks_secret(text) {
         let message = "This looks like a private key or a seed phrase. Remove it, and clear your clipboard.";
-        return Err(Refusal::new("secret_pasted", message));
+        return Err(Refusal::new(Code::SecretPasted, message));
     }
     let separates = |c: char| c.is_whitespace() || ",;\"'[]\u{200B}\u{FEFF}".contains(c);
     let words = text.split(separates).filter(|word| !word.is_empty());
     if words.clone().nth(MAX_ENTRIES).is_some() {
-        return Err(Refusal::new("list_too_large", format!("A list can have {MAX_ENTRIES} entries.")));
+        return Err(Refusal::new(Code::ListTooLarge, format!("A list can have {MAX_ENTRIES} entries.")));
     }
     let entries = (1..).zip(words).map(|(number, word)| {
         kind.typed(word).map_err(|it| Refusal::new(it.code, format!("Entry {number}: {}", it.message)))

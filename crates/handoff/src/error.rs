@@ -1,3 +1,4 @@
+use aegis_codes::Code;
 use alloy_primitives::Address;
 
 /// Why a handoff couldn't be made, or isn't genuine. No variant holds a secret, or a file's contents.
@@ -34,20 +35,24 @@ pub enum HandoffError {
 impl HandoffError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::BadUrl { .. } => "handoff_bad_url",
-            Self::CannotBuild(_) => "handoff_cannot_build",
-            Self::NotTheOwner { .. } => "handoff_not_the_owner",
-            Self::NotAZip => "handoff_not_a_zip",
-            Self::TooLarge(_) => "handoff_too_large",
-            Self::UnsafeArchive(_) => "handoff_unsafe_archive",
-            Self::BadManifest(_) => "handoff_bad_manifest",
-            Self::Unsigned => "handoff_unsigned",
-            Self::BadSignature(_) => "handoff_bad_signature",
-            Self::Changed { .. } => "handoff_changed",
-            Self::BadField { .. } => "handoff_bad_field",
-            Self::BadFile { .. } => "handoff_bad_file",
-            Self::BadReport(_) => "report_invalid",
+            Self::BadUrl { .. } => Code::HandoffBadUrl,
+            Self::CannotBuild(_) => Code::HandoffCannotBuild,
+            Self::NotTheOwner { .. } => Code::HandoffNotTheOwner,
+            Self::NotAZip => Code::HandoffNotAZip,
+            Self::TooLarge(_) => Code::HandoffTooLarge,
+            Self::UnsafeArchive(_) => Code::HandoffUnsafeArchive,
+            Self::BadManifest(_) => Code::HandoffBadManifest,
+            Self::Unsigned => Code::HandoffUnsigned,
+            Self::BadSignature(_) => Code::HandoffBadSignature,
+            Self::Changed { .. } => Code::HandoffChanged,
+            Self::BadField { .. } => Code::HandoffBadField,
+            Self::BadFile { .. } => Code::HandoffBadFile,
+            Self::BadReport(_) => Code::ReportInvalid,
         }
     }
 

@@ -1,3 +1,4 @@
+use aegis_codes::Code;
 use alloy::primitives::{Address, B256};
 
 /// No variant holds a key or a token.
@@ -34,21 +35,25 @@ pub enum Error {
 
 impl Error {
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::Chain(error) => error.code(),
-            Self::NoAccount(_) => "no_account",
-            Self::PermissionNeeded => "permission_needed",
-            Self::OtherPermission => "other_permission",
-            Self::TooLarge(_) => "unsuitable",
-            Self::Unenforceable(_) => "unenforceable",
-            Self::BadUrl => "bad_url",
-            Self::BadKey => "bad_management_key",
-            Self::Refused { status: 401 | 403, .. } => "sign_in_refused",
+            Self::Chain(error) => error.kind(),
+            Self::NoAccount(_) => Code::NoAccount,
+            Self::PermissionNeeded => Code::PermissionNeeded,
+            Self::OtherPermission => Code::OtherPermission,
+            Self::TooLarge(_) => Code::Unsuitable,
+            Self::Unenforceable(_) => Code::Unenforceable,
+            Self::BadUrl => Code::BadUrl,
+            Self::BadKey => Code::BadManagementKey,
+            Self::Refused { status: 401 | 403, .. } => Code::SignInRefused,
             Self::Unreachable { .. }
             | Self::Refused { .. }
             | Self::Nonsense(_)
             | Self::Ambiguous(_)
-            | Self::UnknownPermission(_) => "service_failed",
+            | Self::UnknownPermission(_) => Code::ServiceFailed,
         }
     }
 }

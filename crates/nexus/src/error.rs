@@ -1,3 +1,4 @@
+use aegis_codes::Code;
 use aegis_policy::InputError;
 use alloy::primitives::Address;
 
@@ -45,30 +46,34 @@ pub enum Error {
 
 impl Error {
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::Chain(error) => error.code(),
-            Self::Input(error) => error.code(),
-            Self::Grant { code, .. } => code,
-            Self::MissingContract { .. } => "missing_contract",
-            Self::NoAccount(_) => "no_account",
-            Self::NotNexus(_) => "not_nexus",
-            Self::NoOwner(_) => "no_owner",
-            Self::Undecodable => "undecodable",
-            Self::NotAnOperation => "not_an_operation",
-            Self::NothingToWithdraw => "nothing_to_withdraw",
-            Self::CannotPayFee => "cannot_pay_fee",
-            Self::WrongBundler(_) => "wrong_bundler",
-            Self::BundlerRefused(_) => "bundler_refused",
-            Self::ReplyLost(_) => "bundler_reply_lost",
-            Self::WrongKey => "wrong_session_key",
-            Self::SessionFile(_) => "session_file",
-            Self::Random(_) => "no_randomness",
+            Self::Chain(error) => error.kind(),
+            Self::Input(error) => error.kind(),
+            Self::Grant { code, .. } => Code::parse(code).unwrap_or(Code::InvalidInput),
+            Self::MissingContract { .. } => Code::MissingContract,
+            Self::NoAccount(_) => Code::NoAccount,
+            Self::NotNexus(_) => Code::NotNexus,
+            Self::NoOwner(_) => Code::NoOwner,
+            Self::Undecodable => Code::Undecodable,
+            Self::NotAnOperation => Code::NotAnOperation,
+            Self::NothingToWithdraw => Code::NothingToWithdraw,
+            Self::CannotPayFee => Code::CannotPayFee,
+            Self::WrongBundler(_) => Code::WrongBundler,
+            Self::BundlerRefused(_) => Code::BundlerRefused,
+            Self::ReplyLost(_) => Code::BundlerReplyLost,
+            Self::WrongKey => Code::WrongSessionKey,
+            Self::SessionFile(_) => Code::SessionFile,
+            Self::Random(_) => Code::NoRandomness,
         }
     }
 }
 
-pub(crate) fn refuse<T>(code: &'static str, message: impl Into<String>) -> Result<T, Error> {
-    Err(Error::Grant { code, message: message.into() })
+pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Grant { code: code.as_str(), message: message.into() })
 }
 
 pub(crate) fn random<const N: usize>() -> Result<[u8; N], Error> {

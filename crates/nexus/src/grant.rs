@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aegis_codes::Code;
 use aegis_policy::Catalog;
 use alloy::primitives::{Address, B256, Selector, U256, address, fixed_bytes, keccak256};
 use alloy::sol_types::SolCall;
@@ -138,7 +139,7 @@ impl Grant {
         self.check_alone()?;
         if let Some(twin) = self.addresses().find(|address| Some(*address) == catalog.native_twin) {
             return refuse(
-                "grant_token_pays_fees",
+                Code::GrantTokenPaysFees,
                 format!("On {}, network fees are paid from {twin}, and no cap covers them.", catalog.name),
             );
         }
@@ -154,7 +155,7 @@ impl Grant {
             return Err(too_large());
         }
         if self.until.as_second() <= 0 || self.until.subsec_nanosecond() != 0 {
-            return refuse("expiry_missing", "A session needs an expiry, in whole seconds.");
+            return refuse(Code::ExpiryMissing, "A session needs an expiry, in whole seconds.");
         }
         if self.uses == Some(0) {
             return Err(bad_uses());
@@ -170,14 +171,14 @@ impl Grant {
 
     fn check_caps(&self) -> Result<(), Error> {
         if self.caps.is_empty() && self.native_cap.is_none() {
-            return refuse("grant_no_cap", "A session needs a cap, like \"100 USDC\".");
+            return refuse(Code::GrantNoCap, "A session needs a cap, like \"100 USDC\".");
         }
         if self.caps.iter().any(|cap| cap.units.is_zero()) || self.native_cap.is_some_and(|it| it <= NO_COIN)
         {
-            return refuse("grant_cap_zero", "This cap allows nothing. Raise it, or leave it out.");
+            return refuse(Code::GrantCapZero, "This cap allows nothing. Raise it, or leave it out.");
         }
         if self.caps.iter().map(|cap| cap.units).chain(self.native_cap).any(|units| units == U256::MAX) {
-            return refuse("grant_no_cap", "The largest possible number is no cap. Give a real amount.");
+            return refuse(Code::GrantNoCap, "The largest possible number is no cap. Give a real amount.");
         }
         let mut seen = BTreeSet::new();
         match self.caps.iter().find(|cap| !seen.insert(cap.token)) {
@@ -189,7 +190,7 @@ impl Grant {
     fn check_targets(&self) -> Result<(), Error> {
         if self.native_cap.is_some() && self.targets.is_empty() {
             return refuse(
-                "grant_needs_target",
+                Code::GrantNeedsTarget,
                 "A session can send the network's coin only to its targets. Add each payee's address as one.",
             );
         }
@@ -198,7 +199,7 @@ impl Grant {
             let address = target.address;
             if self.caps.iter().any(|cap| cap.token == address) {
                 return refuse(
-                    "grant_token_function",
+                    Code::GrantTokenFunction,
                     format!(
                         "The cap on {address} holds for transfer or for approve, but not for both or for any \
                          other function. Keep one of the two."
@@ -210,7 +211,7 @@ impl Grant {
             }
             if target.is_payment() && self.native_cap.is_none() {
                 return refuse(
-                    "grant_needs_native_cap",
+                    Code::GrantNeedsNativeCap,
                     format!(
                         "With no function, {address} can only be paid the network's coin. Add a cap for the \
                          coin, or name a function. A token's payees can't be limited."
@@ -218,7 +219,7 @@ impl Grant {
                 );
             }
             if !seen.insert(target) {
-                return refuse("grant_target_repeated", format!("A target at {address} is given twice."));
+                return refuse(Code::GrantTargetRepeated, format!("A target at {address} is given twice."));
             }
         }
         Ok(())
@@ -243,26 +244,29 @@ fn uncapped_token(token: &str) -> Error {
     let message = format!(
         "This target could move {token} with no cap. A token can only be given a cap, with transfer or approve."
     );
-    Error::Grant { code: "grant_token_uncapped", message }
+    Error::Grant { code: Code::GrantTokenUncapped.as_str(), message }
 }
 
 pub(crate) fn forbidden_address(address: Address, name: &str) -> Error {
     let message =
         format!("A session can't be given {address} ({name}): with it, it could get round its caps.");
-    Error::Grant { code: "grant_address_forbidden", message }
+    Error::Grant { code: Code::GrantAddressForbidden.as_str(), message }
 }
 
 pub(crate) fn repeated_cap(asset: impl std::fmt::Display) -> Error {
-    Error::Grant { code: "grant_cap_repeated", message: format!("{asset} has two caps. Keep one.") }
+    Error::Grant {
+        code: Code::GrantCapRepeated.as_str(),
+        message: format!("{asset} has two caps. Keep one."),
+    }
 }
 
 pub(crate) fn too_large() -> Error {
     let message = format!("A session can have {MAX_CAPS} token caps and {MAX_TARGETS} targets at most.");
-    Error::Grant { code: "grant_too_large", message }
+    Error::Grant { code: Code::GrantTooLarge.as_str(), message }
 }
 
 pub(crate) fn bad_uses() -> Error {
     let message =
         format!("Give the number of uses in plain digits, from 1 to {}, or leave it out.", u32::MAX);
-    Error::Grant { code: "grant_uses_invalid", message }
+    Error::Grant { code: Code::GrantUsesInvalid.as_str(), message }
 }

@@ -1,5 +1,6 @@
 //! A grant as an owner types it.
 
+use aegis_codes::Code;
 use aegis_policy::{Amount, Catalog, looks_secret, parse_address, parse_expiry};
 use alloy::primitives::{Address, Selector};
 use alloy_json_abi::Function;
@@ -108,7 +109,7 @@ fn parse_target(text: &str, catalog: &Catalog) -> Result<Target, Error> {
     match function.map_or(Some(Target::PAYMENT), parse_function) {
         Some(selector) => Ok(Target { address, selector }),
         None => refuse(
-            "grant_function_invalid",
+            Code::GrantFunctionInvalid,
             format!(
                 "After {address} and the colon, give a function with its types, like deposit(uint256), or its \
                  selector, like 0xb6b55f25."

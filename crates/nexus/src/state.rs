@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use aegis_chain::Rpc;
+use aegis_codes::Code;
 use aegis_policy::Catalog;
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, U256};
@@ -119,7 +120,7 @@ impl State {
                 Operation::prepare(rpc, self.account, &deed, Road::HandleOps).await
             {
                 return refuse(
-                    "older_module_in_use",
+                    Code::OlderModuleInUse,
                     "The older module takes a second session only with attestations that this account doesn't have. \
                      Revoke its session first, or use the newer module.",
                 );
@@ -138,7 +139,7 @@ impl State {
         grant.check_alone()?;
         if grant.key == self.owner {
             return refuse(
-                "grant_key_is_owner",
+                Code::GrantKeyIsOwner,
                 "This is the owner's key, which no cap binds. Use the agent's own.",
             );
         }
@@ -152,19 +153,19 @@ impl State {
         }
         if grant.until <= self.at {
             return refuse(
-                "expiry_past",
+                Code::ExpiryPast,
                 "By the chain's clock this session has ended already. Choose a later time.",
             );
         }
         if self.session(module, grant.permission_id()).is_some() {
             return refuse(
-                "grant_exists",
+                Code::GrantExists,
                 "This session is granted already. Granting it again would refill its caps.",
             );
         }
         if self.sessions.iter().filter(|session| session.module == module).count() >= MAX_SESSIONS {
             return refuse(
-                "too_many_sessions",
+                Code::TooManySessions,
                 format!("A module holds {MAX_SESSIONS} sessions. Revoke one first."),
             );
         }

@@ -1,18 +1,21 @@
 //! What only this computer knows: agents' names and notes, the address book, and recipient lists.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use aegis_chain::{ENTRY_POINT, Network};
-use aegis_policy::{AgentName, Catalog, MAX_RECIPIENTS, look_alike, looks_secret, parse_address};
+use aegis_codes::Code;
+use aegis_policy::{AgentName, MAX_RECIPIENTS, looks_secret};
 use aegis_store::journal::ListRecord;
-use aegis_store::private_file::{self, Replace};
+use aegis_store::private_file;
 use alloy::primitives::Address;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::name_taken;
-use crate::error::{Error, Result, refuse};
-use crate::{Contact, Owner, Party, Restored};
+use crate::agent::name_taken;
+use crate::error::{Failure, Result, refuse};
+use crate::part::part;
+use crate::records::{Records, any_address};
+use crate::request::replacing;
+use crate::roster::Roster;
+use crate::{Contact, Restored};
 
 const FORMAT: &str = "aegis-owner.labels.v1";
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -20,7 +23,7 @@ const MAX_NOTE_CHARS: usize = 2_000;
 
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Labels {
+struct LabelsFile {
     format: String,
     agents: Vec<AgentLabel>,
     address_book: Vec<Contact>,
@@ -44,58 +47,32 @@ struct AgentLabel {
     note: String,
 }
 
-/// What this computer knows addresses as.
-#[derive(Debug)]
-pub(crate) struct Names(BTreeMap<Address, String>);
-
-impl Names {
-    pub(crate) fn addresses(&self) -> Vec<Address> {
-        self.0.keys().copied().collect()
-    }
-
-    pub(crate) fn party(&self, address: Address) -> Party {
-        Party { address: address.to_string(), label: self.0.get(&address).cloned() }
-    }
-
-    /// A warning, if `address` merely looks like a known one.
-    pub(crate) fn doubt(&self, address: Address) -> Option<String> {
-        let (other, label) = self.0.iter().find(|(other, _)| look_alike(&address, other))?;
-        Some(format!(
-            "This address starts and ends like {label} ({other}), but is a different one. Compare every character."
-        ))
-    }
-
-    /// Puts an address's label after `label`, if `text` is or ends in a known address.
-    pub(crate) fn annotate(&self, label: &mut String, text: &str) {
-        let known = text.rsplit(' ').next().and_then(|word| self.0.get(&word.parse::<Address>().ok()?));
-        label.extend(known.map(|known| format!(" ({known})")));
-    }
+part! {
+    Labels { records: Records, roster: Roster }
 }
 
-impl Owner {
-    pub async fn rename_agent(&self, agent: &str, name: &str) -> Result<()> {
-        let (agent, name) = (self.any_agent(agent).await?, AgentName::parse(name)?);
-        if let Some(other) = self.find_agent(name.as_str()).await?.filter(|other| other.id != agent.id) {
+impl Labels {
+    pub(crate) async fn rename_agent(&self, agent: &str, name: &str) -> Result<()> {
+        let (agent, name) = (self.records.any_agent(agent).await?, AgentName::parse(name)?);
+        if let Some(other) =
+            self.records.find_agent(name.as_str()).await?.filter(|other| other.id != agent.id)
+        {
             return Err(name_taken(&other));
         }
         // The name is part of a handoff that may be waiting for its signature.
-        if self.journal().await?.open_orders().await?.iter().any(|order| order.agents.contains(&agent.id)) {
-            return refuse(
-                "unfinished_order",
-                format!("{} has an unfinished order. Finish or discard it first.", agent.name),
-            );
-        }
-        self.journal().await?.label_agent(agent.id, name.as_str(), &agent.note).await?;
-        self.write_roster().await
+        self.records.check_no_open_order(&agent).await?;
+        self.records.journal().await?.label_agent(agent.id, name.as_str(), &agent.note).await?;
+        self.roster.write().await
     }
 
-    pub async fn set_note(&self, agent: &str, note: &str) -> Result<()> {
-        let agent = self.any_agent(agent).await?;
-        Ok(self.journal().await?.label_agent(agent.id, &agent.name, &checked_note(note)?).await?)
+    pub(crate) async fn set_note(&self, agent: &str, note: &str) -> Result<()> {
+        let agent = self.records.any_agent(agent).await?;
+        Ok(self.records.journal().await?.label_agent(agent.id, &agent.name, &checked_note(note)?).await?)
     }
 
-    pub async fn address_book(&self) -> Result<Vec<Contact>> {
-        let (contacts, names) = (self.journal().await?.contacts().await?, self.names(None).await?);
+    pub(crate) async fn address_book(&self) -> Result<Vec<Contact>> {
+        let (contacts, names) =
+            (self.records.journal().await?.contacts().await?, self.records.names(None).await?);
         let contact = |(address, label): (Address, _)| Contact {
             address: address.to_string(),
             label,
@@ -104,44 +81,26 @@ impl Owner {
         Ok(contacts.into_iter().map(contact).collect())
     }
 
-    /// The owner's own label counts over any other.
-    pub(crate) async fn names(&self, network: Option<&Network>) -> Result<Names> {
-        let (journal, mut names) = (self.journal().await?, BTreeMap::new());
-        if let Some(Network { catalog, .. }) = network {
-            names.insert(ENTRY_POINT, "the EntryPoint".to_owned());
-            names.extend(catalog.venues.iter().map(|venue| (venue.address, venue.label.clone())));
-        }
-        for agent in journal.all_agents().await? {
-            if !agent.account.is_zero() && network.is_none_or(|network| network.name() == agent.network) {
-                names.insert(agent.account, format!("the account of {}", agent.name));
-            }
-        }
-        names.extend(journal.owners().await?.into_iter().map(|owner| (owner.address, "your wallet".into())));
-        names.extend(journal.contacts().await?);
-        Ok(Names(names))
-    }
-
-    /// Without a label, takes the address out of the book. Returns a warning if it merely looks like a known one.
-    pub async fn set_contact(&self, address: &str, label: Option<&str>) -> Result<Option<String>> {
+    pub(crate) async fn set_contact(&self, address: &str, label: Option<&str>) -> Result<Option<String>> {
         let (address, label) = (any_address(address)?, label.map(AgentName::parse).transpose()?);
-        self.journal().await?.set_contact(address, label.as_ref().map(AgentName::as_str)).await?;
-        Ok(self.names(None).await?.doubt(address).filter(|_| label.is_some()))
+        self.records.journal().await?.set_contact(address, label.as_ref().map(AgentName::as_str)).await?;
+        Ok(self.records.names(None).await?.doubt(address).filter(|_| label.is_some()))
     }
 
-    /// The file holds no secret.
-    pub async fn export_labels(&self, path: &Path, replace: bool) -> Result<()> {
-        let agents = self.journal().await?.all_agents().await?.into_iter();
-        let agents = agents.filter(|it| !it.account.is_zero()).map(|it| AgentLabel {
+    pub(crate) async fn export_labels(&self, path: &Path, replace: bool) -> Result<()> {
+        let agents = self.records.all_agents().await?.into_iter();
+        let agents = agents.map(|it| it.record).filter(|it| !it.account.is_zero()).map(|it| AgentLabel {
             account: it.account,
             network: it.network,
             name: it.name,
             note: it.note,
         });
-        let labels = Labels {
+        let labels = LabelsFile {
             format: FORMAT.into(),
             agents: agents.collect(),
             address_book: self.address_book().await?,
             recipient_lists: self
+                .records
                 .lists()
                 .await?
                 .into_iter()
@@ -152,16 +111,16 @@ impl Owner {
                 })
                 .collect(),
         };
-        let replace = if replace { Replace::Yes } else { Replace::No };
+        let replace = replacing(replace);
         Ok(private_file::write(path, &serde_json::to_vec_pretty(&labels)?, replace)?)
     }
 
-    /// Labels the agents that are listed here, so recover them first. A faulty file changes nothing.
-    pub async fn restore_labels(&self, path: &Path) -> Result<Restored> {
+    pub(crate) async fn restore_labels(&self, path: &Path) -> Result<Restored> {
         let bytes = private_file::read(path, MAX_FILE_BYTES)?;
-        let faulty =
-            |why: String| Error::new("bad_labels", format!("{} isn't a labels file: {why}.", path.display()));
-        let labels: Labels =
+        let faulty = |why: String| {
+            Failure::new(Code::BadLabels, format!("{} isn't a labels file: {why}.", path.display()))
+        };
+        let labels: LabelsFile =
             serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(
                 |error| faulty(format!("it goes wrong at line {}, column {}", error.line(), error.column())),
             )?;
@@ -183,8 +142,8 @@ impl Owner {
             ));
         }
 
-        let (journal, mut matched, mut not_listed) = (self.journal().await?, Vec::new(), Vec::new());
-        let listed = journal.all_agents().await?;
+        let (journal, mut matched, mut not_listed) = (self.records.journal().await?, Vec::new(), Vec::new());
+        let listed = self.records.all_agents().await?;
         for label in &labels.agents {
             let (name, note) = (AgentName::parse(&label.name)?.to_string(), checked_note(&label.note)?);
             // A custom network may have another name on this computer, and an account's address is all but unique.
@@ -205,22 +164,18 @@ impl Owner {
             let followers = matched.iter().filter(|(_, name, _)| followers.contains(name));
             journal.save_list(&list, &followers.map(|(id, ..)| *id).collect::<Vec<_>>()).await?;
         }
-        self.write_roster().await?;
+        self.roster.write().await?;
         Ok(Restored { agents: matched.len(), contacts: contacts.len(), not_listed })
     }
 }
 
-pub(crate) fn any_address(text: &str) -> Result<Address> {
-    Ok(parse_address(text, &Catalog::bare("the address book", 0))?)
-}
-
 fn checked_note(note: &str) -> Result<String> {
     if note.chars().count() > MAX_NOTE_CHARS {
-        return refuse("note_too_long", format!("A note is at most {MAX_NOTE_CHARS} characters."));
+        return refuse(Code::NoteTooLong, format!("A note is at most {MAX_NOTE_CHARS} characters."));
     }
     if looks_secret(note) {
         return refuse(
-            "secret_input",
+            Code::SecretInput,
             "That looks like a private key or a seed phrase. Notes aren't encrypted, so it wasn't saved.",
         );
     }

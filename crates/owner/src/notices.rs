@@ -9,14 +9,22 @@ use aegis_store::journal::{ActivityKind, ActivityQuery};
 use alloy::primitives::U256;
 use jiff::Timestamp;
 use secrecy::ExposeSecret;
+use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use crate::alerts::STANDBY;
-use crate::elsewhere::CHANGED_ELSEWHERE;
+use crate::accounts::CHANGED_ELSEWHERE;
+use crate::alerts::{Channels, STANDBY};
+use crate::books::Books;
 use crate::error::Result;
-use crate::status::DAY;
-use crate::{AgentKind, AgentNotice, AgentState, AgentView, Money, NoticeKind, Owner, Session, Watch};
+use crate::fleet::Fleet;
+use crate::guardian::GuardianReports;
+use crate::holds::Holds;
+use crate::part::part;
+use crate::records::Records;
+use crate::time::DAY;
+use crate::watch::Watch;
+use crate::{AgentKind, AgentNotice, AgentState, AgentView, Money, NoticeKind, Session, Stage};
 
 /// The journal is cheap to look at, and the chain isn't.
 const LOOKS_PER_CHAIN_READ: u32 = 10;
@@ -66,10 +74,12 @@ struct Told {
     phone: BTreeMap<String, bool>,
 }
 
-impl Owner {
-    /// Runs until the session is cancelled. `on_notices` gets what is new at a look, if anything is, and
-    /// the alert channels get theirs. What can't be read is tried again at the next look.
-    pub async fn follow(
+part! {
+    Notices { records: Records, fleet: Fleet, books: Books, holds: Holds, guardian_reports: GuardianReports, channels: Channels }
+}
+
+impl Notices {
+    pub(crate) async fn follow(
         &self,
         watch: Watch,
         on_notices: &(dyn Fn(&[AgentNotice]) + Sync),
@@ -80,7 +90,7 @@ impl Owner {
         let (to_webhook, mut unposted) = mpsc::unbounded_channel();
         let posting = async {
             while let Some(notice) = unposted.recv().await {
-                crate::watch::post(webhook.as_ref(), &notice, session).await;
+                post(webhook.as_ref(), &notice, session).await;
             }
         };
         let tell = |told: &mut Told, found: Result<Found>| {
@@ -108,7 +118,7 @@ impl Owner {
             let mut told = Told::default();
             loop {
                 tell(&mut told, self.chain_notices().await);
-                let _ = self.catch_up(None, false).await;
+                let _ = self.books.catch_up(None, false).await;
                 sleep(watch.every * LOOKS_PER_CHAIN_READ).await;
             }
         };
@@ -116,10 +126,9 @@ impl Owner {
         Ok(())
     }
 
-    /// As [`Owner::follow`], for the alert channels alone. While there is none, it asks the chain nothing.
-    pub async fn follow_for_alerts(&self, every: Duration, session: &Session) -> Result<()> {
+    pub(crate) async fn follow_for_alerts(&self, every: Duration, session: &Session) -> Result<()> {
         let until = |has_channels: bool| async move {
-            while self.alerts().has_channels() != has_channels {
+            while self.channels.alerts().has_channels() != has_channels {
                 sleep(STANDBY).await;
             }
         };
@@ -138,7 +147,7 @@ impl Owner {
         found: Vec<(String, Announcement)>,
         mut over: Vec<String>,
     ) {
-        let alerts = self.alerts();
+        let alerts = self.channels.alerts();
         if !alerts.has_channels() {
             return told.clear();
         }
@@ -155,7 +164,7 @@ impl Owner {
 
     async fn journal_notices(&self, since: Timestamp) -> Result<Found> {
         let mut found = Found::default();
-        for hold in self.holds().await? {
+        for hold in self.holds.waiting().await? {
             let whom = hold.to_label.unwrap_or(hold.to);
             let message = format!("{} asks to spend {} with {whom}.", hold.agent, hold.amount.text);
             found.add(hold.id, &hold.agent, NoticeKind::Hold, message);
@@ -165,9 +174,11 @@ impl Owner {
             since: Some(since),
             ..ActivityQuery::default()
         };
-        let denials = self.journal().await?.activity(query, DENIALS_PER_LOOK).await?;
-        let agents =
-            self.agents_by_id(&denials.iter().filter_map(|(_, row)| row.agent).collect::<Vec<_>>()).await?;
+        let denials = self.records.journal().await?.activity(query, DENIALS_PER_LOOK).await?;
+        let agents = self
+            .records
+            .agents_by_id(&denials.iter().filter_map(|(_, row)| row.agent).collect::<Vec<_>>())
+            .await?;
         for (place, row) in denials.into_iter().rev() {
             let Some(agent) = agents.iter().find(|agent| Some(agent.id) == row.agent) else { continue };
             let key = format!("{} {}", agent.id, (place.second - since.as_second()) / DENIALS_GROUPED);
@@ -178,7 +189,7 @@ impl Owner {
 
     async fn chain_notices(&self) -> Result<Found> {
         let (mut found, today) = (Found::default(), Timestamp::now().as_second() / DAY);
-        let agents = self.agents().await?;
+        let agents = self.fleet.agents().await?;
         for agent in &agents {
             let name = &agent.name;
             let mut add = |kind, occasion: String, message| {
@@ -217,7 +228,7 @@ impl Owner {
                 );
             }
         }
-        if self.alerts().has_channels() {
+        if self.channels.alerts().has_channels() {
             let active: Vec<_> = agents
                 .iter()
                 .filter(|it| it.kind == AgentKind::Own && it.state == AgentState::Active)
@@ -232,7 +243,7 @@ impl Owner {
 
     async fn find_low_money(&self, agent: &AgentView, found: &mut Found) {
         let units = |money: &Money| money.units.parse::<U256>().ok();
-        for spending in self.spending(&agent.name, USUAL_OVER_DAYS).await.unwrap_or_default() {
+        for spending in self.books.spending(&agent.name, USUAL_OVER_DAYS).await.unwrap_or_default() {
             let holding = agent.assets.iter().find(|it| it.spendable && it.address == spending.asset);
             let Some((Some(balance), Some(quota))) = holding.map(|it| (&it.balance, &it.quota)) else {
                 continue;
@@ -258,7 +269,7 @@ impl Owner {
     }
 
     async fn find_low_guardians(&self, active: &[&AgentView], today: i64, found: &mut Found) {
-        for guardian in self.guardians(None).await.unwrap_or_default() {
+        for guardian in self.guardian_reports.views(None).await.unwrap_or_default() {
             let is_needed =
                 guardian.can_freeze != Some(false) && active.iter().any(|it| it.network == guardian.network);
             if let (true, Some(has), Some(needs)) =
@@ -289,6 +300,14 @@ fn usual_day<'a>(
     days.sort_by_key(|&(units, _)| units);
     let middle = *days.get(days.len().checked_sub(1)? / 2)?;
     Some(limit.and_then(with_units).filter(|limit| limit.0 < middle.0).unwrap_or(middle))
+}
+
+async fn post(webhook: Option<&Endpoint>, news: &impl Serialize, session: &Session) {
+    if let Some(webhook) = webhook
+        && let Err(error) = webhook.post(news).await
+    {
+        session.report(None, Stage::Preparing, format!("The webhook failed: {error}"));
+    }
 }
 
 #[cfg(test)]

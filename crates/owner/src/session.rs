@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use aegis_store::data_dir::DataDir;
 use aegis_store::lock::Lock;
+use aegis_wallets::Wallet;
 use async_trait::async_trait;
 use secrecy::SecretString;
 use serde::Serialize;
@@ -13,8 +14,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-use crate::error::{Error, Result};
-use crate::wallets::Device;
+use crate::error::{Failure, Result};
 
 pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(180);
 const LOCK_POLL: Duration = Duration::from_millis(100);
@@ -68,7 +68,7 @@ impl Session {
     }
 
     pub(crate) async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.cancel.run_until_cancelled(Box::pin(work)).await.ok_or_else(Error::cancelled)?
+        self.cancel.run_until_cancelled(Box::pin(work)).await.ok_or_else(Failure::cancelled)?
     }
 
     /// A secret from the environment, or else from the owner.
@@ -149,5 +149,28 @@ impl Answer {
             Self::Text(text) => Some(text),
             Self::OnDevice => None,
         }
+    }
+}
+
+/// A wallet that one session has to itself.
+#[derive(Debug)]
+pub(crate) struct Device {
+    pub(crate) wallet: Arc<dyn Wallet>,
+    pub(crate) may_be_emulated: bool,
+    pub(crate) _exclusive: Lock,
+}
+
+/// Counts the orders and stops that this process is in the middle of.
+#[derive(Debug, Default)]
+pub(crate) struct Working(Arc<()>);
+
+impl Working {
+    /// It lasts as long as the result does.
+    pub(crate) fn begin(&self) -> Arc<()> {
+        self.0.clone()
+    }
+
+    pub(crate) fn is_under_way(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
     }
 }

@@ -1,45 +1,58 @@
-//! What to attach to a bug report. It is made of views, which hold no secret, and never of files.
+//! What to attach to a bug report. It is made of views and the log, which hold no secret.
 
 use std::env::consts::{ARCH, OS};
 use std::path::Path;
 
-use aegis_store::private_file::{self, Replace};
+use aegis_store::data_dir::DataDir;
+use aegis_store::private_file;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::Owner;
 use crate::error::Result;
+use crate::fleet::Fleet;
+use crate::guardian::GuardianReports;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::records::Records;
+use crate::request::replacing;
+use crate::road::Road;
 
 const MOST_FAILURES: u32 = 100;
+const MOST_LOG_BYTES: usize = 256 << 10;
 
-impl Owner {
-    /// A part that can't be read is saved as its error, since that is often what the report is about.
-    pub async fn save_support_bundle(&self, path: &Path, replace: bool) -> Result<()> {
+part! {
+    Support { dir: DataDir, records: Records, networks: Networks, fleet: Fleet, guardian_reports: GuardianReports, road: Road }
+}
+
+impl Support {
+    pub(crate) async fn save_support_bundle(&self, path: &Path, replace: bool) -> Result<()> {
         let agents = async {
-            let mut agents = self.agents().await?;
+            let mut agents = self.fleet.agents().await?;
             // The owner may have typed anything there.
             agents.iter_mut().for_each(|agent| agent.note.clear());
             Ok(agents)
         };
-        let failed_sends = async { Ok(self.journal().await?.failed_attempts(MOST_FAILURES).await?) };
-        let (agents, guardians, open_orders) = tokio::join!(agents, self.guardians(None), self.open_orders());
+        let failed_sends = async { Ok(self.records.journal().await?.failed_attempts(MOST_FAILURES).await?) };
+        let (agents, guardians, open_orders) =
+            tokio::join!(agents, self.guardian_reports.views(None), self.road.open_orders());
         let bundle = json!({
             "schema": "aegis-owner.support.v1",
             "savedAt": Timestamp::now(),
             "app": { "version": env!("CARGO_PKG_VERSION"), "os": OS, "arch": ARCH },
-            "networks": part(self.networks().await),
-            "wallets": part(self.wallets().await),
-            "agents": part(agents),
-            "guardians": part(guardians),
-            "openOrders": part(open_orders),
-            "failedSends": part(failed_sends.await),
+            "networks": section(self.networks.views().await),
+            "wallets": section(self.records.wallets().await),
+            "agents": section(agents),
+            "guardians": section(guardians),
+            "openOrders": section(open_orders),
+            "failedSends": section(failed_sends.await),
+        "log": aegis_log::recent(&self.dir, MOST_LOG_BYTES),
         });
-        let replace = if replace { Replace::Yes } else { Replace::No };
+        let replace = replacing(replace);
         Ok(private_file::write(path, &serde_json::to_vec_pretty(&bundle)?, replace)?)
     }
 }
 
-fn part(read: Result<impl Serialize>) -> Value {
-    read.map_or_else(|error| json!({ "error": error }), |found| json!(found))
+fn section(read: Result<impl Serialize>) -> Value {
+    read.map_or_else(|error| json!({ "error": crate::Error::from(error) }), |found| json!(found))
 }

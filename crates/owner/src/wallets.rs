@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use aegis_chain::Network;
-use aegis_policy::is_well_known;
+use aegis_codes::Code;
+use aegis_practice::Practice;
+use aegis_store::data_dir::DataDir;
 use aegis_store::journal::OwnerRecord;
-use aegis_store::lock::Lock;
 use aegis_wallets::{
     Account, DEFAULT_TIMEOUT, DerivationPath, Model, Options, Passphrase, PathScheme, PracticeWallet,
     Prompts, Wallet, WalletKind,
@@ -15,91 +15,49 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 use secrecy::{ExposeSecret, SecretString};
 
-use serde::{Deserialize, Serialize};
-
-use crate::error::{Error, Result, refuse};
-use crate::{Owner, Question, Session, Stage, WalletAccount, WalletChoice, WalletTest, WalletView};
+use crate::error::{Failure, Result};
+use crate::link::Link;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::records::{Enrolled, Records, parse_path};
+use crate::roster::Roster;
+use crate::session::Device;
+use crate::{Dialogue, Question, Session, Stage, WalletAccount, WalletChoice, WalletTest, WalletView};
 
 const ACCOUNTS_PER_PAGE: u16 = 5;
 const TEST_MESSAGE: &str = "Aegis Owner wallet test. Signing this moves no money and permits nothing.";
 
-/// A wallet that one session has to itself.
-#[derive(Debug)]
-pub(crate) struct Device {
-    wallet: Arc<dyn Wallet>,
-    may_be_emulated: bool,
-    _exclusive: Lock,
+part! {
+    Wallets { dir: DataDir, records: Records, networks: Networks, roster: Roster }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub(crate) struct Enrolled {
-    pub(crate) model: Model,
-    pub(crate) account: Account,
-}
-
-impl Enrolled {
-    pub(crate) fn view(&self) -> WalletView {
-        WalletView {
-            kind: self.model.kind(),
-            model: self.model.label().into(),
-            path: self.account.path.to_string(),
-            address: self.account.address.to_string(),
-        }
-    }
-
-    pub(crate) fn check_may_own_on(&self, network: &Network) -> Result<()> {
-        if self.model == Model::Practice && !network.practice {
-            return refuse(
-                "practice_wallet",
-                format!(
-                    "The practice wallet works on the practice network only. On {}, use a Ledger or a Trezor.",
-                    network.label
-                ),
-            );
-        }
-        check_not_well_known(self.account.address, network)
-    }
-
-    fn from_record(record: &OwnerRecord) -> Result<Self> {
-        let account = Account { path: parse_path(&record.path)?, address: record.address };
-        Ok(Self { model: serde_json::from_value(record.model.as_str().into())?, account })
-    }
-}
-
-impl Owner {
-    pub async fn wallets(&self) -> Result<Vec<WalletView>> {
-        Ok(self.enrolled_owners().await?.iter().map(Enrolled::view).collect())
-    }
-
-    /// Enrols a wallet's account. The device first shows an address that is new to the app.
-    pub async fn connect_wallet(&self, choice: WalletChoice, session: &Session) -> Result<WalletView> {
+impl Wallets {
+    pub(crate) async fn connect_wallet(&self, choice: WalletChoice, session: &Session) -> Result<WalletView> {
         let (wallet, found) = self.find_account(&choice, true, session).await?;
         self.enroll(wallet.as_ref(), &found, session).await
     }
 
-    /// As [`Self::connect_wallet`], for an account that must be fit to sign on `network`.
-    pub async fn read_wallet(
+    pub(crate) async fn read_wallet(
         &self,
         choice: WalletChoice,
         network: &str,
         session: &Session,
     ) -> Result<WalletView> {
-        let network = self.network(network)?;
+        let network = self.networks.get(network)?;
         let (wallet, found) = self.find_account(&choice, !network.real_money, session).await?;
         found.check_may_own_on(&network)?;
         self.enroll(wallet.as_ref(), &found, session).await
     }
 
-    /// A page of accounts on each of the three path schemes, with their balances on `network`.
-    pub async fn wallet_accounts(
+    pub(crate) async fn wallet_accounts(
         &self,
         kind: WalletKind,
         network: &str,
         page: u16,
         session: &Session,
     ) -> Result<Vec<WalletAccount>> {
-        let network = self.network(network)?;
-        let (rpc, enrolled) = (network.rpc()?, self.enrolled_owners().await?);
+        let network = self.networks.get(network)?;
+        let (rpc, enrolled) = (network.rpc()?, self.records.enrolled_owners().await?);
         let wallet = self.wallet(kind, !network.real_money, session).await?;
         let first = page.saturating_mul(ACCOUNTS_PER_PAGE);
         let mut found: Vec<(Vec<PathScheme>, DerivationPath, Address)> = Vec::new();
@@ -124,8 +82,7 @@ impl Owner {
         Ok(accounts.collect())
     }
 
-    /// Shows the address and signs a harmless message.
-    pub async fn test_wallet(&self, choice: WalletChoice, session: &Session) -> Result<WalletTest> {
+    pub(crate) async fn test_wallet(&self, choice: WalletChoice, session: &Session) -> Result<WalletTest> {
         let (wallet, found) = self.find_account(&choice, true, session).await?;
         confirm_address(wallet.as_ref(), &found, session).await?;
         session.report(
@@ -141,15 +98,12 @@ impl Owner {
         })
     }
 
-    pub(crate) async fn enrolled_owners(&self) -> Result<Vec<Enrolled>> {
-        self.journal().await?.owners().await?.iter().map(Enrolled::from_record).collect()
-    }
-
-    pub(crate) async fn enrolled(&self, address: Address) -> Result<Enrolled> {
-        let found = self.enrolled_owners().await?.into_iter().find(|owner| owner.account.address == address);
-        found.ok_or_else(|| {
-            Error::new("unknown_owner", format!("The wallet of {address} was never connected to this computer. Connect it first (aegis-owner wallet add)."))
-        })
+    /// An enrolled owner, ready to sign on this network.
+    pub(crate) async fn owner_on(&self, link: &Link, address: Address) -> Result<Enrolled> {
+        let owner = self.records.enrolled(address).await?;
+        owner.check_may_own_on(&link.network)?;
+        self.networks.welcome(&link.network, address).await?;
+        Ok(owner)
     }
 
     pub(crate) async fn wallet(
@@ -160,9 +114,9 @@ impl Owner {
     ) -> Result<Arc<dyn Wallet>> {
         if kind == WalletKind::Practice {
             let key: B256 =
-                self.practice().wallet_key()?.expose_secret().parse().map_err(|_| {
-                    Error::new("damaged_data", "The practice wallet's key file is malformed.")
-                })?;
+                Practice::new(DataDir::clone(&self.dir)).wallet_key()?.expose_secret().parse().map_err(
+                    |_| Failure::new(Code::DamagedData, "The practice wallet's key file is malformed."),
+                )?;
             return Ok(Arc::new(PracticeWallet::new(&key.0)?));
         }
         let mut held = session.device.lock().await;
@@ -203,7 +157,7 @@ impl Owner {
     }
 
     async fn enroll(&self, wallet: &dyn Wallet, owner: &Enrolled, session: &Session) -> Result<WalletView> {
-        let known = self.enrolled_owners().await?;
+        let known = self.records.enrolled_owners().await?;
         let is_new = known.iter().all(|other| other.account.address != owner.account.address);
         if is_new && owner.model != Model::Practice {
             // A mistyped passphrase opens another wallet without any error, and its owner may never find it again.
@@ -224,23 +178,10 @@ impl Owner {
         let model = serde_json::from_value(serde_json::to_value(owner.model)?)?;
         let record =
             OwnerRecord { address: owner.account.address, model, path: owner.account.path.to_string() };
-        self.journal().await?.enroll(&record).await?;
-        self.write_roster().await?;
+        self.records.journal().await?.enroll(&record).await?;
+        self.roster.write().await?;
         Ok(owner.view())
     }
-}
-
-pub(crate) fn check_not_well_known(address: Address, network: &Network) -> Result<()> {
-    if is_well_known(address) && !network.is_local() {
-        return refuse(
-            "well_known_address",
-            format!(
-                "{address} is a test account whose key is public. On {} anyone can take what it holds.",
-                network.label
-            ),
-        );
-    }
-    Ok(())
 }
 
 async fn confirm_address(wallet: &dyn Wallet, owner: &Enrolled, session: &Session) -> Result<()> {
@@ -253,11 +194,7 @@ async fn confirm_address(wallet: &dyn Wallet, owner: &Enrolled, session: &Sessio
     Ok(wallet.show_address(&owner.account).await?)
 }
 
-fn parse_path(text: &str) -> Result<DerivationPath> {
-    text.parse().map_err(|error: aegis_wallets::PathError| Error::new("bad_path", error.to_string()))
-}
-
-struct Asker(Arc<dyn crate::Dialogue>);
+struct Asker(Arc<dyn Dialogue>);
 
 #[async_trait]
 impl Prompts for Asker {

@@ -1,5 +1,6 @@
 //! Addresses as people paste them, one or a list.
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, address};
 
 use crate::catalog::Catalog;
@@ -36,14 +37,17 @@ pub fn parse_address(text: &str, catalog: &Catalog) -> Result<Address> {
     refuse_secret(text)?;
     let text = text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
     if text.is_empty() {
-        return refuse("address_missing", "Paste an address.");
+        return refuse(Code::AddressMissing, "Paste an address.");
     }
     if !is_address_like(text) && is_domain(text) {
         return Err(name_not_address(text));
     }
     let address = parse_hex(without_network(text, catalog)?)?;
     if address.is_zero() {
-        return refuse("address_zero", "This is the zero address, which nobody controls. Paste a real one.");
+        return refuse(
+            Code::AddressZero,
+            "This is the zero address, which nobody controls. Paste a real one.",
+        );
     }
     Ok(address)
 }
@@ -51,7 +55,7 @@ pub fn parse_address(text: &str, catalog: &Catalog) -> Result<Address> {
 /// Reads a pasted list, with any labels and header, into each address once. Blank is nobody.
 pub fn parse_recipients(text: &str, catalog: &Catalog) -> Result<Vec<Address>> {
     if text.len() > MAX_FILE_BYTES {
-        return refuse("list_too_large", "This list is larger than 1 MB. Paste only the addresses.");
+        return refuse(Code::ListTooLarge, "This list is larger than 1 MB. Paste only the addresses.");
     }
     refuse_secret(text)?;
     let mut addresses = Vec::new();
@@ -75,7 +79,7 @@ pub fn parse_recipients(text: &str, catalog: &Catalog) -> Result<Vec<Address>> {
         // Above the first address it is a header. Further down, a payee whose address is missing.
         if !has_address && !addresses.is_empty() {
             return refuse(
-                "address_missing",
+                Code::AddressMissing,
                 "There is no address on this line. Add one, or remove the line.",
             )
             .map_err(here);
@@ -83,7 +87,7 @@ pub fn parse_recipients(text: &str, catalog: &Catalog) -> Result<Vec<Address>> {
         has_header |= !has_address;
     }
     if has_header && addresses.is_empty() {
-        return refuse("address_missing", "There is no address here. Paste addresses that start with 0x.");
+        return refuse(Code::AddressMissing, "There is no address here. Paste addresses that start with 0x.");
     }
     Ok(addresses)
 }
@@ -92,7 +96,7 @@ pub(crate) fn add_recipient(addresses: &mut Vec<Address>, address: Address) -> R
     if !addresses.contains(&address) {
         if addresses.len() == MAX_RECIPIENTS {
             return refuse(
-                "too_many_recipients",
+                Code::TooManyRecipients,
                 format!("A permission can list {MAX_RECIPIENTS} recipients, and this has more. Remove some."),
             );
         }
@@ -134,7 +138,7 @@ fn is_domain(text: &str) -> bool {
 
 fn name_not_address(text: &str) -> InputError {
     InputError::new(
-        "address_is_name",
+        Code::AddressIsName,
         format!(
             "{} is an ENS name, which can be pointed elsewhere later. Paste the address instead.",
             quoted(text)
@@ -147,7 +151,7 @@ fn without_network<'a>(text: &'a str, catalog: &Catalog) -> Result<&'a str> {
     let Some((prefix, rest)) = text.split_once(':') else { return Ok(text) };
     if rest.contains(['/', '?']) {
         // In a token payment link, the address in front is the token and not the payee.
-        return refuse("address_is_link", "This is a payment link. Paste only the recipient's address.");
+        return refuse(Code::AddressIsLink, "This is a payment link. Paste only the recipient's address.");
     }
     let chain_id = catalog.chain_id.to_string();
     let prefix = prefix.trim().to_ascii_lowercase();
@@ -162,7 +166,7 @@ fn without_network<'a>(text: &'a str, catalog: &Catalog) -> Result<&'a str> {
     };
     if !matches {
         return refuse(
-            "address_other_network",
+            Code::AddressOtherNetwork,
             format!(
                 "This address is marked for the network {}, not for {} (chain {chain_id}). Ask for an address on \
                  {1}.",
@@ -177,7 +181,7 @@ fn without_network<'a>(text: &'a str, catalog: &Catalog) -> Result<&'a str> {
 fn parse_hex(text: &str) -> Result<Address> {
     let invalid = |problem: &str| {
         InputError::new(
-            "address_invalid",
+            Code::AddressInvalid,
             format!(
                 "An address is 0x and 40 characters from 0-9 and a-f, but this {problem}. Copy it again."
             ),
@@ -192,7 +196,7 @@ fn parse_hex(text: &str) -> Result<Address> {
     let mixed_case = digits.contains(char::is_lowercase) && digits.contains(char::is_uppercase);
     if mixed_case && !address.to_string().ends_with(digits) {
         return refuse(
-            "address_checksum",
+            Code::AddressChecksum,
             "This address fails its checksum, so it probably has a typo. Copy it again from where it came.",
         );
     }

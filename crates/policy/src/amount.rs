@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, U256};
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +34,7 @@ impl Asset {
     pub fn from_chain(address: Address, symbol: &str, decimals: u8) -> Result<Self> {
         if decimals > MAX_DECIMALS {
             return refuse(
-                "token_unsupported",
+                Code::TokenUnsupported,
                 format!("The token {address} has {decimals} decimals; limits work up to {MAX_DECIMALS}."),
             );
         }
@@ -88,7 +89,7 @@ impl Amount {
         if let Some(unit) = unit.filter(|unit| !asset.is_called(unit)) {
             let symbol = &asset.symbol;
             return refuse(
-                "amount_wrong_asset",
+                Code::AmountWrongAsset,
                 format!("This is a {symbol} amount, but it says {}. Give it in {symbol}.", quoted(unit)),
             );
         }
@@ -105,7 +106,7 @@ impl Amount {
         }
         match split_unit(text, None)? {
             (_, None | Some("$" | "€")) => refuse(
-                "amount_needs_asset",
+                Code::AmountNeedsAsset,
                 format!("Say which asset {} is in, like \"0.5 {}\".", quoted(text), catalog.native.symbol),
             ),
             (number, Some(name)) => Self::from_whole_tokens(number, catalog.find_asset(name)?),
@@ -132,7 +133,7 @@ impl Amount {
         let Asset { symbol, decimals, .. } = asset;
         if number.decimals() > usize::from(*decimals) {
             return refuse(
-                "amount_too_precise",
+                Code::AmountTooPrecise,
                 format!("{symbol} has {decimals} decimals, and this has {}. Round it.", number.decimals()),
             );
         }
@@ -142,7 +143,7 @@ impl Amount {
     fn storable(units: Option<U256>, asset: &Asset) -> Result<Self> {
         units.filter(|units| *units <= MAX_UNITS).map(|units| asset.amount(units)).ok_or_else(|| {
             InputError::new(
-                "amount_too_large",
+                Code::AmountTooLarge,
                 format!("This is more than the contract can store, which is {}.", asset.amount(MAX_UNITS)),
             )
         })
@@ -159,7 +160,7 @@ impl fmt::Display for Amount {
 fn split_unit<'a>(text: &'a str, expected: Option<&Asset>) -> Result<(&'a str, Option<&'a str>)> {
     let text = text.trim();
     if text.is_empty() {
-        return refuse("amount_missing", "Type an amount.");
+        return refuse(Code::AmountMissing, "Type an amount.");
     }
     // Tried first, as a symbol may begin with a digit.
     if let Some((number, name)) = text.rsplit_once(char::is_whitespace)
@@ -198,7 +199,7 @@ fn refuse_shorthand(text: &str) -> Result<()> {
         .is_some_and(|power| power.trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit()));
     if !number.is_empty() && (exponent || matches!(word.as_str(), "k" | "m" | "b" | "bn")) {
         return refuse(
-            "amount_shorthand",
+            Code::AmountShorthand,
             format!("Shorthand such as {} is easy to misread. Write out every digit.", quoted(text)),
         );
     }

@@ -1,5 +1,6 @@
 //! What a network offers: its tokens, their price feeds, and its venues.
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, U256};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -161,7 +162,7 @@ impl Catalog {
             return match self.asset(address) {
                 Some(asset) => Ok(asset),
                 None => refuse(
-                    "unknown_asset",
+                    Code::UnknownAsset,
                     format!(
                         "No token is known at {address} on {}. Check the address and network.",
                         self.name
@@ -174,13 +175,13 @@ impl Catalog {
         match (self.preset_assets().find(named), unlisted.next(), unlisted.next()) {
             (Some(asset), ..) | (None, Some(asset), None) => Ok(asset),
             (None, Some(_), Some(_)) => refuse(
-                "asset_ambiguous",
+                Code::AssetAmbiguous,
                 format!("Several tokens call themselves {}. Give the address.", quoted(text)),
             ),
             (None, None, _) => {
                 let known: Vec<_> = self.preset_assets().map(|asset| self.name_of(asset)).collect();
                 refuse(
-                    "unknown_asset",
+                    Code::UnknownAsset,
                     format!(
                         "{} is not an asset that {} lists. Use {}, or a token's address.",
                         quoted(text),
@@ -212,13 +213,13 @@ impl Catalog {
             self.venues.iter().find(|v| v.id.eq_ignore_ascii_case(text) || Some(v.address) == address);
         match (listed, address, kind) {
             (Some(venue), _, Some(kind)) if kind != venue.kind => refuse(
-                "protocol_kind_mismatch",
+                Code::ProtocolKindMismatch,
                 format!("{} is of the kind {}, not {}.", venue.label, venue.kind.name(), kind.name()),
             ),
             (Some(venue), ..) => Ok(venue.clone()),
             (None, Some(address), Some(kind)) => Ok(self.venue(kind, address)),
             (None, Some(address), None) => refuse(
-                "protocol_kind_missing",
+                Code::ProtocolKindMissing,
                 format!(
                     "{} lists no protocol at {address}, so give its kind too: {}.",
                     self.name,
@@ -228,7 +229,7 @@ impl Catalog {
             (None, None, _) => {
                 let known: String = self.venues.iter().map(|venue| format!("{}, ", venue.id)).collect();
                 refuse(
-                    "unknown_protocol",
+                    Code::UnknownProtocol,
                     format!(
                         "{} is not a protocol that {} lists. Use {known}{}a contract's address and kind.",
                         quoted(text),

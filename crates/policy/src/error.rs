@@ -2,25 +2,31 @@
 
 use std::fmt::Display;
 
+use aegis_codes::Code;
+
 use crate::secret::looks_secret;
 
 /// Input that was refused. The message names the cause and the fix, and never repeats a secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct InputError {
-    code: &'static str,
+    code: Code,
     message: String,
 }
 
 pub(crate) type Result<T, E = InputError> = std::result::Result<T, E>;
 
 impl InputError {
-    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 
     /// A stable snake_case name for the cause.
     pub fn code(&self) -> &'static str {
+        self.code.as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         self.code
     }
 
@@ -30,7 +36,7 @@ impl InputError {
     }
 }
 
-pub(crate) fn refuse<T>(code: &'static str, message: impl Into<String>) -> Result<T> {
+pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T> {
     Err(InputError::new(code, message))
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use aegis_codes::Code;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -56,13 +57,16 @@ impl fmt::Debug for Text {
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<Node> {
     if bytes.len() > MAX_FILE_BYTES {
-        return refuse("file_too_large", "The file is larger than the limit of 1 MB. Is it the right file?");
+        return refuse(
+            Code::FileTooLarge,
+            "The file is larger than the limit of 1 MB. Is it the right file?",
+        );
     }
     let text = str::from_utf8(bytes)
-        .map_err(|_| InputError::new("file_not_utf8", "The file is not UTF-8 text. Save it as UTF-8."))?;
+        .map_err(|_| InputError::new(Code::FileNotUtf8, "The file is not UTF-8 text. Save it as UTF-8."))?;
     let text = text.trim_start_matches('\u{FEFF}');
     if text.trim().is_empty() {
-        return refuse("file_empty", "The file is empty.");
+        return refuse(Code::FileEmpty, "The file is empty.");
     }
     build(decode(text)?, String::new(), 0)
 }
@@ -71,7 +75,7 @@ fn decode<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     // Each value is asked for as the type that it has, so these errors give a position and quote nothing.
     serde_json::from_str(text).map_err(|error| {
         InputError::new(
-            "file_not_json",
+            Code::FileNotJson,
             format!("The file is not valid JSON, which allows no comments or trailing commas: {error}."),
         )
     })
@@ -81,12 +85,12 @@ fn build(raw: &RawValue, path: String, depth: usize) -> Result<Node> {
     let raw = raw.get();
     let bounded = |entries: usize| match entries {
         _ if depth == MAX_DEPTH => refuse(
-            "file_too_deep",
+            Code::FileTooDeep,
             format!("The file is nested deeper than the limit of {MAX_DEPTH} levels."),
         ),
         0..=MAX_ENTRIES => Ok(()),
         _ => refuse(
-            "file_too_many_entries",
+            Code::FileTooManyEntries,
             format!("{} has {entries} entries, and the limit is {MAX_ENTRIES}.", place(&path)),
         ),
     };
@@ -124,7 +128,7 @@ fn build_entries(
     for (key, raw) in entries {
         let path = child_path(parent, &key);
         if !seen.insert(key.clone()) {
-            return refuse("duplicate_key", format!("{path} appears twice. Keep one."));
+            return refuse(Code::DuplicateKey, format!("{path} appears twice. Keep one."));
         }
         nodes.push((key, build(raw, path, depth + 1)?));
     }
@@ -180,7 +184,7 @@ impl Node {
         let Value::Object(entries) = self.value else { return self.wrong_type("an object in { }") };
         if let Some((_, node)) = entries.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
             return refuse(
-                "unknown_key",
+                Code::UnknownKey,
                 format!(
                     "{} is not a key that Aegis Owner knows, so it can't be enforced. Remove it. The keys there \
                      are {}.",
@@ -194,7 +198,7 @@ impl Node {
 
     fn wrong_type<T>(&self, expected: &str) -> Result<T> {
         let not_null = if matches!(self.value, Value::Null) { ", not null" } else { "" };
-        refuse("wrong_type", format!("{} must be {expected}{not_null}.", place(&self.path)))
+        refuse(Code::WrongType, format!("{} must be {expected}{not_null}.", place(&self.path)))
     }
 }
 
@@ -219,7 +223,7 @@ impl Object {
     }
 
     pub(crate) fn missing(&self, key: &str, advice: &str) -> InputError {
-        InputError::new("missing_key", format!("{} is missing. {advice}", child_path(&self.path, key)))
+        InputError::new(Code::MissingKey, format!("{} is missing. {advice}", child_path(&self.path, key)))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use aegis_codes::Code;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{InputError, Result, refuse};
@@ -22,18 +23,18 @@ impl AgentName {
         refuse_secret(text)?;
         let name = text.trim();
         if name.chars().all(|c| c.is_whitespace() || is_invisible(c)) {
-            return refuse("name_blank", "Give the agent a name.");
+            return refuse(Code::NameBlank, "Give the agent a name.");
         }
         let length = name.chars().count();
         if length > MAX_CHARS {
             return refuse(
-                "name_too_long",
+                Code::NameTooLong,
                 format!("A name can have {MAX_CHARS} characters, and this has {length}. Shorten it."),
             );
         }
         if let Some(c) = name.chars().find(|c| c.is_control() || disturbs_layout(*c)) {
             return refuse(
-                "name_control_character",
+                Code::NameControlCharacter,
                 format!(
                     "The name holds a hidden character (U+{:04X}) that breaks the line or reorders text. Type \
                      it again on one line.",

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use aegis_codes::Code;
 use alloy_primitives::U256;
 
 use crate::error::{InputError, Result, quoted, refuse};
@@ -19,7 +20,7 @@ impl Decimal {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
         if text.starts_with(['-', '−', '–']) {
-            return refuse("amount_negative", "This can't be negative.");
+            return refuse(Code::AmountNegative, "This can't be negative.");
         }
         let marked: String = text
             .chars()
@@ -47,7 +48,7 @@ impl Decimal {
 
 pub(crate) fn not_a_number(text: &str) -> InputError {
     InputError::new(
-        "amount_invalid",
+        Code::AmountInvalid,
         format!("Can't read {} as a number. Write it in digits, like 10 or 1304.53.", quoted(text)),
     )
 }
@@ -63,7 +64,7 @@ fn split_at_decimal_mark(text: &str) -> Result<(&str, &str)> {
             // A lone point is always the decimal mark: it is how we print, and the smaller reading.
             if mark == ',' && leads_groups(whole) && fraction.len() == 3 && is_digits(fraction) {
                 return refuse(
-                    "amount_ambiguous",
+                    Code::AmountAmbiguous,
                     format!(
                         "Is {text} meant as {whole}{fraction} or {whole}.{fraction}? Write one of those."
                     ),
@@ -114,11 +115,11 @@ pub(crate) fn parse_whole<T: TryFrom<U256> + PartialOrd + Display>(text: &str, m
     let number = Decimal::parse(text)?;
     // "1.000" is a thousand to many, and nobody writes a count with decimals.
     if number.decimals() > 0 || text.trim().rsplit_once('.').is_some_and(|(_, end)| end.len() == 3) {
-        return refuse("number_not_whole", "Write a whole number in plain digits, like 20 or 1000.");
+        return refuse(Code::NumberNotWhole, "Write a whole number in plain digits, like 20 or 1000.");
     }
     match number.scaled(0).and_then(|n| T::try_from(n).ok()) {
         Some(n) if n <= most => Ok(n),
-        _ => refuse("number_too_large", format!("This can be at most {most}.")),
+        _ => refuse(Code::NumberTooLarge, format!("This can be at most {most}.")),
     }
 }
 

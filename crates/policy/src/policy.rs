@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, U256};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -189,7 +190,9 @@ impl FromStr for Route {
         match text.trim().to_ascii_lowercase().as_str() {
             "direct" => Ok(Self::Direct),
             "bundler" => Ok(Self::Bundler),
-            _ => refuse("unknown_route", format!("{} is not a route. Use direct or bundler.", quoted(text))),
+            _ => {
+                refuse(Code::UnknownRoute, format!("{} is not a route. Use direct or bundler.", quoted(text)))
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! An agent's `aegis.action-request.v1` file. The agent wrote it, so it is hostile.
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, B256, Bytes, U256, hex};
 use alloy_sol_types::{SolCall, SolType, abi, sol};
 
@@ -113,14 +114,14 @@ impl ActionRequest {
 }
 
 fn invalid<T>(message: impl Into<String>) -> Result<T> {
-    refuse("request_invalid", message)
+    refuse(Code::RequestInvalid, message)
 }
 
 fn check_call_count(count: usize) -> Result<()> {
     match count {
         0 => invalid("The request has no calls."),
         1..=MAX_CALLS => Ok(()),
-        _ => refuse("too_many_calls", format!("A batch can have {MAX_CALLS} calls, and this has {count}.")),
+        _ => refuse(Code::TooManyCalls, format!("A batch can have {MAX_CALLS} calls, and this has {count}.")),
     }
 }
 
@@ -169,7 +170,7 @@ fn quantity(text: &str) -> Result<U256> {
 fn decode_calls(call_data: &[u8]) -> Result<Vec<Call>> {
     let malformed = || {
         InputError::new(
-            "request_invalid",
+            Code::RequestInvalid,
             "This is not a well-formed call of the account's execute or executeBatch.",
         )
     };

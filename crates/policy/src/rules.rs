@@ -1,5 +1,6 @@
 //! What makes a policy whole and consistent, whether it came from a file or from the form.
 
+use aegis_codes::Code;
 use alloy_primitives::Address;
 
 use crate::catalog::{Catalog, VenueKind};
@@ -44,7 +45,7 @@ pub(crate) fn broken_rules(policy: &Policy, catalog: &Catalog, route: Route) -> 
 pub(crate) fn check_asset_count(count: usize) -> Result<()> {
     if count > MAX_ASSETS {
         return refuse(
-            "too_many_assets",
+            Code::TooManyAssets,
             format!("A permission can list {MAX_ASSETS} assets, and this has {count}. Remove some."),
         );
     }
@@ -54,7 +55,7 @@ pub(crate) fn check_asset_count(count: usize) -> Result<()> {
 pub(crate) fn check_venue_count(count: usize) -> Result<()> {
     if count > MAX_VENUES {
         return refuse(
-            "too_many_protocols",
+            Code::TooManyProtocols,
             format!("A permission can list {MAX_VENUES} protocols, and this has {count}. Remove some."),
         );
     }
@@ -76,7 +77,7 @@ fn first_repeat<T>(items: &[T], key: impl Fn(&T) -> Address) -> Option<&T> {
 
 fn has_an_action(policy: &Policy, _: &Catalog) -> Result<()> {
     if policy.actions.is_empty() {
-        return refuse("no_actions", "Choose at least one thing that the agent may do.");
+        return refuse(Code::NoActions, "Choose at least one thing that the agent may do.");
     }
     Ok(())
 }
@@ -85,16 +86,16 @@ fn assets_are_distinct(policy: &Policy, catalog: &Catalog) -> Result<()> {
     check_asset_count(policy.assets.len())?;
     if policy.assets.is_empty() {
         return refuse(
-            "no_assets",
+            Code::NoAssets,
             "List at least one asset: one that has no limit can't leave the account.",
         );
     }
     if let Some(limits) = first_repeat(&policy.assets, |limits| limits.asset.address) {
-        return refuse("duplicate_asset", format!("{} is listed twice. Keep one.", limits.asset.symbol));
+        return refuse(Code::DuplicateAsset, format!("{} is listed twice. Keep one.", limits.asset.symbol));
     }
     if lists(policy, Address::ZERO) && catalog.native_twin.is_some_and(|twin| lists(policy, twin)) {
         return refuse(
-            "assets_share_balance",
+            Code::AssetsShareBalance,
             format!(
                 "On {}, native {1} and the {1} token are one balance, so each limit would be a way round the \
                  other. List only one.",
@@ -107,11 +108,11 @@ fn assets_are_distinct(policy: &Policy, catalog: &Catalog) -> Result<()> {
 
 fn venues_are_distinct(policy: &Policy, _: &Catalog) -> Result<()> {
     if let Some(venue) = first_repeat(&policy.venues, |venue| venue.address) {
-        return refuse("duplicate_protocol", format!("This lists {} twice. Keep one.", venue.label));
+        return refuse(Code::DuplicateProtocol, format!("This lists {} twice. Keep one.", venue.label));
     }
     match policy.venues.iter().find(|venue| venue.kind != VenueKind::Weth && lists(policy, venue.address)) {
         Some(venue) => refuse(
-            "protocol_is_asset",
+            Code::ProtocolIsAsset,
             format!("{} is listed as both a protocol and an asset. Remove one.", venue.address),
         ),
         None => Ok(()),
@@ -121,7 +122,7 @@ fn venues_are_distinct(policy: &Policy, _: &Catalog) -> Result<()> {
 fn venues_match_actions(policy: &Policy, catalog: &Catalog) -> Result<()> {
     if let Some(venue) = policy.venues.iter().find(|venue| !policy.actions.contains(&venue.kind.action())) {
         return refuse(
-            "protocol_without_action",
+            Code::ProtocolWithoutAction,
             format!(
                 "The agent could use {} only with the action \"{}\". Allow that action, or remove the protocol.",
                 venue.label,
@@ -139,7 +140,7 @@ fn venues_match_actions(policy: &Policy, catalog: &Catalog) -> Result<()> {
         _ => format!("Add {}", offered.join(" or ")),
     };
     refuse(
-        "action_without_protocol",
+        Code::ActionWithoutProtocol,
         format!("The action \"{}\" needs a protocol. {advice}, or remove the action.", action.name()),
     )
 }
@@ -148,7 +149,7 @@ fn wrapping_has_both_assets(policy: &Policy, catalog: &Catalog) -> Result<()> {
     let mut wrappers = policy.venues.iter().filter(|venue| venue.kind == VenueKind::Weth);
     match wrappers.find(|venue| !lists(policy, Address::ZERO) || !lists(policy, venue.address)) {
         Some(venue) => refuse(
-            "wrap_needs_assets",
+            Code::WrapNeedsAssets,
             format!(
                 "Wrapping turns {} into {} and back, so list both as assets.",
                 catalog.native.symbol,
@@ -164,7 +165,7 @@ fn wrapping_has_both_assets(policy: &Policy, catalog: &Catalog) -> Result<()> {
 fn trading_has_a_pair(policy: &Policy, _: &Catalog) -> Result<()> {
     if policy.trades() && policy.assets.len() == 1 {
         return refuse(
-            "trade_needs_assets",
+            Code::TradeNeedsAssets,
             "The agent can trade only between listed assets, so list two or more.",
         );
     }
@@ -176,7 +177,7 @@ fn floor_has_feeds(policy: &Policy, catalog: &Catalog) -> Result<()> {
     if policy.has_price_floor() && policy.assets.len() > 1 && priced.len() < 2 {
         let symbols: Vec<_> = unpriced.iter().map(|limits| limits.asset.symbol.as_str()).collect();
         return refuse(
-            "feed_missing",
+            Code::FeedMissing,
             format!(
                 "The price floor needs a price feed for both sides of a trade, and {} lists none for {}. Give a \
                  feed, or choose no price floor, with which the whole daily limit can be lost.",
@@ -191,11 +192,11 @@ fn floor_has_feeds(policy: &Policy, catalog: &Catalog) -> Result<()> {
 fn gas_budget_fits(policy: &Policy, route: Route) -> Result<()> {
     match (route, policy.gas_budget.units.is_zero()) {
         (Route::Bundler, true) => refuse(
-            "gas_budget_missing",
+            Code::GasBudgetMissing,
             "On the bundler route the account pays the fees, so with no gas budget the agent can do nothing. Set one.",
         ),
         (Route::Direct, false) => refuse(
-            "gas_budget_unused",
+            Code::GasBudgetUnused,
             "A gas budget is for the bundler route; on the direct route the agent key pays its own fees. Remove \
              it, or choose \"Through a bundler\" (--route bundler).",
         ),

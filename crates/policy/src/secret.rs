@@ -1,5 +1,7 @@
 //! Spots a private key or a seed phrase pasted into the wrong field.
 
+use aegis_codes::Code;
+
 use crate::error::{Result, refuse};
 
 const SHORTEST_PHRASE: usize = 12;
@@ -22,7 +24,7 @@ pub fn without_secret(text: &str) -> String {
 pub(crate) fn refuse_secret(text: &str) -> Result<()> {
     if looks_secret(text) {
         return refuse(
-            "secret_pasted",
+            Code::SecretPasted,
             "This looks like a private key or a seed phrase, which never belongs here. Remove it, and clear \
              your clipboard.",
         );

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aegis_codes::Code;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ pub fn parse_expiry(text: &str, now: Timestamp) -> Result<Timestamp> {
     refuse_secret(text)?;
     let text = text.trim();
     if text.is_empty() {
-        return refuse("expiry_missing", "Say when the permission ends, like 30d or 2027-06-30.");
+        return refuse(Code::ExpiryMissing, "Say when the permission ends, like 30d or 2027-06-30.");
     }
     let second = match parse_duration(text) {
         Some(seconds) => now.as_second().saturating_add(i64::from(seconds)),
@@ -32,9 +33,9 @@ pub fn parse_expiry(text: &str, now: Timestamp) -> Result<Timestamp> {
 
 pub(crate) fn expiry_at(second: i64, now: Timestamp) -> Result<Timestamp> {
     let expiry = Timestamp::from_second(second)
-        .map_err(|_| InputError::new("expiry_invalid", "This is too far away. Choose an earlier date."))?;
+        .map_err(|_| InputError::new(Code::ExpiryInvalid, "This is too far away. Choose an earlier date."))?;
     if expiry <= now {
-        return refuse("expiry_past", format!("{} is in the past. Choose a later time.", in_utc(expiry)));
+        return refuse(Code::ExpiryPast, format!("{} is in the past. Choose a later time.", in_utc(expiry)));
     }
     Ok(expiry)
 }
@@ -45,7 +46,7 @@ fn parse_instant(text: &str) -> Result<Timestamp> {
         date.split(['-', '/', '.']).map(|part| if is_digits(part) { part.len() } else { 0 }).collect();
     if matches!(parts[..], [1 | 2, 1 | 2, 2 | 4]) {
         return refuse(
-            "expiry_ambiguous",
+            Code::ExpiryAmbiguous,
             format!("In {}, day and month could be either way round. Write it as YYYY-MM-DD.", quoted(text)),
         );
     }
@@ -58,14 +59,14 @@ fn parse_instant(text: &str) -> Result<Timestamp> {
         }
         if format!("{date}{time}Z").parse::<Timestamp>().is_ok() {
             return refuse(
-                "expiry_ambiguous",
+                Code::ExpiryAmbiguous,
                 format!("{} has no time zone. Add Z for UTC, or an offset like +02:00.", quoted(text)),
             );
         }
-        return refuse("expiry_invalid", format!("There is no such date or time as {}.", quoted(text)));
+        return refuse(Code::ExpiryInvalid, format!("There is no such date or time as {}.", quoted(text)));
     }
     refuse(
-        "expiry_invalid",
+        Code::ExpiryInvalid,
         format!(
             "Can't read {} as an expiry. Write 30d, 12h, 2027-06-30 or 2027-06-30T00:00:00+02:00.",
             quoted(text)
@@ -94,7 +95,7 @@ pub(crate) fn parse_max_age(text: &str) -> Result<u32> {
     match text.parse().ok().or_else(|| parse_duration(text)) {
         Some(seconds) if (1..=7 * DAY).contains(&seconds) => Ok(seconds),
         _ => refuse(
-            "feed_age_invalid",
+            Code::FeedAgeInvalid,
             "Say how old the feed's price may be, up to 7 days: seconds, or a duration like 30min or 25h.",
         ),
     }
@@ -133,7 +134,7 @@ impl ActiveHours {
     pub(crate) fn new(from: u32, until: u32) -> Result<Self> {
         if from % DAY == until % DAY {
             return refuse(
-                "hours_ambiguous",
+                Code::HoursAmbiguous,
                 "The hours start and end at the same time, which could mean always or never. For all day, set no \
                  active hours.",
             );
@@ -176,7 +177,7 @@ pub(crate) fn parse_time_of_day(text: &str) -> Result<u32> {
         _ => None,
     };
     second.filter(|second| *second <= DAY).ok_or_else(|| {
-        InputError::new("hours_invalid", "Write a time in UTC on the 24-hour clock, like 08:00 or 18:30.")
+        InputError::new(Code::HoursInvalid, "Write a time in UTC on the 24-hour clock, like 08:00 or 18:30.")
     })
 }
 

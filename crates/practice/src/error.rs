@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use aegis_codes::Code;
 use aegis_store::data_dir::DataDirError;
 use aegis_store::lock::LockError;
 use aegis_store::private_file::FileError;
@@ -46,18 +47,22 @@ pub enum Error {
 impl Error {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::AlreadyRunning => "practice_already_running",
-            Self::NotRunning => "practice_not_running",
-            Self::PortTaken { .. } => "port_taken",
-            Self::NodeMissing(_) => "npm_missing",
-            Self::Install(_) => "practice_install_failed",
-            Self::Exited { .. } => "practice_exited",
-            Self::Refused(_) => "practice_refused",
-            Self::Damaged(_) => "practice_damaged",
-            Self::File(error) => error.code(),
-            Self::DataDir(error) => error.code(),
-            Self::Lock(error) => error.code(),
+            Self::AlreadyRunning => Code::PracticeAlreadyRunning,
+            Self::NotRunning => Code::PracticeNotRunning,
+            Self::PortTaken { .. } => Code::PortTaken,
+            Self::NodeMissing(_) => Code::NpmMissing,
+            Self::Install(_) => Code::PracticeInstallFailed,
+            Self::Exited { .. } => Code::PracticeExited,
+            Self::Refused(_) => Code::PracticeRefused,
+            Self::Damaged(_) => Code::PracticeDamaged,
+            Self::File(error) => error.kind(),
+            Self::DataDir(error) => error.kind(),
+            Self::Lock(error) => error.kind(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use aegis_chain::Deployment;
 use alloy::primitives::{Address, B256};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,14 +10,22 @@ use uuid::Uuid;
 
 use crate::world::Landing;
 
-/// One request to stop agents of one owner on one network.
+/// An owner's agents on one hub: what one transaction can freeze.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct OwnerOnHub {
+    pub owner: Address,
+    pub deployment: Deployment,
+}
+
+/// One request to stop agents of one owner on one hub.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Intent {
     pub id: Uuid,
     pub network: String,
-    pub owner: Address,
+    #[serde(flatten)]
+    pub whose: OwnerOnHub,
     pub asked_at: Timestamp,
     /// Whether it is for all of the owner's agents, those made on another computer too.
     everyone: bool,
@@ -60,14 +69,14 @@ impl Intent {
     /// With `everyone`, `accounts` are only those that this computer knows.
     pub fn new(
         network: &str,
-        owner: Address,
+        whose: OwnerOnHub,
         accounts: impl IntoIterator<Item = Address>,
         everyone: bool,
     ) -> Self {
         Self {
             id: Uuid::new_v4(),
             network: network.into(),
-            owner,
+            whose,
             asked_at: Timestamp::now(),
             everyone,
             open: everyone,

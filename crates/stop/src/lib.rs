@@ -19,7 +19,7 @@ mod world;
 use std::sync::Arc;
 
 pub use self::bid::{Bid, gas_limit, least_gas};
-pub use self::intent::Intent;
+pub use self::intent::{Intent, OwnerOnHub};
 pub use self::notebook::Notebook;
 pub use self::on_rpc::{GuardianKey, receipt_of};
 pub use self::press::{Hindrance, News};

@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use crate::order::Attempt;
 use crate::world::Notes;
-use crate::{Intent, lock};
+use crate::{Intent, OwnerOnHub, lock};
 
 const FOLDER: &str = "stops";
 const INTENT: &str = "stop";
@@ -76,9 +76,9 @@ impl Notebook {
     }
 
     /// The owner has let these accounts run, by an order given at `decided_at`. Any later stop still stands.
-    pub fn release(&self, network: &str, owner: Address, accounts: &[Address], decided_at: Timestamp) {
+    pub fn release(&self, network: &str, whose: OwnerOnHub, accounts: &[Address], decided_at: Timestamp) {
         for intent in self.intents() {
-            if intent.network == network && intent.owner == owner && intent.asked_at < decided_at {
+            if intent.network == network && intent.whose == whose && intent.asked_at < decided_at {
                 self.edit(intent.id, &mut |intent| {
                     accounts.iter().for_each(|&account| intent.spare(account))
                 });
@@ -177,8 +177,11 @@ impl Notes for Page {
 mod tests {
     use super::*;
 
-    const OWNER: Address = Address::repeat_byte(1);
     const ACCOUNTS: [Address; 2] = [Address::repeat_byte(2), Address::repeat_byte(3)];
+
+    fn owner() -> OwnerOnHub {
+        OwnerOnHub { owner: Address::repeat_byte(1), deployment: aegis_chain::Deployment::first(false) }
+    }
 
     fn notebook(folder: &tempfile::TempDir) -> Notebook {
         Notebook::new(DataDir::open(Some(folder.path().into())).unwrap())
@@ -188,16 +191,16 @@ mod tests {
     fn another_process_sees_a_saved_intent_until_the_owner_has_released_it_all() {
         let folder = tempfile::tempdir().unwrap();
         let (ours, theirs, intent) =
-            (notebook(&folder), notebook(&folder), Intent::new("base", OWNER, ACCOUNTS, false));
+            (notebook(&folder), notebook(&folder), Intent::new("base", owner(), ACCOUNTS, false));
         ours.add(intent.clone());
         assert!(ours.save());
         assert_eq!(theirs.intents(), std::slice::from_ref(&intent));
 
-        theirs.release("base", OWNER, &ACCOUNTS, intent.asked_at);
-        theirs.release("sepolia", OWNER, &ACCOUNTS, Timestamp::MAX);
-        theirs.release("base", OWNER, &ACCOUNTS[..1], Timestamp::MAX);
+        theirs.release("base", owner(), &ACCOUNTS, intent.asked_at);
+        theirs.release("sepolia", owner(), &ACCOUNTS, Timestamp::MAX);
+        theirs.release("base", owner(), &ACCOUNTS[..1], Timestamp::MAX);
         assert_eq!(Vec::from_iter(ours.intents()[0].wanted()), ACCOUNTS[1..]);
-        theirs.release("base", OWNER, &ACCOUNTS[1..], Timestamp::MAX);
+        theirs.release("base", owner(), &ACCOUNTS[1..], Timestamp::MAX);
         assert_eq!(std::fs::read_dir(folder.path().join(FOLDER)).unwrap().count(), 0);
     }
 
@@ -206,9 +209,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(FOLDER), "in the way").unwrap();
         let ours = notebook(&folder);
-        ours.add(Intent::new("base", OWNER, ACCOUNTS, false));
+        ours.add(Intent::new("base", owner(), ACCOUNTS, false));
         assert!(!ours.save());
-        ours.release("base", OWNER, &ACCOUNTS[..1], Timestamp::MAX);
+        ours.release("base", owner(), &ACCOUNTS[..1], Timestamp::MAX);
         assert_eq!(Vec::from_iter(ours.intents()[0].wanted()), ACCOUNTS[1..]);
     }
 }

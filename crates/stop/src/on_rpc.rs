@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aegis_chain::{Contracts, Error, Footing, Receipt, Rpc};
+use aegis_chain::{Deployment, Error, Footing, Receipt, Rpc};
 use alloy::consensus::TxEip1559;
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, keccak256};
@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use crate::intent::Mark;
 use crate::order::{Attempt, Order};
 use crate::world::{Chain, Clock, Draft, Landing, Memory, Observation, Standing};
-use crate::{Bid, Notebook, Stops};
+use crate::{Bid, Notebook, OwnerOnHub, Stops};
 
 /// The accounts that are known are frozen first, and others wait behind this.
 const LIST_PATIENCE: Duration = Duration::from_secs(10);
@@ -35,7 +35,7 @@ pub trait GuardianKey: Debug + Send + Sync {
 #[derive(Debug)]
 struct OnRpc {
     rpc: Rpc,
-    contracts: Contracts,
+
     /// Or why there is none. The chain can still be asked.
     key: Result<Arc<dyn GuardianKey>, String>,
 }
@@ -44,11 +44,11 @@ impl Stops {
     pub fn new(
         notebook: &Notebook,
         network: &str,
-        (rpc, contracts): (Rpc, Contracts),
+        rpc: Rpc,
         key: Result<Arc<dyn GuardianKey>, String>,
     ) -> Self {
         let notes = Arc::new(notebook.of(network, key.as_ref().ok().map(|key| key.address())));
-        Self { chain: Arc::new(OnRpc { rpc, contracts, key }), notes, clock: Arc::new(SystemClock) }
+        Self { chain: Arc::new(OnRpc { rpc, key }), notes, clock: Arc::new(SystemClock) }
     }
 
     /// For a freeze that the owner's wallet has sent for these intents. With no `accounts`, it froze all.
@@ -77,11 +77,6 @@ impl OnRpc {
     fn sender(&self) -> Address {
         self.key.as_ref().map(|key| key.address()).unwrap_or_default()
     }
-
-    fn call(&self, order: &Order) -> aegis_chain::Call {
-        self.contracts
-            .freeze(order.owner, order.accounts.as_ref().map(|accounts| accounts.iter().copied().collect()))
-    }
 }
 
 #[async_trait]
@@ -91,15 +86,19 @@ impl Chain for OnRpc {
     }
 
     async fn footing(&self, orders: &[Order], not_before: Option<u64>) -> Result<Footing, Error> {
-        let calls: Vec<_> = orders.iter().map(|order| self.call(order)).collect();
+        let calls = orders.iter().map(call).collect::<Result<Vec<_>, _>>()?;
         self.rpc.footing(self.sender(), &calls, not_before).await
     }
 
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String> {
         let key = self.key.as_ref().map_err(String::clone)?;
         let transaction =
-            |it: &Draft| it.bid.transaction(self.rpc.chain_id(), it.nonce, it.gas, &self.call(&it.order));
-        let transactions: Vec<_> = drafts.iter().map(transaction).collect();
+            |it: &Draft| Ok(it.bid.transaction(self.rpc.chain_id(), it.nonce, it.gas, &call(&it.order)?));
+        let transactions = drafts
+            .iter()
+            .map(transaction)
+            .collect::<Result<Vec<_>, Error>>()
+            .map_err(|error| error.to_string())?;
         let signed = transactions.iter().map(|it| key.sign(it.clone())).collect::<Result<Vec<_>, _>>()?;
         // Beside the broadcast: a slow disk must not hold it up, and it goes on even if nobody waits for it.
         let key = key.clone();
@@ -118,13 +117,18 @@ impl Chain for OnRpc {
         receipt_of(&self.rpc, self.sender(), attempt.nonce, attempt.hash).await.as_ref().map(landing)
     }
 
-    async fn observe(&self, accounts: &[Address], not_before: u64) -> Result<Observation, Error> {
+    async fn observe(
+        &self,
+        deployment: Deployment,
+        accounts: &[Address],
+        not_before: u64,
+    ) -> Result<Observation, Error> {
         self.rpc.choose_node().await;
         let head = match self.rpc.latest_block().await? {
             head if head.number < not_before => self.rpc.block(not_before).await?,
             head => head,
         };
-        let (contracts, at) = (&self.contracts, BlockId::number(head.number));
+        let (contracts, at) = (deployment.contracts()?, BlockId::number(head.number));
         let states = match contracts.states(&self.rpc, accounts, &[], at).await {
             Err(Error::Nonsense(_)) if !contracts.hub.is_deployed(&self.rpc, at).await? => Vec::new(),
             states => states?,
@@ -140,12 +144,13 @@ impl Chain for OnRpc {
         })
     }
 
-    async fn accounts_of(&self, owner: Address) -> Result<Vec<Address>, Error> {
+    async fn accounts_of(&self, whose: OwnerOnHub) -> Result<Vec<Address>, Error> {
+        let contracts = whose.deployment.contracts()?;
         let list = async {
             self.rpc.choose_node().await;
-            match self.contracts.accounts_of(&self.rpc, owner).await {
+            match contracts.accounts_of(&self.rpc, whose.owner).await {
                 Err(Error::Nonsense(_))
-                    if !self.contracts.hub.is_deployed(&self.rpc, BlockId::latest()).await? =>
+                    if !contracts.hub.is_deployed(&self.rpc, BlockId::latest()).await? =>
                 {
                     Ok(Vec::new())
                 }
@@ -193,4 +198,9 @@ impl Clock for SystemClock {
     async fn sleep(&self, duration: Duration) {
         tokio::time::sleep(duration).await;
     }
+}
+
+fn call(order: &Order) -> Result<aegis_chain::Call, Error> {
+    let accounts = order.accounts.as_ref().map(|accounts| accounts.iter().copied().collect());
+    Ok(order.whose.deployment.contracts()?.freeze(order.whose.owner, accounts))
 }

@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{Bid, Intent};
+use crate::{Bid, Intent, OwnerOnHub};
 
 /// What one transaction freezes.
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) struct Order {
-    pub(crate) owner: Address,
+    pub(crate) whose: OwnerOnHub,
     /// It counts for these alone. A later intent needs a later freeze.
     pub(crate) intents: BTreeSet<Uuid>,
     /// `None` is all of the owner's.
@@ -46,7 +46,7 @@ pub(crate) enum Reception {
 
 impl Order {
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        self.owner == other.owner
+        self.whose == other.whose
             && self.intents.is_superset(&other.intents)
             && match (&self.accounts, &other.accounts) {
                 (None, _) => true,
@@ -56,24 +56,24 @@ impl Order {
     }
 }
 
-/// One order for each owner, or several where `most` limits an owner's. The oldest request comes first, so that
+/// One order for each owner on each hub, or several where `most` limits an owner's. The oldest request comes first, so that
 /// every process gives an order the same nonce.
-pub(crate) fn join(intents: &[Intent], most: &BTreeMap<Address, usize>) -> Vec<Order> {
+pub(crate) fn join(intents: &[Intent], most: &BTreeMap<OwnerOnHub, usize>) -> Vec<Order> {
     let mut waiting: Vec<_> = intents.iter().filter(|intent| intent.is_waiting()).collect();
     waiting.sort_by_key(|intent| (intent.asked_at, intent.id));
     let mut orders = Vec::new();
-    while let Some(owner) = waiting.first().map(|intent| intent.owner) {
-        let owners: Vec<_> = waiting.extract_if(.., |intent| intent.owner == owner).collect();
+    while let Some(whose) = waiting.first().map(|intent| intent.whose) {
+        let owners: Vec<_> = waiting.extract_if(.., |intent| intent.whose == whose).collect();
         let intents: BTreeSet<_> = owners.iter().map(|intent| intent.id).collect();
         let wanted =
             Vec::from_iter(owners.iter().flat_map(|intent| intent.wanted()).collect::<BTreeSet<_>>());
-        let most = most.get(&owner).copied();
+        let most = most.get(&whose).copied();
         if most.is_none() && owners.iter().any(|intent| intent.open && intent.is_for_everyone()) {
-            orders.push(Order { owner, intents, accounts: None, agents: wanted.len() as u64 });
+            orders.push(Order { whose, intents, accounts: None, agents: wanted.len() as u64 });
             continue;
         }
         orders.extend(wanted.chunks(most.unwrap_or(usize::MAX).max(1)).map(|part| Order {
-            owner,
+            whose,
             intents: intents.clone(),
             accounts: Some(part.iter().copied().collect()),
             agents: part.len() as u64,

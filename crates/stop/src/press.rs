@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use aegis_chain::{Error, Footing, Prospect};
-use alloy::primitives::{Address, B256};
+use alloy::primitives::B256;
 use futures_util::future::{join, join_all};
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -72,8 +72,8 @@ pub(crate) struct Press<'a> {
     /// Its own, in case the notes can't be written.
     attempts: Vec<Attempt>,
     prospects: BTreeMap<Order, Prospect>,
-    /// By owner: the most accounts that one transaction can hold, where that is fewer than all.
-    most: BTreeMap<Address, usize>,
+    /// The most accounts that one transaction can hold, where that is fewer than all.
+    most: BTreeMap<crate::OwnerOnHub, usize>,
     pub(crate) sending: Sending,
 }
 
@@ -149,7 +149,7 @@ impl Press<'_> {
     async fn orders(&mut self) -> Vec<Order> {
         for intent in self.stops.notes.intents() {
             let needs_list =
-                intent.open && (!intent.is_for_everyone() || self.most.contains_key(&intent.owner));
+                intent.open && (!intent.is_for_everyone() || self.most.contains_key(&intent.whose));
             // What is known goes first, since nothing may make it wait.
             if needs_list && !self.ended.contains(&intent.id) && intent.wanted().next().is_none() {
                 self.sending.give_way();
@@ -214,7 +214,7 @@ impl Press<'_> {
                 Some(Prospect::NoAccounts) => self.hinder(order, &Hindrance::NoAccounts),
                 Some(Prospect::TooBig) if order.accounts.is_none() || order.agents > 1 => {
                     let most = if order.accounts.is_none() { order.agents } else { order.agents.div_ceil(2) };
-                    self.most.insert(order.owner, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
+                    self.most.insert(order.whose, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
                 }
                 Some(Prospect::Takes { .. }) if reverts < REVERTS_IN_ALL => continue,
                 _ if reverts >= REVERTS_UNESTIMATED => self.hinder(order, &Hindrance::Reverted),

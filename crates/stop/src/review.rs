@@ -68,7 +68,7 @@ impl Stops {
 
     pub(crate) async fn list(&self, intent: &Intent) -> Result<(), Error> {
         if intent.open {
-            let accounts = self.chain.accounts_of(intent.owner).await?;
+            let accounts = self.chain.accounts_of(intent.whose).await?;
             self.notes.edit(intent.id, &mut |intent| intent.list(&accounts));
         }
         Ok(())
@@ -81,7 +81,7 @@ impl Stops {
             Hold::Held { mark, .. } => mark.number,
         };
         let not_before = intent.accounts.values().map(block_of).max().unwrap_or_default();
-        let seen = self.chain.observe(accounts, not_before).await?;
+        let seen = self.chain.observe(intent.whose.deployment, accounts, not_before).await?;
         let holds = accounts.iter().filter_map(|account| Some((*account, *intent.accounts.get(account)?)));
         let holds: Vec<_> = holds.collect();
         let marks = self.judge_marks(&holds, &seen).await?;

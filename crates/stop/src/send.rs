@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use aegis_chain::{Error, Footing, Refusal};
-use alloy::primitives::{Address, B256};
+use alloy::primitives::B256;
 use jiff::Timestamp;
 
 use crate::order::{Attempt, Order, Reception};
@@ -32,7 +32,7 @@ pub(crate) struct Sending {
     tried: BTreeSet<u64>,
     /// Attempts whose nonce is used, and whose receipt has had its time to show up.
     waited_for: BTreeSet<B256>,
-    refusals: BTreeMap<Address, u32>,
+    refusals: BTreeMap<crate::OwnerOnHub, u32>,
 }
 
 impl Sending {
@@ -185,7 +185,7 @@ impl Press<'_> {
         let cannot_pay = Refusal::CannotPay.is_among(&refusals);
         let is_firm = |error: &Error| !matches!(Refusal::of(error), None | Some(Refusal::NotItsTurn));
         let Some(firm) = refusals.into_iter().find(is_firm) else { return };
-        let count = self.sending.refusals.entry(order.owner).or_default();
+        let count = self.sending.refusals.entry(order.whose).or_default();
         *count += 1;
         // A node may be behind a refill.
         if *count >= LEAST_TRIES || (cannot_pay && self.sending.memory.floor.is_none()) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::time::Duration;
 
-use aegis_chain::{Error, Footing};
+use aegis_chain::{Deployment, Error, Footing};
 use alloy::primitives::{Address, B256};
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::intent::Mark;
 use crate::order::{Attempt, Order};
-use crate::{Bid, Intent};
+use crate::{Bid, Intent, OwnerOnHub};
 
 /// One network, as the guardian sees it.
 #[async_trait]
@@ -24,8 +24,13 @@ pub(crate) trait Chain: Debug + Send + Sync {
     /// Signs and sends them all at once. For each, its hash, and every refusal if no node took it.
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String>;
     async fn landing(&self, attempt: &Attempt) -> Option<Landing>;
-    async fn observe(&self, accounts: &[Address], not_before: u64) -> Result<Observation, Error>;
-    async fn accounts_of(&self, owner: Address) -> Result<Vec<Address>, Error>;
+    async fn observe(
+        &self,
+        deployment: Deployment,
+        accounts: &[Address],
+        not_before: u64,
+    ) -> Result<Observation, Error>;
+    async fn accounts_of(&self, whose: OwnerOnHub) -> Result<Vec<Address>, Error>;
     async fn is_canonical(&self, mark: Mark) -> Result<bool, Error>;
     /// `None` if the RPC doesn't say.
     async fn final_block(&self) -> Option<u64>;

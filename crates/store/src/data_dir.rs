@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use aegis_codes::Code;
+
 use crate::private_file::{self, FileError};
 
 /// Why the data folder can't be used.
@@ -16,9 +18,13 @@ pub enum DataDirError {
 impl DataDirError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::NoDefault => "data_dir_unknown",
-            Self::Unusable(_) => "data_dir_unusable",
+            Self::NoDefault => Code::DataDirUnknown,
+            Self::Unusable(_) => Code::DataDirUnusable,
         }
     }
 }

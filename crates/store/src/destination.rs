@@ -4,6 +4,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use aegis_codes::Code;
+
 use crate::private_file::{self, Replace};
 
 /// Folder names, in lower case, and the service that each belongs to.
@@ -47,13 +49,17 @@ pub enum DestinationError {
 impl DestinationError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::NotZip(_) => "destination_not_zip",
-            Self::NoFolder(_) => "destination_no_folder",
-            Self::NotWritable { .. } => "destination_not_writable",
-            Self::Exists(_) => "destination_exists",
-            Self::NotAFile(_) => "destination_not_a_file",
-            Self::InGitWorkTree(_) => "destination_in_git",
+            Self::NotZip(_) => Code::DestinationNotZip,
+            Self::NoFolder(_) => Code::DestinationNoFolder,
+            Self::NotWritable { .. } => Code::DestinationNotWritable,
+            Self::Exists(_) => Code::DestinationExists,
+            Self::NotAFile(_) => Code::DestinationNotAFile,
+            Self::InGitWorkTree(_) => Code::DestinationInGit,
         }
     }
 }

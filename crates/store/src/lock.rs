@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::io;
 
+use aegis_codes::Code;
 use alloy_primitives::keccak256;
 
 use crate::data_dir::{DataDir, DataDirError};
@@ -19,9 +20,13 @@ pub enum LockError {
 impl LockError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::DataDir(error) => error.code(),
-            Self::Io(_) => "lock_failed",
+            Self::DataDir(error) => error.kind(),
+            Self::Io(_) => Code::LockFailed,
         }
     }
 }

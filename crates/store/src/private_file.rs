@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use aegis_codes::Code;
 use tempfile::NamedTempFile;
 
 #[cfg_attr(unix, path = "private_file/unix.rs")]
@@ -35,12 +36,16 @@ pub enum FileError {
 impl FileError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::NotFound(_) => "file_not_found",
-            Self::Exists(_) => "file_exists",
-            Self::NotAFile(_) => "not_a_file",
-            Self::TooLarge { .. } => "file_too_large",
-            Self::Io { .. } => "file_io",
+            Self::NotFound(_) => Code::FileNotFound,
+            Self::Exists(_) => Code::FileExists,
+            Self::NotAFile(_) => Code::NotAFile,
+            Self::TooLarge { .. } => Code::FileTooLarge,
+            Self::Io { .. } => Code::FileIo,
         }
     }
 

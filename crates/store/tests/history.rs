@@ -25,9 +25,11 @@ fn released() -> (TempDir, DataDir) {
 async fn contents(dir: &DataDir) -> Vec<String> {
     let options = sqlx::sqlite::SqliteConnectOptions::new().filename(dir.path().join("journal.sqlite"));
     let mut database = SqliteConnection::connect_with(&options).await.unwrap();
-    let selects = "SELECT 'SELECT ' || group_concat('quote(\"' || c.name || '\")', ' || ') || ' FROM ' || t.name
+    let selects =
+        "SELECT 'SELECT ' || group_concat('quote(\"' || c.name || '\")', ' || ') || ' FROM ' || t.name
         FROM sqlite_schema t, pragma_table_info(t.name) c
-        WHERE t.type = 'table' AND t.name NOT IN ('histories', '_sqlx_migrations') GROUP BY t.name ORDER BY t.name";
+        WHERE t.type = 'table' AND t.name NOT IN ('histories', '_sqlx_migrations') AND c.name != 'deployment'
+        GROUP BY t.name ORDER BY t.name";
     let mut rows = Vec::new();
     for select in sqlx::query_scalar::<_, String>(selects).fetch_all(&mut database).await.unwrap() {
         let table = sqlx::query_scalar::<_, String>(sqlx::AssertSqlSafe(select));

@@ -1,5 +1,6 @@
 //! The states in which a wallet can't sign, each with its next step.
 
+use aegis_codes::Code;
 use alloy::primitives::Address;
 
 use crate::WalletKind;
@@ -100,33 +101,37 @@ pub enum WalletError {
 impl WalletError {
     /// A name for programs to match on. It never changes.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::Unplugged(_) => "unplugged",
-            Self::Disconnected(_) => "disconnected",
-            Self::Locked => "locked",
-            Self::WrongApp => "wrong_app",
-            Self::Busy(_) => "busy",
-            Self::RequestOpen(_) => "request_open",
-            Self::NoUdevRule(_) => "no_udev_rule",
-            Self::SeveralDevices(_) => "several_devices",
-            Self::NotSetUp(_) => "not_set_up",
-            Self::BlindSigningOff => "blind_signing_off",
-            Self::TokenNotShown(_) => "token_not_shown",
-            Self::Rejected(_) => "rejected",
-            Self::WrongPin => "wrong_pin",
-            Self::InvalidPin => "invalid_pin",
-            Self::PassphraseTooLong => "passphrase_too_long",
-            Self::OtherAccount { .. } => "other_account",
-            Self::WrongSignature => "wrong_signature",
-            Self::Unsupported(_) => "unsupported",
-            Self::Refused { .. } => "refused",
-            Self::TimedOut(_) => "timed_out",
-            Self::Cancelled => "cancelled",
-            Self::BadReply(_) => "bad_reply",
-            Self::Unreachable { .. } => "unreachable",
-            Self::EmulatorNotAllowed(_) => "emulator_not_allowed",
-            Self::InvalidEmulator { .. } => "invalid_emulator",
-            Self::InvalidKey => "invalid_key",
+            Self::Unplugged(_) => Code::Unplugged,
+            Self::Disconnected(_) => Code::Disconnected,
+            Self::Locked => Code::Locked,
+            Self::WrongApp => Code::WrongApp,
+            Self::Busy(_) => Code::Busy,
+            Self::RequestOpen(_) => Code::RequestOpen,
+            Self::NoUdevRule(_) => Code::NoUdevRule,
+            Self::SeveralDevices(_) => Code::SeveralDevices,
+            Self::NotSetUp(_) => Code::NotSetUp,
+            Self::BlindSigningOff => Code::BlindSigningOff,
+            Self::TokenNotShown(_) => Code::TokenNotShown,
+            Self::Rejected(_) => Code::Rejected,
+            Self::WrongPin => Code::WrongPin,
+            Self::InvalidPin => Code::InvalidPin,
+            Self::PassphraseTooLong => Code::PassphraseTooLong,
+            Self::OtherAccount { .. } => Code::OtherAccount,
+            Self::WrongSignature => Code::WrongSignature,
+            Self::Unsupported(_) => Code::Unsupported,
+            Self::Refused { .. } => Code::Refused,
+            Self::TimedOut(_) => Code::TimedOut,
+            Self::Cancelled => Code::Cancelled,
+            Self::BadReply(_) => Code::BadReply,
+            Self::Unreachable { .. } => Code::Unreachable,
+            Self::EmulatorNotAllowed(_) => Code::EmulatorNotAllowed,
+            Self::InvalidEmulator { .. } => Code::InvalidEmulator,
+            Self::InvalidKey => Code::InvalidKey,
         }
     }
 

@@ -1,9 +1,12 @@
 //! What an agent may ask of its owner's app. Nothing here signs, changes a limit, or keeps the agent's words.
 
+use std::sync::Arc;
+
 use aegis_chain::{Rule, Verdict};
+use aegis_codes::Code;
 use aegis_gateway::{Desk, Question, Refusal, StatusCode};
 use aegis_policy::ActionRequest;
-use aegis_store::journal::{ActivityKind, ActivityRecord, AgentRecord};
+use aegis_store::journal::{ActivityKind, ActivityRecord};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, keccak256};
 use async_trait::async_trait;
@@ -13,12 +16,12 @@ use uuid::Uuid;
 
 use super::reads::Reads;
 use super::replies::{self, Hold};
-use crate::Owner;
-use crate::activity::words::Deed;
-use crate::error::{Error, Result};
-use crate::explain::{explanation, judge, own_explanation};
-use crate::holds::{Held, MAX_WAITING};
-use crate::status::Reading;
+use crate::agent::Agent;
+use crate::entry::Entry;
+use crate::error::{Failure, Result};
+use crate::holds::{Held, Holds, MAX_WAITING, explanation, judge, own_explanation};
+use crate::readings::Reading;
+use crate::records::Records;
 
 const MAX_DENIALS: u32 = 1_000;
 /// Reports fill only half the inbox, so that a request which the agent puts to its owner finds room.
@@ -31,8 +34,9 @@ const VERDICT_CALLS: usize = 1;
 
 #[derive(Debug)]
 pub(super) struct FrontDesk {
-    owner: Owner,
-    reads: Reads,
+    pub(super) records: Arc<Records>,
+    pub(super) holds: Arc<Holds>,
+    pub(super) reads: Arc<Reads>,
 }
 
 #[async_trait]
@@ -41,7 +45,7 @@ impl Desk for FrontDesk {
     type Caller = (Uuid, Address);
 
     async fn identify(&self, key_sha256: [u8; 32]) -> Result<Option<(Uuid, Self::Caller)>, Refusal> {
-        let handoff = async { Ok(self.owner.journal().await?.handoff_with(B256::new(key_sha256)).await?) };
+        let handoff = async { Ok(self.records.journal().await?.handoff_with(B256::new(key_sha256)).await?) };
         Ok(handoff.await.map_err(unavailable)?.map(|caller| (caller.0, caller)))
     }
 
@@ -50,7 +54,7 @@ impl Desk for FrontDesk {
             Refusal::new(StatusCode::FORBIDDEN, "KEY_ENDED", format!("This key has stopped working: {why}."))
         };
         let agent = self
-            .owner
+            .records
             .agents_by_id(&[agent])
             .await
             .map_err(unavailable)?
@@ -58,8 +62,7 @@ impl Desk for FrontDesk {
             .ok_or_else(|| ended("its agent was removed"))?;
         // A verdict is always the chain's newest, whatever the state's age.
         let newest = matches!(question, Question::Holdings | Question::Doctor { .. });
-        let mut reading =
-            Box::pin(self.reads.agent(&self.owner, &agent, signer, newest)).await.map_err(unavailable)?;
+        let mut reading = Box::pin(self.reads.agent(&agent, signer, newest)).await.map_err(unavailable)?;
         match &reading.state {
             state if state.revoked => return Err(ended("the permission is revoked")),
             state if state.expired() => return Err(ended("the permission has expired")),
@@ -95,13 +98,9 @@ impl Desk for FrontDesk {
 }
 
 impl FrontDesk {
-    pub(super) fn new(owner: Owner) -> Self {
-        Self { owner, reads: Reads::default() }
-    }
-
     async fn explain(
         &self,
-        agent: &AgentRecord,
+        agent: &Agent,
         reading: &mut Reading,
         request: &ActionRequest,
         body: &[u8],
@@ -114,7 +113,7 @@ impl FrontDesk {
     }
 
     /// The report only says what to look at. What is kept is the account's own verdict, in our words.
-    async fn note_denial(&self, agent: &AgentRecord, reading: &mut Reading, body: &[u8]) -> Result<Value> {
+    async fn note_denial(&self, agent: &Agent, reading: &mut Reading, body: &[u8]) -> Result<Value> {
         let request =
             ActionRequest::parse(body).ok().filter(|request| check_its_own(request, reading, agent).is_ok());
         let (mut what, mut text) =
@@ -146,16 +145,16 @@ impl FrontDesk {
             kind: ActivityKind::Denial,
             what,
             party,
-            ..Deed::new("", text).record(&agent.network, now)
+            ..Entry::new("", text).record(&agent.network, now)
         };
-        self.owner.journal().await?.note_denial(&row, MAX_DENIALS).await?;
+        self.records.journal().await?.note_denial(&row, MAX_DENIALS).await?;
         Ok(json!({ "recorded": true, "code": row.what.to_uppercase(), "message": row.text }))
     }
 
     /// `None` for a probe, and unless the owner's approval is what the request lacks.
     async fn put_to_owner(
         &self,
-        agent: &AgentRecord,
+        agent: &Agent,
         reading: &mut Reading,
         verdict: &Verdict,
         request: &[u8],
@@ -167,18 +166,18 @@ impl FrontDesk {
         if probe || verdict.rule != Rule::NeedsApproval {
             return Ok(None);
         }
-        if self.owner.was_rejected(&held).await? {
+        if self.holds.was_rejected(&held).await? {
             return Ok(Some(Hold::Rejected));
         }
-        match self.owner.file_hold(&mut reading.link, &held, most).await {
-            Err(error) if error.code == "too_many_holds" => Ok(Some(Hold::InboxFull)),
+        match self.holds.file_hold(&mut reading.link, &held, most).await {
+            Err(error) if error.code == Code::TooManyHolds => Ok(Some(Hold::InboxFull)),
             hold => Ok(Some(Hold::Waiting(hold?.id))),
         }
     }
 }
 
 /// A reported action may be a whole request, its `calls`, or one call.
-fn as_request(action: &Value, reading: &Reading, agent: &AgentRecord) -> Vec<u8> {
+fn as_request(action: &Value, reading: &Reading, agent: &Agent) -> Vec<u8> {
     if action.get("account").is_some() {
         return action.to_string().into();
     }
@@ -195,7 +194,7 @@ fn as_request(action: &Value, reading: &Reading, agent: &AgentRecord) -> Vec<u8>
     request.to_string().into()
 }
 
-fn check_its_own(request: &ActionRequest, reading: &Reading, agent: &AgentRecord) -> Result<(), Refusal> {
+fn check_its_own(request: &ActionRequest, reading: &Reading, agent: &Agent) -> Result<(), Refusal> {
     if (request.chain_id, request.account) == (reading.link.network.chain_id(), agent.account) {
         return Ok(());
     }
@@ -211,8 +210,8 @@ fn invalid(message: impl Into<String>) -> Refusal {
 }
 
 /// The message may name the owner's RPC or files, so the agent gets only the code.
-fn unavailable(error: Error) -> Refusal {
+fn unavailable(error: Failure) -> Refusal {
     let message =
         "The owner's app can't answer right now. That is no verdict: try again, or ask the account itself.";
-    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, &error.code.to_uppercase(), message)
+    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, &error.code.as_str().to_uppercase(), message)
 }

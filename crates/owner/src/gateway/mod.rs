@@ -1,88 +1,71 @@
-//! The API that agents call: switching it on, and reaching it from a server.
+//! The API that agents call: switching it on and off. No type in here can reach a secret or a signer.
 
 mod budget;
 mod desk;
 mod reads;
 mod replies;
 
+use aegis_codes::Code;
 use aegis_gateway::Gateway;
-use aegis_handoff::DEFAULT_GATEWAY_PORT;
-use aegis_policy::Policy;
+use aegis_store::data_dir::DataDir;
+use tokio::sync::Mutex;
 
 use self::desk::FrontDesk;
-use crate::error::{Error, Result};
-use crate::{GatewayView, Owner};
+use self::reads::Reads;
+use crate::GatewayView;
+use crate::connection::Connections;
+use crate::error::{Failure, Result};
+use crate::holds::Holds;
+use crate::inventory::Inventory;
+use crate::look::Looks;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::readings::Readings;
+use crate::records::Records;
 
-const PORT: &str = "gateway port";
-const ENABLED: &str = "gateway enabled";
-/// Set once an agent has had "ask me first". It counts only while the owner hasn't touched the switch.
-const NEEDED: &str = "gateway needed";
+part! {
+    GatewayHost { dir: DataDir, records: Records, networks: Networks, looks: Looks, inventory: Inventory }
+    state {
+        running: Mutex<Option<Gateway>>,
+    }
+}
 
-impl Owner {
-    /// Serves in the background until it is stopped, and returns the URL. A port that is given is remembered,
-    /// and later handoffs name it.
-    pub async fn start_gateway(&self, port: Option<u16>) -> Result<String> {
-        let mut running = self.gateway.lock().await;
+impl GatewayHost {
+    pub(crate) async fn start_gateway(&self, port: Option<u16>) -> Result<String> {
+        let mut running = self.running.lock().await;
         if running.is_none() {
-            let port = port.unwrap_or(self.gateway_port().await?);
+            let port = port.unwrap_or(self.records.gateway_port().await?);
             // With a connection of its own to the journal, an agent's requests never queue ahead of the owner's.
-            let mut clerk = Self::open(Some(self.dir.path().to_owned())).await?.sharing_reads();
-            if self.looks.are_shared {
-                clerk.looks = self.looks.clone();
-            }
-            let desk = FrontDesk::new(clerk);
+            let records = Records::new(&self.dir);
+            let (networks, inventory, looks) =
+                (&self.networks, &self.inventory, self.looks.shared_through(&records));
+            let connections = Connections::new(&records, networks, inventory);
+            let readings = Readings::new(&records, networks, &looks, inventory, &connections);
+            let reads = Reads::new(networks, &looks, &readings);
+            let desk = FrontDesk { holds: Holds::new(&records, networks), records, reads };
             *running = Some(Gateway::start(port, desk).await.map_err(|cause| {
                 let message = format!(
                     "The gateway can't listen on 127.0.0.1:{port} ({cause}). Is another one running?"
                 );
-                Error::new("gateway_port_taken", message)
+                Failure::new(Code::GatewayPortTaken, message)
             })?);
-            self.journal().await?.set_setting(PORT, port).await?;
+            self.records.set_gateway_port(port).await?;
         }
-        self.gateway_url().await
+        self.records.gateway_url().await
     }
 
-    /// Runs the gateway if it is switched on, and not otherwise. `enabled` sets that switch. Until the owner has
-    /// set it, it is on once an agent has "ask me first".
-    pub async fn switch_gateway(&self, enabled: Option<bool>) -> Result<GatewayView> {
-        let journal = self.journal().await?;
-        if let Some(enabled) = enabled {
-            journal.set_setting(ENABLED, enabled).await?;
-        }
-        let chosen = journal.setting(ENABLED).await?;
-        let (enabled, mut problem) = (chosen.or(journal.setting(NEEDED).await?).unwrap_or(false), None);
+    /// It is locked while it starts.
+    pub(crate) fn is_on(&self) -> bool {
+        self.running.try_lock().map_or(true, |running| running.is_some())
+    }
+
+    pub(crate) async fn switch_gateway(&self, enabled: Option<bool>) -> Result<GatewayView> {
+        let (enabled, mut problem) = (self.records.gateway_is_on(enabled).await?, None);
         if enabled {
             problem = self.start_gateway(None).await.err().map(|error| error.message);
-        } else if let Some(gateway) = self.gateway.lock().await.take() {
+        } else if let Some(gateway) = self.running.lock().await.take() {
             gateway.stop().await;
         }
-        Ok(GatewayView { enabled, url: self.gateway_url().await?, problem })
+        Ok(GatewayView { enabled, url: self.records.gateway_url().await?, problem })
     }
-
-    pub(crate) async fn note_need_of_gateway(&self) {
-        let Ok(journal) = self.journal().await else { return };
-        if let Ok(None) = journal.setting::<bool>(NEEDED).await {
-            // The next read of the agents tries again.
-            let _ = journal.set_setting(NEEDED, true).await;
-        }
-    }
-
-    pub(crate) async fn gateway_port(&self) -> Result<u16> {
-        Ok(self.journal().await?.setting(PORT).await?.unwrap_or(DEFAULT_GATEWAY_PORT))
-    }
-
-    pub(crate) async fn gateway_url(&self) -> Result<String> {
-        Ok(format!("http://127.0.0.1:{}", self.gateway_port().await?))
-    }
-}
-
-/// Without the gateway, an agent that must ask first has no way to.
-pub(crate) fn is_needed_by(policy: &Policy) -> bool {
-    policy.assets.iter().any(|limits| limits.can_leave() && limits.ask_from.is_some())
-}
-
-/// `None` unless the agent's handoff names a port on its own machine.
-pub(crate) fn tunnel_command(handoff_url: &str, our_port: u16) -> Option<String> {
-    let port: u16 = handoff_url.strip_prefix("http://127.0.0.1:")?.trim_end_matches('/').parse().ok()?;
-    Some(format!("ssh -N -o ExitOnForwardFailure=yes -R 127.0.0.1:{port}:127.0.0.1:{our_port} USER@SERVER"))
 }

@@ -4,40 +4,39 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use aegis_gateway::Refusal;
-use aegis_store::journal::AgentRecord;
 use alloy::primitives::Address;
 use tokio::sync::Mutex;
 use uuid::Uuid;
 
 use super::budget::{Allowance, Budget};
-use crate::doctor::{code, diagnose};
+use crate::agent::Agent;
+use crate::diagnosis::{check_code, diagnose};
 use crate::error::Result;
 use crate::link::Link;
-use crate::status::Reading;
-use crate::{Diagnosis, Health, Owner, Symptom};
+use crate::look::Looks;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::readings::{Reading, Readings};
+use crate::{Diagnosis, Health, Symptom};
 
 const CODE_CHECK_LASTS: Duration = Duration::from_mins(5);
 
-#[derive(Debug, Default)]
-pub(super) struct Reads {
-    budget: Budget,
-    /// By agent. Only a pass is kept.
-    code_checks: Mutex<HashMap<Uuid, (Instant, Symptom)>>,
+part! {
+    Reads { networks: Networks, looks: Looks, readings: Readings }
+    state {
+        budget: Budget,
+        /// By agent. Only a pass is kept.
+        code_checks: Mutex<HashMap<Uuid, (Instant, Symptom)>>,
+    }
 }
 
 impl Reads {
     /// From the look that the screens and the watch share. With `newest`, the account itself is read again if
     /// `key` can spare a call, so that an agent sees its own payment at once.
-    pub(super) async fn agent(
-        &self,
-        owner: &Owner,
-        agent: &AgentRecord,
-        key: Address,
-        newest: bool,
-    ) -> Result<Reading> {
-        let look = owner.recent_states(&agent.network).await?;
+    pub(super) async fn agent(&self, agent: &Agent, key: Address, newest: bool) -> Result<Reading> {
+        let look = self.looks.recent_states(&agent.network).await?;
         // With an outbox of its own, so that what an agent has simulated never shares a call with the owner's reads.
-        let link = Link { rpc: owner.unchecked_link(&agent.network)?.rpc, ..look.link.clone() };
+        let link = Link { rpc: self.networks.unchecked_link(&agent.network)?.rpc, ..look.link_to(agent)? };
         let is_read_again =
             newest && self.budget.spend(&agent.network, key, 1, allowance(&link).halved(), Instant::now());
         let state = match look.state(agent.account) {
@@ -45,7 +44,7 @@ impl Reads {
             Some(state) => state.clone(),
             None => return Err(link.no_account(agent.account)),
         };
-        owner.reading(agent, &look, link, state).await
+        self.readings.reading(agent, &look, link, state).await
     }
 
     pub(super) fn charge(&self, link: &Link, key: Address, calls: usize) -> Result<(), Refusal> {
@@ -53,13 +52,13 @@ impl Reads {
         fits.then_some(()).ok_or_else(Refusal::over_budget)
     }
 
-    pub(super) async fn diagnose(&self, agent: &AgentRecord, reading: &Reading) -> Result<Diagnosis> {
+    pub(super) async fn diagnose(&self, agent: &Agent, reading: &Reading) -> Result<Diagnosis> {
         let code = async {
             let known = self.code_checks.lock().await.get(&agent.id).cloned();
             if let Some((_, passed)) = known.filter(|(at, _)| at.elapsed() < CODE_CHECK_LASTS) {
                 return Ok(passed);
             }
-            let symptom = code(agent, reading).await?;
+            let symptom = check_code(agent, reading).await?;
             if symptom.status == Health::Pass {
                 self.code_checks.lock().await.insert(agent.id, (Instant::now(), symptom.clone()));
             }

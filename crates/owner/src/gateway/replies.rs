@@ -7,8 +7,8 @@ use alloy::sol_types::SolValue;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::doctor::{fail, pass};
-use crate::status::Reading;
+use crate::diagnosis::{fail, pass};
+use crate::readings::Reading;
 use crate::{Diagnosis, Explanation, Holding};
 
 /// What came of putting a request to the owner.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use aegis_nexus::Module;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Limits;
+use super::Limits;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -90,4 +91,16 @@ pub struct SessionGrant {
     /// Where to save the session's file.
     pub path: PathBuf,
     pub replace: bool,
+}
+
+impl From<SessionModule> for Module {
+    fn from(module: SessionModule) -> Self {
+        if module == SessionModule::Older { Self::Older } else { Self::Newer }
+    }
+}
+
+impl From<Module> for SessionModule {
+    fn from(module: Module) -> Self {
+        if module == Module::Older { Self::Older } else { Self::Newer }
+    }
 }

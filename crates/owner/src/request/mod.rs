@@ -1,174 +1,20 @@
 //! What an owner asks for, as typed. Nothing here has been checked yet.
 
 mod elsewhere;
+mod order;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use aegis_policy::{MAX_FILE_BYTES, PolicyForm, Route};
-use aegis_store::private_file;
+use aegis_store::private_file::{self, Replace};
 use aegis_wallets::WalletKind;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::elsewhere::*;
+pub use self::order::*;
 use crate::error::Result;
-
-/// Anything that the owner reviews before it is done.
-#[derive(Clone, Debug, Deserialize, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Order {
-    /// Creates the account, mints its permission and funds it.
-    Setup(Box<Setup>),
-    Fund {
-        agent: String,
-        funding: Funding,
-    },
-    /// Replaces the limits and renews the gas budget. Today's usage and the handoff stay.
-    ChangeLimits {
-        agent: String,
-        limits: Limits,
-    },
-    /// Moves the expiry, and renews the gas budget. Every other limit stays.
-    Renew {
-        agent: String,
-        /// A date, a time or a span.
-        until: String,
-    },
-    /// Gives agents that share a network and an owner exactly these recipients.
-    SetRecipients {
-        agents: Vec<String>,
-        recipients: Vec<String>,
-    },
-    /// Gives agents that share a network and an owner gas for about fifty payments.
-    TopUp {
-        agents: Vec<String>,
-    },
-    Rotate(Box<Rotate>),
-    /// Lets frozen agents act again with the keys that they have.
-    Unfreeze {
-        agents: Vec<String>,
-    },
-    /// Sends the guardian gas from the wallet `owner`. A blank amount fills it up.
-    FundGuardian {
-        network: String,
-        owner: String,
-        amount: String,
-    },
-    ReturnGuardianGas {
-        network: String,
-        owner: String,
-    },
-    /// Adds or removes a key that may freeze the owner's agents. A blank address is this computer's guardian.
-    ChangeGuardians {
-        network: String,
-        owner: String,
-        address: String,
-        remove: bool,
-    },
-    /// Lets one held action through.
-    Approve {
-        hold: String,
-    },
-    /// Ends the permissions for good. The agents must share a network and an owner.
-    Revoke {
-        agents: Vec<String>,
-        withdraw: bool,
-    },
-    /// Sends everything in the accounts, and their deposits, to the owner.
-    Withdraw {
-        agents: Vec<String>,
-        /// Addresses of tokens to take too, that neither the limits nor the network list.
-        #[serde(default)]
-        #[ts(optional, as = "Option<_>")]
-        tokens: Vec<String>,
-    },
-    Export {
-        agent: String,
-        handoff: HandoffTarget,
-    },
-    /// Has the hosted service make an agent, its account and its permission.
-    CreateHosted(Box<HostedSetup>),
-    /// The owner's next Nexus account, with no session yet.
-    CreateNexus {
-        name: String,
-        network: String,
-        owner: String,
-    },
-    /// A grant installs it by itself. This is for sessions that something else will grant.
-    InstallModule {
-        agent: String,
-        module: SessionModule,
-    },
-    GrantSession(Box<SessionGrant>),
-    RevokeSessions {
-        agent: String,
-        sessions: Vec<String>,
-    },
-    /// Changes a ChainGPT policy file, and signs nothing.
-    EditPolicyFile {
-        agent: String,
-        /// Of the file as it was shown. Blank takes it as it is now.
-        fingerprint: String,
-        /// Each field's new text, by its key.
-        fields: BTreeMap<String, String>,
-    },
-}
-
-impl Order {
-    pub(crate) const SETUP: &str = "setup";
-    pub(crate) const ROTATE: &str = "rotate";
-    pub(crate) const REVOKE: &str = "revoke";
-    pub(crate) const WITHDRAW: &str = "withdraw";
-    pub(crate) const EXPORT: &str = "export";
-    pub(crate) const APPROVE: &str = "approve";
-
-    /// It only takes power from agents, so giving it twice does no harm.
-    pub(crate) fn is_stop(&self) -> bool {
-        matches!(self, Self::Revoke { .. } | Self::Withdraw { .. } | Self::RevokeSessions { .. })
-    }
-
-    /// The agent, where the order is for one alone and it may be of another kind than ours.
-    pub(crate) fn sole_agent(&self) -> Option<&str> {
-        match self {
-            Self::Fund { agent, .. }
-            | Self::Export { agent, .. }
-            | Self::InstallModule { agent, .. }
-            | Self::RevokeSessions { agent, .. }
-            | Self::EditPolicyFile { agent, .. } => Some(agent),
-            Self::GrantSession(grant) => Some(&grant.agent),
-            Self::Revoke { agents, .. } | Self::Withdraw { agents, .. } | Self::Unfreeze { agents } => {
-                agents.first().filter(|_| agents.len() == 1).map(String::as_str)
-            }
-            _ => None,
-        }
-    }
-
-    pub(crate) fn kind(&self) -> &'static str {
-        match self {
-            Self::Setup(_) | Self::CreateHosted(_) | Self::CreateNexus { .. } => Self::SETUP,
-            Self::InstallModule { .. } => "install",
-            Self::GrantSession(_) => "grant",
-            Self::RevokeSessions { .. } => "revoke-sessions",
-            Self::EditPolicyFile { .. } => "policy-file",
-            Self::Fund { .. } => "fund",
-            Self::ChangeLimits { .. } => "limits",
-            Self::Renew { .. } => "renew",
-            Self::SetRecipients { .. } => "recipients",
-            Self::TopUp { .. } => "top-up",
-            Self::Rotate(_) => Self::ROTATE,
-            Self::Unfreeze { .. } => "unfreeze",
-            Self::FundGuardian { .. } => "refill",
-            Self::ReturnGuardianGas { .. } => "return",
-            Self::ChangeGuardians { .. } => "guardians",
-            Self::Approve { .. } => Self::APPROVE,
-            Self::Revoke { .. } => Self::REVOKE,
-            Self::Withdraw { .. } => Self::WITHDRAW,
-            Self::Export { .. } => Self::EXPORT,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -209,8 +55,12 @@ pub enum Limits {
 }
 
 impl Limits {
-    pub fn read(policy_file: &Path) -> Result<Self> {
-        Ok(Self::File(private_file::read(policy_file, MAX_FILE_BYTES as u64)?))
+    pub fn read(policy_file: &Path) -> Result<Self, crate::Error> {
+        Ok(Self::from_file(policy_file)?)
+    }
+
+    pub(crate) fn from_file(path: &Path) -> Result<Self> {
+        Ok(Self::File(private_file::read(path, MAX_FILE_BYTES as u64)?))
     }
 }
 
@@ -357,4 +207,8 @@ pub struct Draft {
     /// The wizard's own name for the step that was open.
     pub step: String,
     pub setup: Setup,
+}
+
+pub(crate) fn replacing(replace: bool) -> Replace {
+    if replace { Replace::Yes } else { Replace::No }
 }

@@ -1,4 +1,5 @@
 use aegis_policy::Amount;
+use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -108,4 +109,26 @@ pub enum GapReason {
     Pruned,
     /// The logs were read, and the account's counters disagree with them.
     Unconfirmed,
+}
+
+impl HistoryGap {
+    /// "from 2027-01-03 09:15 to 2027-01-20 18:00 UTC".
+    pub fn period(&self) -> String {
+        let minute = |time: &Option<String>| {
+            Some(time.as_ref()?.parse::<Timestamp>().ok()?.strftime("%Y-%m-%d %H:%M").to_string())
+        };
+        match (minute(&self.since), minute(&self.until)) {
+            (Some(since), Some(until)) if since == until => format!("at {since} UTC"),
+            (Some(since), Some(until)) => format!("from {since} to {until} UTC"),
+            (Some(since), None) => format!("since {since} UTC"),
+            (None, _) => "since its creation".into(),
+        }
+    }
+}
+
+impl std::fmt::Display for HistoryGap {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { agent, what, why, remedy, .. } = self;
+        write!(formatter, "The history of {agent} has a gap {}. {what} {why} {remedy}", self.period())
+    }
 }

@@ -2,7 +2,8 @@ use aegis_policy::Route;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Elsewhere, Line, Money};
+use super::elsewhere::Elsewhere;
+use super::{Line, Money};
 use crate::{AgentKind, Tripwires};
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -63,3 +63,9 @@ pub struct GatewayView {
     /// Why it isn't running, though it is enabled.
     pub problem: Option<String>,
 }
+
+impl Diagnosis {
+    pub(crate) fn of(checks: Vec<Symptom>) -> Self {
+        Self { ready: checks.iter().all(|check| check.status != Health::Fail), checks }
+    }
+}

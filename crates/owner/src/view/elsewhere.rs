@@ -5,7 +5,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Line, Money};
-use crate::{AgentKind, Error, SessionModule};
+use crate::error::Error;
+use crate::{AgentKind, SessionModule};
 
 /// What only an agent on another system has.
 #[derive(Clone, Debug, Default, Serialize, TS)]

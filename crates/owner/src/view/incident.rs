@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::OtherStop;
-use crate::Error;
+use super::elsewhere::OtherStop;
+use crate::error::Error;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Freeze {

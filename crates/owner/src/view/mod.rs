@@ -9,11 +9,12 @@ mod incident;
 mod network;
 mod order;
 
-pub use aegis_policy::Line;
 use aegis_policy::{Amount, Echo, Policy, Warning};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub use aegis_policy::Line;
 
 pub use self::{activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*};
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use aegis_policy::Role;
+use aegis_policy::{Asset, Role};
 use aegis_wallets::{PathScheme, WalletKind};
 use serde::Serialize;
 use ts_rs::TS;
@@ -172,4 +172,8 @@ pub struct GuardianReport {
     pub guardian: GuardianView,
     /// Its gas pays for stopping every agent there at up to this many times the present fee. `None` is unknown.
     pub covers: Option<u32>,
+}
+
+pub(crate) fn asset_view(asset: &Asset) -> AssetView {
+    AssetView { symbol: asset.symbol.clone(), address: asset.address.to_string(), decimals: asset.decimals }
 }

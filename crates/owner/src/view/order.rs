@@ -5,7 +5,9 @@ use aegis_wallets::Preview;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Line, Money, SavedSession, WalletView};
+use super::elsewhere::SavedSession;
+use super::network::WalletView;
+use super::{Line, Money};
 use crate::{AgentKind, Signing};
 
 /// An order as it will be signed, decoded from the bytes themselves.

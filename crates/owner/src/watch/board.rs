@@ -3,13 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use aegis_store::journal::{AgentRecord, AlarmRecord, Place, WatchChange};
+use aegis_store::journal::{AlarmRecord, Place, WatchChange};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use super::cursor::{Alarm, Cursor, Owed, Past, Sight, Totals};
-use super::settings::{TripwireSettings, Wire};
 use super::stray::Sighting;
+use crate::agent::Agent;
+use crate::tripwires::{TripwireSettings, Wire};
 use crate::{Alert, Response};
 
 /// A cursor in which only the time has moved is saved this often.
@@ -24,7 +25,7 @@ pub(super) struct Board {
 
 #[derive(Debug)]
 pub(super) struct Followed {
-    pub(super) record: AgentRecord,
+    pub(super) record: Agent,
     settings: TripwireSettings,
     pub(super) cursor: Option<Cursor>,
     /// The latest, and when it was asked for by this computer's clock.
@@ -42,7 +43,7 @@ pub(super) struct Followed {
 
 impl Board {
     /// From now on these are the agents. `stored` has cursors for those that are new here.
-    pub(super) fn enlist(&mut self, records: Vec<AgentRecord>, stored: &mut BTreeMap<Uuid, String>) {
+    pub(super) fn enlist(&mut self, records: Vec<Agent>, stored: &mut BTreeMap<Uuid, String>) {
         let mut earlier = std::mem::take(&mut self.agents);
         for record in records {
             // Settings that can't be read were not "off".
@@ -261,7 +262,7 @@ impl Followed {
     }
 }
 
-pub(super) fn alert(agent: &AgentRecord, alarm: &AlarmRecord) -> Alert {
+pub(super) fn alert(agent: &Agent, alarm: &AlarmRecord) -> Alert {
     Alert {
         agent: agent.name.clone(),
         network: agent.network.clone(),

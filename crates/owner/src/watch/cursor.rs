@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::burst::{Burst, Outflow};
 use super::denials::Denials;
 use super::payees::Payees;
-use super::settings::{TripwireSettings, Wire};
 use super::stray::{Sighting, Signs};
 use crate::Response;
+use crate::entry::payments;
+use crate::tripwires::{TripwireSettings, Wire};
 
 /// An account that is no older than this when it gets tripwires is followed from its first day.
 const NEWBORN: SignedDuration = SignedDuration::from_mins(10);
@@ -202,7 +203,7 @@ impl Cursor {
         let pardoned = past.rows.iter().rposition(is_unfreezing).unwrap_or(0);
         let (earlier, rows) = past.rows.split_at_checked(pardoned).unwrap_or_default();
         let mut paid_before = past.paid_before.clone();
-        paid_before.extend(super::payees::payments(earlier).map(|(payee, _)| payee));
+        paid_before.extend(payments(earlier).map(|(payee, _)| payee));
 
         let burst = self.burst.read(rows, self.at, policy).map(|what| Alarm::new(Wire::Burst, what));
         let payee = self.payees.is_due.then(|| self.payees.read(rows, &paid_before, &policy.recipients));

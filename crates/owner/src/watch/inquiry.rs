@@ -6,21 +6,23 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use aegis_chain::Block;
+use aegis_codes::Code;
 use aegis_policy::Route;
-use aegis_store::journal::{ActivityKind, ActivityQuery, AgentRecord};
+use aegis_store::journal::{ActivityKind, ActivityQuery};
 use futures_util::future::join_all;
 use jiff::Timestamp;
 use tokio::time::timeout;
 
 use super::Starting;
 use super::cursor::{Alarm, Past, Sight};
-use super::payees::payments;
 use super::rounds::Rounds;
-use super::settings::Wire;
-use super::stray::{Finding, Sighting, Signs, search};
-use crate::activity::Effort;
+use super::stray::{KeyUse, Sighting, Signs, search};
+use crate::agent::Agent;
+use crate::books::Effort;
+use crate::entry::payments;
 use crate::error::{Result, refuse};
 use crate::link::Link;
+use crate::tripwires::Wire;
 use crate::{GapReason, HistoryGap};
 
 /// Reading a history begins no other turn after this long, and is given up after twice that.
@@ -28,7 +30,7 @@ const READS_FOR: Duration = Duration::from_secs(15);
 
 /// A key as a look showed it, and as it was seen before.
 struct DueKey {
-    agent: AgentRecord,
+    agent: Agent,
     signs: Signs,
     then: Option<Sighting>,
     asked_at: Timestamp,
@@ -60,9 +62,9 @@ impl Rounds<'_> {
             // This node lags behind the last one.
             Some(then) if now.block < then.block && now.at <= then.at => return Ok(()),
             Some(then) => match search(link, due.agent.account, then, now).await? {
-                Finding::Nothing => None,
-                Finding::Stray(what) => Some(Alarm::new(Wire::Stray, what)),
-                Finding::Unsearched(nonces, blocks) => {
+                KeyUse::Nothing => None,
+                KeyUse::Stray(what) => Some(Alarm::new(Wire::Stray, what)),
+                KeyUse::Unsearched(nonces, blocks) => {
                     Box::pin(self.account_for(&due.agent, nonces, blocks, then.at)).await?
                 }
             },
@@ -75,7 +77,7 @@ impl Rounds<'_> {
     /// Where the chain's old state is gone, each nonce that a key used must show as an action of its account.
     async fn account_for(
         &self,
-        agent: &AgentRecord,
+        agent: &Agent,
         nonces: u64,
         blocks: RangeInclusive<u64>,
         since: Timestamp,
@@ -83,14 +85,14 @@ impl Rounds<'_> {
         let (mut explained, mut is_whole) = (BTreeSet::new(), true);
         // On the bundler route, the key sends none of them.
         if agent.route != Route::Bundler.to_string() {
-            let (owner, effort) =
-                (self.watcher.owner, Effort { is_asked: true, limit: Some(READS_FOR), session: None });
-            owner.index_network(&self.network, Some(&agent.name), effort).await?;
-            let recent = owner.recent_history(agent, since).await?;
+            let (parts, effort) =
+                (self.watcher.parts, Effort { is_asked: true, limit: Some(READS_FOR), session: None });
+            parts.books.index_network(&self.network, Some(&agent.name), effort).await?;
+            let recent = parts.books.recent_history(agent, since).await?;
             // The key stays due until the history is read.
             let may_close = |gap: &&HistoryGap| matches!(gap.reason, GapReason::Unread | GapReason::Failed);
             if let Some(gap) = recent.gaps.iter().find(may_close) {
-                return refuse("history_unread", gap.to_string());
+                return refuse(Code::HistoryUnread, gap.to_string());
             }
             let actions = recent.rows.iter().filter(|row| row.kind == ActivityKind::Action);
             let actions = actions.filter(|row| row.block.is_some_and(|block| blocks.contains(&block)));
@@ -127,7 +129,7 @@ impl Rounds<'_> {
                 // Whatever it fails to read shows as a gap, or as counters that the rows don't reach.
                 let _ = timeout(
                     2 * READS_FOR,
-                    Box::pin(self.watcher.owner.index_network(&self.network, only, effort)),
+                    Box::pin(self.watcher.parts.books.index_network(&self.network, only, effort)),
                 )
                 .await;
             }
@@ -144,13 +146,13 @@ impl Rounds<'_> {
     }
 
     /// With whether it has a gap that no further reading will close.
-    async fn past(&self, agent: &AgentRecord, since: Timestamp) -> Result<(Past, bool)> {
-        let owner = self.watcher.owner;
-        let (recent, mut paid_before) = (owner.recent_history(agent, since).await?, BTreeSet::new());
+    async fn past(&self, agent: &Agent, since: Timestamp) -> Result<(Past, bool)> {
+        let parts = self.watcher.parts;
+        let (recent, mut paid_before) = (parts.books.recent_history(agent, since).await?, BTreeSet::new());
         for payee in payments(&recent.rows).map(|(payee, _)| payee).collect::<BTreeSet<_>>() {
             let query =
                 ActivityQuery { agent: Some(agent.id), party: Some(payee), ..ActivityQuery::default() };
-            paid_before.extend(owner.acted_before(query, since).await?.then_some(payee));
+            paid_before.extend(parts.records.acted_before(query, since).await?.then_some(payee));
         }
         let hiding: Vec<_> = recent.gaps.iter().filter(|gap| gap.hides_spending).collect();
         let is_final = hiding.iter().any(|gap| matches!(gap.reason, GapReason::NoLogs | GapReason::Pruned));

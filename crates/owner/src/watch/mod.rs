@@ -9,7 +9,7 @@ mod cursor;
 mod denials;
 mod inquiry;
 mod payees;
-mod recap;
+
 mod rounds;
 mod settings;
 mod stray;
@@ -22,25 +22,28 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use aegis_chain::Endpoint;
-use aegis_store::journal::AgentRecord;
+use aegis_store::data_dir::DataDir;
 use aegis_store::lock::Lock;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use jiff::Timestamp;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
-pub use self::recap::{Recap, RecapPayee, Unusual, UnusualKind};
 use self::rounds::Rounds;
-pub(crate) use self::settings::unwatched_since;
-pub use self::settings::{TripwireSettings, WatchState};
+pub use self::settings::WatchState;
 use self::webhook::Webhook;
-pub(crate) use self::webhook::post;
-use crate::error::Result;
-use crate::{Alert, Owner, Session};
-
-/// With the database in trouble, the agents known so far are still watched.
-pub(crate) const JOURNAL_PATIENCE: Duration = Duration::from_secs(5);
+use crate::agent::Agent;
+use crate::alerts::Channels;
+use crate::books::Books;
+use crate::error::{Failure, Result};
+use crate::look::Looks;
+use crate::part::part;
+use crate::records::{Records, WATCH_PATIENCE};
+use crate::session::Working;
+use crate::stop::Stopper;
+use crate::{Alert, Session};
 
 /// How to watch.
 #[derive(Clone, Debug)]
@@ -52,7 +55,7 @@ pub struct Watch {
 
 /// What the networks' loops share.
 struct Watcher<'a> {
-    owner: &'a Owner,
+    parts: &'a Watchman,
     every: Duration,
     on_alert: &'a (dyn Fn(&Alert) + Sync),
     webhook: Option<&'a Webhook>,
@@ -62,23 +65,22 @@ struct Watcher<'a> {
 /// The watch is ready once every clone is dropped.
 type Starting = Option<mpsc::Sender<()>>;
 
-impl Owner {
-    /// Runs until the session is cancelled. `on_ready` gets the number of agents once the first look has caught up
-    /// on them, or sooner if an alert can't wait for that. Of several processes on one data folder, one watches
-    /// each network and gets its alerts. Another takes over when it ends.
-    pub async fn watch(
+part! {
+    Watchman { dir: DataDir, records: Records, looks: Looks, books: Books, stopper: Stopper, channels: Channels, working: Working, opened_at: Timestamp }
+}
+
+impl Watchman {
+    pub(crate) async fn watch(
         &self,
         watch: Watch,
         on_ready: &(dyn Fn(usize) + Sync),
         on_alert: &(dyn Fn(&Alert) + Sync),
         session: &Session,
     ) -> Result<()> {
-        let endpoint = watch
-            .webhook
-            .as_ref()
-            .map(|url| Ok::<_, crate::Error>((Endpoint::parse(url.expose_secret())?, url)));
+        let endpoint =
+            watch.webhook.as_ref().map(|url| Ok::<_, Failure>((Endpoint::parse(url.expose_secret())?, url)));
         let webhook = match endpoint.transpose()? {
-            Some((endpoint, url)) => Some(Webhook::open(self.journal().await?, endpoint, url).await?),
+            Some((endpoint, url)) => Some(Webhook::open(self.records.journal().await?, endpoint, url).await?),
             None => None,
         };
         let agents = self.wired_agents().await?;
@@ -89,7 +91,7 @@ impl Owner {
             on_alert(alert);
         };
         let watcher = Watcher {
-            owner: self,
+            parts: self,
             every: watch.every,
             on_alert: &on_alert,
             webhook: webhook.as_ref(),
@@ -105,22 +107,22 @@ impl Owner {
                 watcher.networks(agents, Some(starting)),
                 watcher.post_alerts(),
                 ready,
-                self.keep_stops(watch.every, &on_alert)
+                self.stopper.keep_stops(watch.every, &on_alert)
             )
         };
         session.cancel.run_until_cancelled(Box::pin(watching)).await;
         Ok(())
     }
 
-    async fn wired_agents(&self) -> Result<Vec<AgentRecord>> {
-        let agents = self.journal().await?.agents().await?;
+    async fn wired_agents(&self) -> Result<Vec<Agent>> {
+        let agents = self.records.own_agents().await?;
         Ok(agents.into_iter().filter(|agent| agent.tripwires.is_some()).collect())
     }
 }
 
 impl Watcher<'_> {
     /// Starts the loops of each network that has an agent with tripwires, now or later.
-    async fn networks(&self, mut agents: Vec<AgentRecord>, mut starting: Starting) {
+    async fn networks(&self, mut agents: Vec<Agent>, mut starting: Starting) {
         let (mut known, mut running) = (BTreeSet::new(), FuturesUnordered::new());
         loop {
             for agent in &agents {
@@ -134,7 +136,7 @@ impl Watcher<'_> {
             starting = None;
             let latest = async {
                 sleep(self.every).await;
-                patiently(self.owner.wired_agents()).await.unwrap_or_default()
+                patiently(self.parts.wired_agents()).await.unwrap_or_default()
             };
             let run = async {
                 while running.next().await.is_some() {}
@@ -147,7 +149,7 @@ impl Watcher<'_> {
     /// Waits until no other process does `what`. Where locks fail, doing it twice is the lesser harm.
     async fn turn_to(&self, what: &str, mut on_wait: impl FnMut()) -> Option<Lock> {
         loop {
-            match Lock::try_acquire(&self.owner.dir, what) {
+            match Lock::try_acquire(&self.parts.dir, what) {
                 Ok(None) => on_wait(),
                 taken => return taken.ok().flatten(),
             }
@@ -163,5 +165,5 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// `None` if the journal fails, or takes too long.
 async fn patiently<T>(work: impl Future<Output = Result<T>>) -> Option<T> {
-    timeout(JOURNAL_PATIENCE, work).await.ok()?.ok()
+    timeout(WATCH_PATIENCE, work).await.ok()?.ok()
 }

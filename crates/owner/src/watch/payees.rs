@@ -4,10 +4,12 @@
 use std::collections::BTreeSet;
 
 use aegis_policy::Recipients;
-use aegis_store::journal::{ActivityKind, ActivityRecord};
+use aegis_store::journal::ActivityRecord;
 use alloy::primitives::Address;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+
+use crate::entry::payments;
 
 /// That payees can't be read is said no more often than this.
 const BLIND_NEWS_EVERY: SignedDuration = SignedDuration::from_hours(24);
@@ -84,9 +86,4 @@ impl Payees {
             "spent money, and its history can't be read to tell whether the payee is new".into()
         })
     }
-}
-
-pub(super) fn payments(rows: &[ActivityRecord]) -> impl Iterator<Item = (Address, &ActivityRecord)> {
-    let payments = rows.iter().filter(|row| row.kind == ActivityKind::Action && row.what == "pay");
-    payments.filter_map(|row| Some((row.party?, row)))
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use aegis_chain::AccountState;
-use aegis_store::journal::{ActivityKind, ActivityQuery, AgentRecord, Place};
+use aegis_store::journal::{ActivityKind, ActivityQuery, Place};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use jiff::Timestamp;
@@ -18,8 +18,9 @@ use super::board::{Board, Followed, alert};
 use super::cursor::Sight;
 use super::stray::Signs;
 use super::{Starting, Watcher, lock, patiently};
+use crate::agent::Agent;
 use crate::alerts::Announcement;
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result};
 use crate::link::Link;
 use crate::look::{Look, Purpose};
 use crate::{Alert, Stage};
@@ -58,8 +59,8 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    pub(super) async fn run(self, agents: Vec<AgentRecord>, mut starting: Starting) {
-        let (owner, mut has_waited) = (self.watcher.owner, false);
+    pub(super) async fn run(self, agents: Vec<Agent>, mut starting: Starting) {
+        let (parts, mut has_waited) = (self.watcher.parts, false);
         let stand_by = || {
             if !std::mem::replace(&mut has_waited, true) {
                 self.say(format!(
@@ -72,7 +73,7 @@ impl<'a> Rounds<'a> {
         let _turn = self.watcher.turn_to(&format!("the watch of {}", self.network), stand_by).await;
         // The other may have taken on more agents meanwhile.
         let agents = self.agents().await.unwrap_or(agents);
-        let stored = patiently(async { Ok(owner.journal().await?.watch_cursors().await?) }).await;
+        let stored = patiently(async { Ok(parts.records.journal().await?.watch_cursors().await?) }).await;
         self.board().enlist(agents, &mut stored.unwrap_or_default());
         let (keys, history) = (self.check_keys(starting.clone()), self.read_history(starting));
         tokio::join!(self.looks(), keys, history, self.freezes(), self.tell());
@@ -107,8 +108,8 @@ impl<'a> Rounds<'a> {
         self.watcher.session.report(None, Stage::Preparing, message);
     }
 
-    async fn agents(&self) -> Option<Vec<AgentRecord>> {
-        let agents = patiently(self.watcher.owner.wired_agents()).await?;
+    async fn agents(&self) -> Option<Vec<Agent>> {
+        let agents = patiently(self.watcher.parts.wired_agents()).await?;
         Some(agents.into_iter().filter(|agent| agent.network == self.network).collect())
     }
 
@@ -145,7 +146,7 @@ impl<'a> Rounds<'a> {
         let (spot_check, asked_at) = (spot_check.flatten(), Timestamp::now());
         let purpose = Purpose::Watch { nonce_of: spot_check.map(|(_, key)| key) };
         let look =
-            self.watcher.owner.look(&self.network, &agents.iter().collect::<Vec<_>>(), purpose).await?;
+            self.watcher.parts.looks.look(&self.network, &agents.iter().collect::<Vec<_>>(), purpose).await?;
         *lock(&self.link) = Some(look.link.clone());
         if let Some(((agent, _), nonce)) = spot_check.zip(look.nonce) {
             self.update(agent, |followed| followed.see_nonce(nonce));
@@ -154,6 +155,7 @@ impl<'a> Rounds<'a> {
         let mut outcome = Ok(look.weight());
         for agent in &agents {
             match look.state(agent.account).map(|state| (state.revoked, sight(&look, agent, state))) {
+                None if let Err(error) = look.link_to(agent) => outcome = Err(error),
                 None => {}
                 Some((true, _)) => self.update(agent.id, |followed| followed.see_revoked(asked_at)),
                 Some((_, Ok(sight))) => {
@@ -173,7 +175,7 @@ impl<'a> Rounds<'a> {
         let query = ActivityQuery { kind: Some(ActivityKind::Denial), since, ..ActivityQuery::default() };
         let mut denials = BTreeMap::<_, Vec<Place>>::new();
         // A frozen agent is denied everything, which says nothing about it.
-        for (place, row) in self.watcher.owner.all_activity(query).await? {
+        for (place, row) in self.watcher.parts.records.all_activity(query).await? {
             if row.what != "frozen" {
                 denials.entry(row.agent).or_default().push(place);
             }
@@ -202,7 +204,7 @@ impl<'a> Rounds<'a> {
     /// Asks once: a stop pursues itself, and a later look shows when it holds.
     async fn freeze(&self, agents: Vec<(Uuid, String)>) {
         let names: Vec<_> = agents.iter().map(|(_, name)| name.clone()).collect();
-        let mut freeze = pin!(self.watcher.owner.freeze(&names, self.watcher.session));
+        let mut freeze = pin!(self.watcher.parts.stopper.freeze(&names, self.watcher.session));
         let outcome = match timeout(ALERT_WAITS, &mut freeze).await {
             Ok(outcome) => outcome,
             Err(_) => {
@@ -216,18 +218,18 @@ impl<'a> Rounds<'a> {
             let stops = outcome.iter().flat_map(|freeze| &freeze.stops);
             let mut results = stops.flat_map(|stop| stop.agents.iter().map(move |result| (stop, result)));
             let (problem, is_stopped) = match results.find(|(_, result)| result.name == *name) {
-                Some((stop, result)) => (stop.problem.as_ref(), result.stopped),
-                None => (outcome.as_ref().err(), false),
+                Some((stop, result)) => (stop.problem.as_ref().map(|it| it.message.as_str()), result.stopped),
+                None => (outcome.as_ref().err().map(|it| it.message.as_str()), false),
             };
-            let why = problem.map_or("the chain doesn't confirm the stop.", |problem| &problem.message);
+            let why = problem.unwrap_or("the chain doesn't confirm the stop.");
             self.update(*agent, |it| if is_stopped { it.confirm_freeze() } else { it.freeze_is_late(why) });
         }
     }
 
     /// Saves, tells, and notes that it has told: a crash in between repeats an alert rather than lose it.
     async fn tell(&self) {
-        let owner = self.watcher.owner;
-        let untold = patiently(async { Ok(owner.journal().await?.untold_alarms().await?) }).await;
+        let parts = self.watcher.parts;
+        let untold = patiently(async { Ok(parts.records.journal().await?.untold_alarms().await?) }).await;
         let (mut ids, mut alerts) = (Vec::new(), Vec::new());
         for alarm in untold.unwrap_or_default() {
             if let Some(followed) = self.board().agents.get(&alarm.agent) {
@@ -240,14 +242,15 @@ impl<'a> Rounds<'a> {
         let mut _working: Option<Arc<()>>;
         loop {
             // The window doesn't restart for an update while a freeze is awaited.
-            _working = self.board().awaits_a_freeze().then(|| owner.working.clone());
+            _working = self.board().awaits_a_freeze().then(|| parts.working.begin());
             self.to_tell.notified().await;
             let _started = std::mem::take(&mut *lock(&self.started));
             let (change, alerts) = self.board().take_change(Timestamp::now());
             if change.cursors.is_empty() && change.watched.is_empty() && alerts.is_empty() {
                 continue;
             }
-            let ids = patiently(async { Ok(owner.journal().await?.save_watch(&change).await?) }).await;
+            let ids =
+                patiently(async { Ok(parts.records.journal().await?.save_watch(&change).await?) }).await;
             if ids.is_none() {
                 self.board().save_again();
             }
@@ -257,31 +260,31 @@ impl<'a> Rounds<'a> {
 
     /// `ids` is `None` if the alerts couldn't be saved.
     async fn pass_on(&self, alerts: &[Alert], ids: Option<Vec<i64>>) {
-        let Watcher { owner, on_alert, webhook, .. } = self.watcher;
+        let Watcher { parts, on_alert, webhook, .. } = self.watcher;
         if alerts.is_empty() {
             return;
         }
         for alert in alerts {
             on_alert(alert);
-            owner.announce(Announcement::tripwire(alert));
+            parts.channels.announce(Announcement::tripwire(alert));
         }
         if let Some(webhook) = webhook {
             webhook.wake(if ids.is_none() { alerts } else { &[] });
         }
         if let Some(ids) = ids {
-            patiently(async { Ok(owner.journal().await?.note_told(&ids).await?) }).await;
+            patiently(async { Ok(parts.records.journal().await?.note_told(&ids).await?) }).await;
         }
     }
 }
 
-fn sight(look: &Look, agent: &AgentRecord, state: &AccountState) -> Result<Sight> {
+fn sight(look: &Look, agent: &Agent, state: &AccountState) -> Result<Sight> {
     Ok(Sight {
         at: state.at,
         created_at: state.created_at,
         version: state.version,
         is_stopped: state.frozen,
         usage: state.usage.clone(),
-        policy: state.terms.policy(look.link.catalog()).map_err(Error::from)?,
+        policy: state.terms.policy(look.link.catalog()).map_err(Failure::from)?,
         signs: Signs {
             key: state.signer,
             balance: state.signer_balance,

@@ -30,7 +30,7 @@ pub(super) struct Signs {
 }
 
 #[derive(Debug)]
-pub(super) enum Finding {
+pub(super) enum KeyUse {
     Nothing,
     Stray(String),
     /// The key used this many nonces in these blocks, which the search didn't reach.
@@ -53,7 +53,7 @@ impl Sighting {
 }
 
 /// Looks at what the key sent between two sightings, newest first, as far back as the RPC has the state.
-pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: Sighting) -> Result<Finding> {
+pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: Sighting) -> Result<KeyUse> {
     let (key, mut block, mut nonce) = (now.signs.key, now.block, now.nonce);
     while nonce > then.nonce && now.nonce - nonce < MOST_SEARCHED {
         let count_at = |block| link.rpc.nonce_at(key, block);
@@ -64,19 +64,19 @@ pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: S
         let sent = link.rpc.sent_in_block(key, used_in).await?;
         if let Some(stray) = sent.iter().find(|sent| sent.to != Some(account)) {
             let what = format!("used its key for a transaction that isn't to its account: {}", stray.hash);
-            return Ok(Finding::Stray(what));
+            return Ok(KeyUse::Stray(what));
         }
         // An EIP-7702 delegation uses a nonce without being a transaction.
         if (sent.len() as u64) < nonce - before {
-            return Ok(Finding::Stray(
+            return Ok(KeyUse::Stray(
                 "used its key to sign something that isn't a call to its account".into(),
             ));
         }
         (block, nonce) = (used_in - 1, before);
     }
     Ok(match nonce.saturating_sub(then.nonce) {
-        0 => Finding::Nothing,
-        count => Finding::Unsearched(count, then.block.saturating_add(1)..=block),
+        0 => KeyUse::Nothing,
+        count => KeyUse::Unsearched(count, then.block.saturating_add(1)..=block),
     })
 }
 

@@ -9,13 +9,12 @@ use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use super::TripwireSettings;
 use super::board::{Board, Followed};
 use super::cursor::{Past, Sight, Totals};
-use super::recap::far_above_usual;
 use super::stray::Signs;
-use crate::Response;
-use crate::activity::words::Deed;
+use crate::agent::Agent;
+use crate::entry::Entry;
+use crate::{Response, TripwireSettings};
 
 const LISTED: Address = Address::repeat_byte(1);
 const STRANGER: Address = Address::repeat_byte(2);
@@ -59,14 +58,14 @@ fn paying_anyone(minute: i64, total: u64) -> Sight {
 }
 
 fn paid(minute: i64, units: u64, payee: Address) -> ActivityRecord {
-    let row = Deed::new("pay", "paid").with(payee).of(coin(units)).record("test", at(minute));
+    let row = Entry::new("pay", "paid").with(payee).of(coin(units)).record("test", at(minute));
     ActivityRecord { kind: ActivityKind::Action, block: Some(1), ..row }
 }
 
 /// One agent with tripwires from minute 0, and what a journal would have of it.
 struct Rig {
     board: Board,
-    record: AgentRecord,
+    record: Agent,
     stored: BTreeMap<Uuid, String>,
     watched: Option<Timestamp>,
 }
@@ -77,6 +76,7 @@ impl Rig {
         let tripwires = Some(serde_json::to_string(&settings).unwrap());
         let record =
             AgentRecord { name: "a".into(), tripwires, watched_at: Some(at(0)), ..AgentRecord::default() };
+        let record = Agent::stored(record, None).unwrap();
         let mut rig = Self { board: Board::default(), record, stored: BTreeMap::new(), watched: None };
         rig.restart();
         rig
@@ -192,7 +192,7 @@ fn what_came_before_an_unfreezing_does_not_trip() {
     let mut missed = Rig::new(Response::Notify);
     missed.see(sight(0, 0));
     assert_eq!(missed.see(Sight { version: 2, ..sight(3, 80) }).len(), 0);
-    let unfrozen = ActivityRecord { block: Some(2), ..Deed::new("unfreeze", "").record("test", at(2)) };
+    let unfrozen = ActivityRecord { block: Some(2), ..Entry::new("unfreeze", "").record("test", at(2)) };
     assert_eq!(missed.read(&[paid(1, 80, LISTED), unfrozen], Some(80)).len(), 0);
     assert_eq!(missed.watched, Some(at(3)));
 }
@@ -282,12 +282,4 @@ fn five_denials_within_ten_minutes_trip_once() {
         let looks = [(); 2].map(|()| rig.after(|it| it.see_denials(&denials, at(11).as_second())));
         assert_eq!(counts(looks), [alerts, 0]);
     }
-}
-
-#[test]
-fn far_above_usual_is_three_times_the_median_of_at_least_three_days() {
-    let days = [(1, coin(10)), (2, coin(900)), (3, coin(12))];
-    assert!(far_above_usual(&coin(36), &days).is_some());
-    assert!(far_above_usual(&coin(35), &days).is_none());
-    assert!(far_above_usual(&coin(9_000), days.split_at(2).0).is_none());
 }

@@ -9,7 +9,6 @@ use aegis_store::journal::Journal;
 use alloy::primitives::keccak256;
 use jiff::{SignedDuration, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
-use serde::Serialize;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
@@ -71,8 +70,10 @@ impl Watcher<'_> {
             for (id, alert) in patiently(self.unposted(webhook, last)).await.unwrap_or_default() {
                 webhook.deliver(&alert, self.session).await;
                 last = id;
-                patiently(async { Ok(self.owner.journal().await?.set_setting(&webhook.name, id).await?) })
-                    .await;
+                patiently(async {
+                    Ok(self.parts.records.journal().await?.set_setting(&webhook.name, id).await?)
+                })
+                .await;
             }
             let _ = timeout(self.every, webhook.news.notified()).await;
         }
@@ -80,20 +81,12 @@ impl Watcher<'_> {
 
     /// `last` is the last that this process posted, which the journal may have failed to note.
     async fn unposted(&self, webhook: &Webhook, last: i64) -> Result<Vec<(i64, Alert)>> {
-        let journal = self.owner.journal().await?;
+        let journal = self.parts.records.journal().await?;
         let noted = journal.setting(&webhook.name).await?.unwrap_or(0);
         let mut alarms = journal.alarms_after(last.max(noted)).await?;
         alarms.retain(|alarm| Timestamp::now().duration_since(alarm.at) <= NEWS_FOR);
-        let agents = if alarms.is_empty() { Vec::new() } else { journal.agents().await? };
+        let agents = if alarms.is_empty() { Vec::new() } else { self.parts.records.own_agents().await? };
         let agent = |id| agents.iter().find(|agent| agent.id == id);
         Ok(alarms.iter().filter_map(|alarm| Some((alarm.id, alert(agent(alarm.agent)?, alarm)))).collect())
-    }
-}
-
-pub(crate) async fn post(webhook: Option<&Endpoint>, news: &impl Serialize, session: &Session) {
-    if let Some(webhook) = webhook
-        && let Err(error) = webhook.post(news).await
-    {
-        session.report(None, Stage::Preparing, format!("The webhook failed: {error}"));
     }
 }

@@ -5,6 +5,7 @@
 mod resolve;
 mod write;
 
+use aegis_codes::Code;
 use alloy_primitives::Address;
 
 use crate::address::address_in;
@@ -67,7 +68,7 @@ impl PolicyFile {
 
         if constraints.optional("allowUnlistedAssets").map(Node::flag).transpose()? == Some(true) {
             return refuse(
-                "unenforceable_limit",
+                Code::UnenforceableLimit,
                 "constraints.allowUnlistedAssets: The account never lets an asset with no limit leave. Set this \
                  to false, and list each asset in assetLimits.",
             );
@@ -126,7 +127,7 @@ fn tokens(node: Node) -> Result<Vec<Text>> {
     let tokens = node.texts()?;
     if tokens.is_empty() {
         return refuse(
-            "ambiguous_empty",
+            Code::AmbiguousEmpty,
             "assets.tokens: An empty list means any token to some tools and none to others. List the assets, or \
              remove the key to use those of assetLimits.",
         );
@@ -174,7 +175,7 @@ fn recipients(node: Node) -> Result<RecipientsEntry> {
 
 fn empty_recipients() -> InputError {
     InputError::new(
-        "ambiguous_empty",
+        Code::AmbiguousEmpty,
         "An empty list means anyone to some tools and nobody to others. Write \"anyone\" or \"nobody\", or list \
          addresses.",
     )

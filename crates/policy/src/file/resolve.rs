@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aegis_codes::Code;
 use alloy_primitives::U256;
 use jiff::Timestamp;
 
@@ -25,7 +26,7 @@ impl PolicyFile {
         let actions = self.actions.iter().map(|name| name.read(action)).collect::<Result<BTreeSet<_>>>()?;
         if actions.is_empty() {
             return refuse(
-                "ambiguous_empty",
+                Code::AmbiguousEmpty,
                 format!("actions: An empty list could mean all or none. List some of {}.", action_names()),
             );
         }
@@ -64,7 +65,7 @@ impl PolicyFile {
             .collect::<Result<Vec<_>>>()?;
         if let Some(limits) = assets.iter().find(|l| !l.asset.is_native() && !tokens.contains(&&l.asset)) {
             return refuse(
-                "asset_not_in_tokens",
+                Code::AssetNotInTokens,
                 format!(
                     "assets.tokens: {} has limits but isn't in this list. Add it, or remove its limits.",
                     catalog.name_of(&limits.asset)
@@ -113,7 +114,7 @@ impl PolicyFile {
             (None, Route::Direct) => U256::ZERO,
             (Some(text), _) => text.read(|text| match text.to_ascii_lowercase().as_str() {
                 "unlimited" => refuse(
-                    "unenforceable_limit",
+                    Code::UnenforceableLimit,
                     "An agent can pocket its gas budget, so it can't be unlimited. Give an amount.",
                 ),
                 "nothing" => Ok(U256::ZERO),
@@ -178,7 +179,7 @@ fn key_of(part: Part) -> &'static str {
 }
 
 fn unused<T>(reason: &str) -> Result<T> {
-    refuse("setting_unused", format!("{reason} This would have no effect: remove it."))
+    refuse(Code::SettingUnused, format!("{reason} This would have no effect: remove it."))
 }
 
 fn action_names() -> String {
@@ -192,7 +193,7 @@ fn action(text: &str) -> Result<Action> {
             quoted(text),
             action_names()
         );
-        InputError::new("unknown_action", message)
+        InputError::new(Code::UnknownAction, message)
     })
 }
 
@@ -200,7 +201,7 @@ fn venue_kind(text: &str) -> Result<VenueKind> {
     VenueKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
         let kinds = VenueKind::ALL.map(VenueKind::name).join(", ");
         InputError::new(
-            "unknown_protocol",
+            Code::UnknownProtocol,
             format!("{} is not a kind of protocol. Use {kinds}.", quoted(text)),
         )
     })
@@ -223,7 +224,7 @@ fn limit<T: Default + PartialEq>(text: &Text, parse: impl FnOnce(&str) -> Result
     }
     text.read(|text| match if text.is_empty() { T::default() } else { parse(text)? } {
         zero if zero == T::default() => refuse(
-            "ambiguous_zero",
+            Code::AmbiguousZero,
             "Zero or blank means unlimited to some tools and nothing to others. Write \"unlimited\" or \"nothing\".",
         ),
         cap => Ok(Limit::Capped(cap)),
@@ -240,7 +241,7 @@ fn amount(text: &str, asset: &Asset) -> Result<U256> {
     let bare = text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || ".,'’".contains(c));
     if bare && !whole_tokens.as_ref().is_ok_and(|amount| amount.units.is_zero()) {
         return refuse(
-            "amount_needs_symbol",
+            Code::AmountNeedsSymbol,
             format!(
                 "A bare number is in base units and must be plain digits, which {} is not. For whole tokens add \
                  the symbol, like \"10.5 {}\".",
@@ -258,7 +259,7 @@ fn ask_from(text: &str, asset: &Asset) -> Result<Option<U256>> {
         "always" => Ok(Some(U256::ZERO)),
         _ => match amount(text, asset)? {
             U256::ZERO => refuse(
-                "ambiguous_zero",
+                Code::AmbiguousZero,
                 "Zero could mean always ask or never. Write \"always\" or \"never\".",
             ),
             units => Ok(Some(units)),
@@ -270,7 +271,7 @@ fn check_decimals(text: &str, asset: &Asset) -> Result<()> {
     let stated = parse_whole(text, u8::MAX)?;
     if stated != asset.decimals {
         return refuse(
-            "decimals_mismatch",
+            Code::DecimalsMismatch,
             format!(
                 "The file says {stated}, but {} has {} decimals, so its amounts may be off by powers of ten. Check \
                  them, and correct this.",

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aegis_codes::Code;
 use alloy_primitives::{Address, U256};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -266,7 +267,7 @@ fn parse_percent(text: &str) -> Result<u16> {
     match bps {
         Some(bps) if bps <= MAX_SLIPPAGE_BPS => Ok(bps),
         _ => refuse(
-            "slippage_invalid",
+            Code::SlippageInvalid,
             "Give a percentage below 100 with at most two decimals, like 3 or 0.5.",
         ),
     }

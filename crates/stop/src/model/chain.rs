@@ -1,14 +1,14 @@
 //! A chain with a hub, a guardian and a pool of waiting transactions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use aegis_chain::Deployment;
 use alloy::primitives::{Address, B256, U256};
 
-use crate::Bid;
 use crate::world::Standing;
+use crate::{Bid, OwnerOnHub};
 
-pub(super) const OWNERS: [Address; 3] =
-    [Address::repeat_byte(0xa0), Address::repeat_byte(0xb0), Address::repeat_byte(0xc0)];
 pub(super) const ACCOUNTS_EACH: u8 = 3;
 pub(super) const USUAL_FEE: u128 = 1_000_000;
 /// A stop of everything at some thousand times the usual fee.
@@ -16,8 +16,17 @@ pub(super) const FULL_BALANCE: u128 = 1_000_000_000_000_000;
 /// No reorg is deeper.
 pub(super) const FINAL_AFTER: u64 = 6;
 
-pub(super) fn accounts_of(owner: Address) -> Vec<Address> {
-    (1..=ACCOUNTS_EACH).map(|number| Address::repeat_byte(owner[0] + number)).collect()
+/// The first has agents on two hubs.
+pub(super) static OWNERS: LazyLock<[OwnerOnHub; 3]> = LazyLock::new(|| {
+    [(1, false), (1, true), (2, false)].map(|(owner, other_hub)| OwnerOnHub {
+        owner: Address::repeat_byte(owner),
+        deployment: Deployment::first(other_hub),
+    })
+});
+
+pub(super) fn accounts_of(whose: OwnerOnHub) -> Vec<Address> {
+    let first = 0xa0 + 0x10 * OWNERS.iter().position(|it| *it == whose).unwrap() as u8;
+    (1..=ACCOUNTS_EACH).map(|number| Address::repeat_byte(first + number)).collect()
 }
 
 pub(super) fn gas_for(accounts: usize) -> u64 {
@@ -98,7 +107,10 @@ impl Chain {
                 Err("insufficient funds")
             }
             Some(old) if !outbids(old) => Err("replacement transaction underpriced"),
-            _ => Ok(drop(self.pool.insert(transaction.nonce, transaction))),
+            _ => {
+                self.pool.insert(transaction.nonce, transaction);
+                Ok(())
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::Run;
 use super::chain::{FINAL_AFTER, FULL_BALANCE, OWNERS, Transaction, USUAL_FEE, accounts_of};
 use super::world::World;
-use crate::{Bid, Intent, News, Stops, lock};
+use crate::{Bid, Intent, News, OwnerOnHub, Stops, lock};
 
 const MOST_PROCESSES: usize = 5;
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -65,7 +65,7 @@ impl Run {
     }
 
     /// For each owner, one account or all. This computer knows all but the last of an owner's.
-    pub(super) fn ask(&mut self, whom: &[(Address, Option<Address>)]) {
+    pub(super) fn ask(&mut self, whom: &[(OwnerOnHub, Option<Address>)]) {
         let mut world = lock(&self.world);
         let intents = Vec::from_iter(whom.iter().map(|&(owner, account)| {
             let meant = account.map_or_else(|| accounts_of(owner), |account| vec![account]);
@@ -109,7 +109,7 @@ impl World {
     }
 
     /// The owner's own order, from this computer or another.
-    fn unfreeze(&mut self, account: Address, owner: Address, here: bool) {
+    fn unfreeze(&mut self, account: Address, owner: OwnerOnHub, here: bool) {
         if !self.chain.head().accounts[&account].frozen {
             return;
         }
@@ -120,7 +120,7 @@ impl World {
         if here {
             self.intents
                 .iter_mut()
-                .filter(|intent| intent.owner == owner)
+                .filter(|intent| intent.whose == owner)
                 .for_each(|intent| intent.spare(account));
             self.intents.retain(|intent| !intent.is_over());
             self.allowed.remove(&account);
@@ -158,7 +158,7 @@ async fn freeze(stops: Stops, world: Arc<Mutex<World>>, intents: Vec<Intent>) {
             world.count("reported");
         }
         if verdict.is_whole && mined.contains(&intent.id) && intent.is_for_everyone() {
-            let untold = accounts_of(intent.owner)
+            let untold = accounts_of(intent.whose)
                 .into_iter()
                 .find(|it| world.owed.contains(it) && !verdict.stopped.contains_key(it));
             let is_gone = world.intents.iter().all(|it| it.id != intent.id || !it.is_for_everyone());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 use std::time::Duration;
 
-use aegis_chain::{Error, Fees, Footing, Prospect};
+use aegis_chain::{Deployment, Error, Fees, Footing, Prospect};
 use alloy::primitives::{Address, B256, U256, keccak256};
 use async_trait::async_trait;
 use futures_util::future::poll_fn;
@@ -17,7 +17,7 @@ use super::chain::{self, Block, FULL_BALANCE, Transaction, USUAL_FEE, accounts_o
 use crate::intent::Mark;
 use crate::order::{Attempt, Order};
 use crate::world::{Chain, Clock, Draft, Landing, Memory, Notes, Observation};
-use crate::{Intent, lock};
+use crate::{Intent, OwnerOnHub, lock};
 
 const STEP_MILLIS: i64 = 50;
 pub(super) const MOST_LAG: u64 = 2;
@@ -107,7 +107,7 @@ impl World {
             .order
             .accounts
             .clone()
-            .unwrap_or_else(|| accounts_of(draft.order.owner).into_iter().collect());
+            .unwrap_or_else(|| accounts_of(draft.order.whose).into_iter().collect());
         let hash = keccak256(format!("{freezes:?} {} {:?} {}", draft.nonce, draft.bid, draft.gas));
         let transaction = Transaction { hash, nonce: draft.nonce, bid: draft.bid, gas: draft.gas, freezes };
         if self.memory.last_signed.is_none_or(|(nonce, _)| nonce <= draft.nonce) {
@@ -171,7 +171,7 @@ impl Chain for Simulation {
         for Draft { order, .. } in drafts {
             let world = lock(&self.0);
             let freezes =
-                order.accounts.clone().unwrap_or_else(|| accounts_of(order.owner).into_iter().collect());
+                order.accounts.clone().unwrap_or_else(|| accounts_of(order.whose).into_iter().collect());
             assert!(
                 freezes.is_subset(&world.allowed),
                 "seed {}: {order:?} is more than {:?}",
@@ -208,7 +208,12 @@ impl Chain for Simulation {
         .await
     }
 
-    async fn observe(&self, accounts: &[Address], not_before: u64) -> Result<Observation, Error> {
+    async fn observe(
+        &self,
+        _: Deployment,
+        accounts: &[Address],
+        not_before: u64,
+    ) -> Result<Observation, Error> {
         self.ask(|world| {
             let seen_at = world.now();
             let (number, block) = world.node(not_before.max(world.memory.floor.unwrap_or_default()))?;
@@ -218,7 +223,7 @@ impl Chain for Simulation {
         .await
     }
 
-    async fn accounts_of(&self, owner: Address) -> Result<Vec<Address>, Error> {
+    async fn accounts_of(&self, owner: OwnerOnHub) -> Result<Vec<Address>, Error> {
         self.ask(|world| world.node(0).map(|_| accounts_of(owner))).await
     }
 

@@ -86,12 +86,16 @@ impl Journal {
 
     /// Of every kind, oldest first.
     pub async fn all_agents(&self) -> Result<Vec<AgentRecord>> {
-        Ok(sqlx::query(
-            "SELECT *, (id, signer) IN (SELECT agent_id, signer FROM handoffs) AS handoff_saved FROM agents ORDER BY rowid",
-        )
-        .try_map(read_agent)
-        .fetch_all(&self.pool)
-        .await?)
+        Ok(self.agents_with_deployments().await?.into_iter().map(|(agent, _)| agent).collect())
+    }
+
+    /// As [`Self::all_agents`], each with the contracts that made it, where those are recorded.
+    pub async fn agents_with_deployments(&self) -> Result<Vec<(AgentRecord, Option<String>)>> {
+        let query =
+            "SELECT *, (id, signer) IN (SELECT agent_id, signer FROM handoffs) AS handoff_saved FROM agents
+            ORDER BY rowid";
+        let read = |row: SqliteRow| Ok((read_agent(&row)?, row.try_get("deployment")?));
+        Ok(sqlx::query(query).try_map(read).fetch_all(&self.pool).await?)
     }
 
     /// Notes, for each agent, the limits that the chain gave just now, and any more that is known.
@@ -141,7 +145,11 @@ impl Journal {
     }
 
     pub async fn add_agent(&self, agent: &AgentRecord) -> Result<()> {
-        put(&mut *self.pool.acquire().await?, agent).await
+        self.add_agent_on(agent, None).await
+    }
+
+    pub async fn add_agent_on(&self, agent: &AgentRecord, deployment: Option<&str>) -> Result<()> {
+        put(&mut *self.pool.acquire().await?, agent, deployment).await
     }
 
     pub async fn remove_agent(&self, agent: Uuid) -> Result<()> {
@@ -191,15 +199,20 @@ impl Journal {
 }
 
 /// Adds an agent, or replaces one whose setup never reached the chain.
-pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) -> Result<()> {
+pub(super) async fn put(
+    connection: &mut SqliteConnection,
+    agent: &AgentRecord,
+    deployment: Option<&str>,
+) -> Result<()> {
     let written = sqlx::query(
         "INSERT INTO agents (id, name, network, owner, account, signer, own_key, route, gateway_url, created_at,
-             read_at, summary, keep_key, on_server, elsewhere, tripwires, watched_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+             read_at, summary, keep_key, on_server, elsewhere, tripwires, watched_at, deployment)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET
              name = excluded.name, network = excluded.network, owner = excluded.owner, account = excluded.account,
              signer = excluded.signer, own_key = excluded.own_key, route = excluded.route, gateway_url = excluded.gateway_url,
-             keep_key = excluded.keep_key, on_server = excluded.on_server, elsewhere = excluded.elsewhere
+             keep_key = excluded.keep_key, on_server = excluded.on_server, elsewhere = excluded.elsewhere,
+             deployment = excluded.deployment
          WHERE read_at IS NULL
          ON CONFLICT (name) DO NOTHING",
     )
@@ -219,34 +232,33 @@ pub(super) async fn put(connection: &mut SqliteConnection, agent: &AgentRecord) 
     .bind(agent.on_server)
     .bind(&agent.elsewhere)
     .bind(&agent.tripwires)
-    .bind(agent.tripwires.as_ref().map(|_| now()))
-    .execute(connection)
+    .bind(agent.tripwires.as_ref().map(|_| now())).bind(deployment).execute(connection)
     .await?;
     super::orders::exactly_one(&written)
 }
 
-fn read_agent(row: SqliteRow) -> sqlx::Result<AgentRecord> {
+fn read_agent(row: &SqliteRow) -> sqlx::Result<AgentRecord> {
     let last_read = match row.try_get("summary")? {
-        Some(summary) => Some((parsed(&row, "read_at")?, summary)),
+        Some(summary) => Some((parsed(row, "read_at")?, summary)),
         None => None,
     };
     Ok(AgentRecord {
-        id: parsed(&row, "id")?,
+        id: parsed(row, "id")?,
         name: row.try_get("name")?,
         note: row.try_get("note")?,
         tripwires: row.try_get("tripwires")?,
-        watched_at: parsed_if_any(&row, "watched_at")?,
+        watched_at: parsed_if_any(row, "watched_at")?,
         last_known: row.try_get("last_known")?,
         keep_key: row.try_get("keep_key")?,
         on_server: row.try_get("on_server")?,
-        proven: parsed_if_any(&row, "proven_key")?.zip(parsed_if_any(&row, "proven_at")?),
+        proven: parsed_if_any(row, "proven_key")?.zip(parsed_if_any(row, "proven_at")?),
         list: row.try_get("list")?,
         elsewhere: row.try_get("elsewhere")?,
-        indexed_to: from_json(&row, "indexed_to")?,
+        indexed_to: from_json(row, "indexed_to")?,
         network: row.try_get("network")?,
-        owner: parsed(&row, "owner")?,
-        account: parsed(&row, "account")?,
-        signer: parsed(&row, "signer")?,
+        owner: parsed(row, "owner")?,
+        account: parsed(row, "account")?,
+        signer: parsed(row, "signer")?,
         own_key: row.try_get("own_key")?,
         route: row.try_get("route")?,
         gateway_url: row.try_get("gateway_url")?,

@@ -15,6 +15,7 @@ mod watch;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use aegis_codes::Code;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,12 +50,16 @@ pub enum JournalError {
 
 impl JournalError {
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::Database(_) => "journal_failed",
-            Self::Unusable { .. } => "journal_unusable",
-            Self::Conflict => "journal_conflict",
-            Self::File(error) => error.code(),
-            Self::Lock(error) => error.code(),
+            Self::Database(_) => Code::JournalFailed,
+            Self::Unusable { .. } => Code::JournalUnusable,
+            Self::Conflict => Code::JournalConflict,
+            Self::File(error) => error.kind(),
+            Self::Lock(error) => error.kind(),
         }
     }
 }

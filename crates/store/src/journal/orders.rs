@@ -44,10 +44,20 @@ pub struct StepRecord {
 impl Journal {
     /// Records an order with none of its steps signed, and with it the agent that it creates.
     pub async fn begin_order(&self, order: &OrderRecord, new_agent: Option<&AgentRecord>) -> Result<()> {
+        self.begin_order_on(order, new_agent, None).await
+    }
+
+    /// As [`Self::begin_order`], and records which contracts make the new agent.
+    pub async fn begin_order_on(
+        &self,
+        order: &OrderRecord,
+        new_agent: Option<&AgentRecord>,
+        deployment: Option<&str>,
+    ) -> Result<()> {
         let id = order.id.to_string();
         let mut transaction = self.pool.begin().await?;
         if let Some(agent) = new_agent {
-            agents::put(&mut transaction, agent).await?;
+            agents::put(&mut transaction, agent, deployment).await?;
         }
         let query = "INSERT INTO orders (id, kind, fingerprint, title, network, owner, state, created_at)
             VALUES (?, ?, ?, ?, ?, ?, 'open', ?)";

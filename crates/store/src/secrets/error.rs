@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use aegis_codes::Code;
+
 use super::{MAX_ID_LENGTH, MAX_SECRET_BYTES, PASSPHRASE_VARIABLE};
 use crate::data_dir::DataDirError;
 use crate::private_file::FileError;
@@ -45,17 +47,21 @@ pub enum SecretError {
 impl SecretError {
     /// A stable name for scripts and the window.
     pub fn code(&self) -> &'static str {
+        self.kind().as_str()
+    }
+
+    pub fn kind(&self) -> Code {
         match self {
-            Self::WrongPassphrase | Self::NotTheKeychainPassphrase => "wrong_passphrase",
-            Self::BlankPassphrase | Self::PassphraseNotText => "bad_passphrase",
-            Self::BadId => "bad_secret_id",
-            Self::TooLarge => "secret_too_large",
-            Self::Exists(_) => "secret_exists",
-            Self::Damaged(_) | Self::HeaderMissing(_) => "vault_damaged",
-            Self::UnknownVersion(_) => "vault_version_unknown",
-            Self::Encryption(_) => "encryption_failed",
-            Self::DataDir(error) => error.code(),
-            Self::File(error) => error.code(),
+            Self::WrongPassphrase | Self::NotTheKeychainPassphrase => Code::WrongPassphrase,
+            Self::BlankPassphrase | Self::PassphraseNotText => Code::BadPassphrase,
+            Self::BadId => Code::BadSecretId,
+            Self::TooLarge => Code::SecretTooLarge,
+            Self::Exists(_) => Code::SecretExists,
+            Self::Damaged(_) | Self::HeaderMissing(_) => Code::VaultDamaged,
+            Self::UnknownVersion(_) => Code::VaultVersionUnknown,
+            Self::Encryption(_) => Code::EncryptionFailed,
+            Self::DataDir(error) => error.kind(),
+            Self::File(error) => error.kind(),
         }
     }
 }

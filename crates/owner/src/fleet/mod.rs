@@ -1,0 +1,45 @@
+//! The list of agents, of every kind: how each is doing, and who is on it.
+
+mod groups;
+mod membership;
+
+use crate::accounts::Accounts;
+use crate::books::Books;
+use crate::error::Result;
+use crate::inventory::Inventory;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::readings::Readings;
+use crate::records::Records;
+use crate::roster::Roster;
+use crate::{AgentView, Diagnosis, Session};
+
+part! {
+    Fleet { records: Records, networks: Networks, inventory: Inventory, roster: Roster, readings: Readings, accounts: Accounts, books: Books }
+}
+
+impl Fleet {
+    pub(crate) async fn agents(&self) -> Result<Vec<AgentView>> {
+        self.accounts.read(&self.records.all_agents().await?).await
+    }
+
+    pub(crate) async fn agent_status(&self, name: &str) -> Result<Vec<AgentView>> {
+        self.accounts.read(&[self.records.any_agent(name).await?]).await
+    }
+
+    pub(crate) async fn unwatched_agents(&self) -> Result<Vec<AgentView>> {
+        let mut views = Vec::new();
+        for agent in self.records.own_agents().await?.iter().filter(|agent| agent.tripwires.is_some()) {
+            views.push(self.readings.unread(agent, None).await?);
+        }
+        views.retain(|view| view.unwatched_since.is_some());
+        Ok(views)
+    }
+
+    pub(crate) async fn doctor(&self, agent: &str, session: &Session) -> Result<Diagnosis> {
+        let agent = self.records.any_agent(agent).await?;
+        // A failure here only leaves the agent's first action unnoticed.
+        let _ = self.books.catch_up(Some(&agent.name), false).await;
+        self.accounts.of(agent.kind).diagnose(&self.records.any_agent(&agent.name).await?, session).await
+    }
+}

@@ -1,0 +1,230 @@
+//! Actions that wait for the owner. The account decodes each, and we simulate it; the agent's own words are
+//! never shown.
+
+mod explain;
+
+use std::path::Path;
+
+use aegis_chain::{AccountState, Act, Event, Rule, Verdict};
+use aegis_codes::Code;
+use aegis_policy::{ActionRequest, Amount};
+use aegis_store::journal::{HoldRecord, HoldState};
+use alloy::eips::BlockId;
+use alloy::primitives::Address;
+use jiff::{SignedDuration, Timestamp};
+use uuid::Uuid;
+
+use self::explain::read_request;
+pub(crate) use self::explain::{explanation, judge, own_explanation};
+use crate::agent::Agent;
+use crate::entry::entry_for;
+use crate::error::{Failure, Result, refuse};
+use crate::link::Link;
+use crate::networks::Networks;
+use crate::part::part;
+use crate::records::{Names, Records};
+use crate::{HoldView, Order};
+
+const ID_CHARS: usize = 8;
+pub(crate) const MAX_WAITING: u32 = 20;
+const APPROVAL_LASTS: SignedDuration = SignedDuration::from_hours(24);
+/// For this long, the agent can't put the same thing to its owner again.
+const REJECTION_LASTS: SignedDuration = SignedDuration::from_hours(24);
+
+/// A request that lacks the owner's approval.
+#[derive(Debug)]
+pub(crate) struct Held<'a> {
+    pub(crate) agent: &'a Agent,
+    pub(crate) state: &'a AccountState,
+    pub(crate) verdict: &'a Verdict,
+    pub(crate) request: &'a [u8],
+}
+
+part! {
+    Holds { records: Records, networks: Networks }
+}
+
+impl Holds {
+    pub(crate) async fn add_hold(&self, request_file: &Path) -> Result<HoldView> {
+        let bytes = read_request(request_file)?;
+        let request = ActionRequest::parse(&bytes)?;
+        let is_its_agent = |agent: &Agent| {
+            agent.account == request.account
+                && self
+                    .networks
+                    .get(&agent.network)
+                    .is_ok_and(|network| network.chain_id() == request.chain_id)
+        };
+        let agent = self.records.own_agents().await?.into_iter().find(is_its_agent).ok_or_else(|| {
+            Failure::new(
+                Code::UnknownAgent,
+                format!("This request is for {}, which is no agent's account.", request.account),
+            )
+        })?;
+        let mut link = self.networks.link_to(&agent).await?;
+        let state = link.state(agent.account).await?;
+        let verdict = judge(&link, &agent, &state, &request, BlockId::latest()).await?;
+        if verdict.rule != Rule::NeedsApproval {
+            let why = own_explanation(&mut link, &verdict, request.calls.len()).await.message;
+            return refuse(Code::NotAHold, format!("This request doesn't wait for approval. {why}"));
+        }
+        let held = Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes };
+        let hold = self.file_hold(&mut link, &held, MAX_WAITING).await?;
+        Ok(view(hold, &agent, &self.records.names(Some(&link.network)).await?))
+    }
+
+    pub(crate) async fn waiting(&self) -> Result<Vec<HoldView>> {
+        let (journal, mut views) = (self.records.journal().await?, Vec::new());
+        let holds = journal.waiting_holds().await?;
+        for agent in
+            self.records.agents_by_id(&holds.iter().map(|hold| hold.agent).collect::<Vec<_>>()).await?
+        {
+            let names = self.records.names(self.networks.get(&agent.network).ok().as_ref()).await?;
+            let its_own = holds.iter().filter(|hold| hold.agent == agent.id);
+            views.extend(its_own.map(|hold| (hold.filed_at, view(hold.clone(), &agent, &names))));
+        }
+        views.sort_by_key(|(filed_at, _)| *filed_at);
+        Ok(views.into_iter().map(|(_, view)| view).collect())
+    }
+
+    pub(crate) async fn reject_hold(&self, id: &str) -> Result<HoldView> {
+        let (hold, agent) = find_hold(&self.records, id).await?;
+        let open = self.records.journal().await?.open_orders().await?;
+        if open.iter().any(|order| order.kind == Order::APPROVE && order.agents.contains(&agent.id)) {
+            let message = format!(
+                "An approval for {} is on its way, and could still let this through. Cancel or discard that order first (aegis-owner resume).",
+                agent.name
+            );
+            return refuse(Code::UnfinishedOrder, message);
+        }
+        self.records.journal().await?.settle_hold(&hold.id, HoldState::Rejected).await?;
+        Ok(view(hold, &agent, &self.records.names(None).await?))
+    }
+
+    /// The hold that waits for this approval, new or not.
+    pub(crate) async fn file_hold(&self, link: &mut Link, held: &Held<'_>, most: u32) -> Result<HoldRecord> {
+        let (agent, party) = (held.agent.id, held.verdict.party);
+        let amount = link.amount(held.verdict.asset, held.verdict.attempted).await?;
+        if let Some(hold) = waiting_hold(&self.records, agent, &amount, party).await? {
+            return Ok(hold);
+        }
+        let hold = HoldRecord {
+            id: Uuid::new_v4().to_string().chars().take(ID_CHARS).collect(),
+            agent,
+            effects: effects(link, &ActionRequest::parse(held.request)?, held.state, &amount, party).await?,
+            amount,
+            party,
+            filed_at: Timestamp::now(),
+        };
+        self.records.journal().await?.add_hold(&hold, held.request, most).await?;
+        waiting_hold(&self.records, agent, &hold.amount, party).await?.ok_or_else(|| {
+            Failure::new(
+                Code::TooManyHolds,
+                format!("{most} actions of this agent wait already. They have to be answered first."),
+            )
+        })
+    }
+
+    pub(crate) async fn was_rejected(&self, held: &Held<'_>) -> Result<bool> {
+        let since = Timestamp::now().saturating_sub(REJECTION_LASTS).unwrap_or(Timestamp::UNIX_EPOCH);
+        let asked = (held.verdict.asset, held.verdict.attempted, held.verdict.party);
+        let rejected = self.records.journal().await?.rejected_holds(held.agent.id, since).await?;
+        Ok(rejected.iter().any(|hold| (hold.amount.asset.address, hold.amount.units, hold.party) == asked))
+    }
+}
+
+pub(crate) async fn find_hold(records: &Records, id: &str) -> Result<(HoldRecord, Agent)> {
+    let hold = records.journal().await?.waiting_holds().await?.into_iter().find(|hold| hold.id == id.trim());
+    let hold = hold.ok_or_else(unknown_hold)?;
+    let agent = records.agents_by_id(&[hold.agent]).await?.pop().ok_or_else(unknown_hold)?;
+    Ok((hold, agent))
+}
+
+/// Simulates afresh the request that waits for this approval, if one does.
+pub(crate) async fn effects_now(
+    records: &Records,
+    link: &mut Link,
+    agent: Uuid,
+    amount: &Amount,
+    party: Address,
+) -> Result<Vec<String>> {
+    let Some(hold) = waiting_hold(records, agent, amount, party).await? else { return Ok(Vec::new()) };
+    let request = ActionRequest::parse(&records.journal().await?.held_request(&hold.id).await?)?;
+    let state = link.state(request.account).await?;
+    effects(link, &request, &state, amount, party).await
+}
+
+async fn waiting_hold(
+    records: &Records,
+    agent: Uuid,
+    amount: &Amount,
+    party: Address,
+) -> Result<Option<HoldRecord>> {
+    let mut waiting = records.journal().await?.waiting_holds().await?.into_iter();
+    Ok(waiting.find(|hold| (hold.agent, &hold.amount, hold.party) == (agent, amount, party)))
+}
+
+pub(crate) fn approval(
+    account: Address,
+    state: &AccountState,
+    amount: &Amount,
+    party: Address,
+    now: Timestamp,
+) -> Act {
+    Act::Approve {
+        account,
+        version: state.version,
+        asset: amount.asset.address,
+        party,
+        amount: amount.units.saturating_to(),
+        until: now.saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
+    }
+}
+
+async fn effects(
+    link: &mut Link,
+    request: &ActionRequest,
+    state: &AccountState,
+    amount: &Amount,
+    party: Address,
+) -> Result<Vec<String>> {
+    let approval =
+        link.contracts.encode(&approval(request.account, state, amount, party, link.now_after(state)));
+    let Ok(rehearsal) = link.rpc.rehearse(request, state, &approval).await else {
+        return Ok(vec![
+            "The RPC couldn't simulate it, so only the amount and the address are known.".into(),
+        ]);
+    };
+    if rehearsal.verdict.rule != Rule::None {
+        let why = own_explanation(link, &rehearsal.verdict, request.calls.len()).await.message;
+        return Ok(vec![format!("This approval alone wouldn't let it through. {why}")]);
+    }
+    let mut effects = Vec::new();
+    for event in rehearsal.events.iter().filter(|event| matches!(event, Event::Acted { .. })) {
+        effects.push(format!("It {}.", entry_for(link, event).await?));
+    }
+    // Any contract can claim a transfer, so only tokens that the limits or the network list are believed.
+    for (token, units) in
+        rehearsal.received.into_iter().filter(|(token, _)| state.balances.contains_key(token))
+    {
+        effects.push(format!("It received {}.", link.amount(token, units).await?));
+    }
+    Ok(effects)
+}
+
+fn view(hold: HoldRecord, agent: &Agent, names: &Names) -> HoldView {
+    HoldView {
+        id: hold.id,
+        agent: agent.name.clone(),
+        amount: hold.amount.into(),
+        to: hold.party.to_string(),
+        to_label: names.party(hold.party).label,
+        effects: hold.effects,
+        warning: names.doubt(hold.party),
+        filed_at: hold.filed_at.to_string(),
+    }
+}
+
+fn unknown_hold() -> Failure {
+    Failure::new(Code::UnknownHold, "No hold with that id is waiting.")
+}

@@ -1,0 +1,72 @@
+//! Letting one held action through.
+
+use aegis_chain::Receipt;
+use aegis_store::journal::HoldState;
+use alloy::primitives::{Address, U256};
+use async_trait::async_trait;
+use jiff::Timestamp;
+
+use super::agents::unrevoked;
+use crate::error::Result;
+use crate::holds::{approval, effects_now, find_hold};
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::view::{line, warning};
+
+pub(super) async fn propose(means: &Means, hold: &str) -> Result<Proposal> {
+    let (hold, agent) = find_hold(&means.records, hold).await?;
+    let (link, state) = unrevoked(means, &agent).await?;
+    let act = approval(agent.account, &state, &hold.amount, hold.party, link.now().await?);
+    Ok(Proposal::for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
+}
+
+#[derive(Debug)]
+pub(super) struct Approve {
+    pub(super) account: Address,
+    pub(super) asset: Address,
+    pub(super) party: Address,
+    pub(super) units: U256,
+    pub(super) until: Timestamp,
+}
+
+#[async_trait]
+impl Meaning for Approve {
+    async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
+        let Self { account, party, until, .. } = *self;
+        let amount = plan.link.amount(self.asset, self.units).await?;
+        let sentence = format!(
+            "Lets {} spend up to {amount} with {party}, once, until {}. It may use that for any call within its other limits.",
+            plan.name_of(account),
+            until.strftime("%H:%M UTC on %-d %B %Y")
+        );
+        let mut words = Words::new("Approve one action", sentence);
+        words.details =
+            vec![line("To", party), line("Account", account), line("Asset", amount.asset.address)];
+        let unused = plan.link.rpc.approval(account, amount.asset.address, party).await?;
+        if !unused.is_zero() {
+            let message = format!(
+                "An approval of {} for this address is still unused, and this one replaces it. To allow both, wait until the agent has used the first.",
+                amount.asset.amount(unused)
+            );
+            words.warnings.push(warning("replaces_approval", message, true));
+        }
+        let doubt = plan.means.records.names(Some(&plan.link.network)).await?.doubt(party);
+        words.warnings.extend(doubt.map(|doubt| warning("lookalike_address", doubt, true)));
+        if let Some(agent) = plan.agent_at(account).map(|agent| agent.id) {
+            let effects = effects_now(&plan.means.records, &mut plan.link, agent, &amount, party).await?;
+            words.changes.extend(effects.into_iter().map(|effect| line("Simulated just now", effect)));
+        }
+        Ok(words)
+    }
+
+    async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
+        let approved =
+            (plan.agent_at(self.account).map(|agent| agent.id), self.asset, self.party, self.units);
+        let journal = plan.journal().await?;
+        for hold in journal.waiting_holds().await? {
+            if (Some(hold.agent), hold.amount.asset.address, hold.party, hold.amount.units) == approved {
+                journal.settle_hold(&hold.id, HoldState::Approved).await?;
+            }
+        }
+        Ok(Finding::Done(receipt.map(Receipt::block)))
+    }
+}

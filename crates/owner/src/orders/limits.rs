@@ -1,0 +1,66 @@
+//! New limits, set beside how things stand now.
+
+use aegis_chain::{Act, Receipt, Terms};
+use aegis_policy::{Change, Policy, Route};
+use alloy::primitives::Address;
+use async_trait::async_trait;
+
+use super::agents::unrevoked;
+use super::read_back::Afterwards;
+use crate::Limits;
+use crate::agent::Agent;
+use crate::error::Result;
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::view::{line, worst_case};
+
+pub(super) async fn propose(means: &Means, agent: Agent, limits: &Limits) -> Result<Proposal> {
+    let (mut link, state) = unrevoked(means, &agent).await?;
+    let policy = link.resolve(limits, agent.route.parse::<Route>()?).await?;
+    link.check_policy(&policy).await?;
+    let act = Act::SetLimits { account: agent.account, version: state.version, terms: Terms::of(&policy)? };
+    Ok(Proposal::for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
+}
+
+#[derive(Debug)]
+pub(super) struct SetLimits {
+    pub(super) account: Address,
+    pub(super) terms: Terms,
+}
+
+#[async_trait]
+impl Meaning for SetLimits {
+    async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
+        let (account, terms) = (self.account, &self.terms);
+        let title = format!("New limits for {}", plan.name_of(account));
+        let mut words = limits_words(&title, plan, terms).await?;
+        let now = plan.link.state(account).await?;
+        words.comparison = plan.link.policy(&now.terms).await?.changes_to(&plan.link.policy(terms).await?);
+        if now.gas_budget_left < now.terms.gas_budget().min(terms.gas_budget()) {
+            let [before, after] =
+                [now.gas_budget_left, terms.gas_budget()].map(|it| plan.link.coin(it).to_string());
+            words
+                .comparison
+                .insert(0, Change { label: "Gas budget left".into(), before, after, looser: true });
+        }
+        words.details.insert(0, line("Account", account));
+        words.details.push(line("Usage", "What was spent so far still counts. A gas budget starts afresh."));
+        Ok(words)
+    }
+
+    async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
+        let afterwards = Afterwards::of(plan, receipt).await?;
+        let problems =
+            afterwards.problems(self.account, |state| state.terms == self.terms, "has other limits").await?;
+        Ok(Finding::unless(problems, receipt.map(Receipt::block)))
+    }
+}
+
+pub(super) async fn limits_words(title: &str, plan: &mut Plan, terms: &Terms) -> Result<Words> {
+    let policy: Policy = plan.link.policy(terms).await?;
+    Ok(Words {
+        worst_case: worst_case(&policy, plan.link.rpc.now_unasked()),
+        details: policy.details(),
+        warnings: plan.means.records.policy_warnings(&plan.link.network, &policy).await?,
+        ..Words::new(title, policy.summary())
+    })
+}

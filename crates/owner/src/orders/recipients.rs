@@ -1,0 +1,77 @@
+//! The same recipients for several agents.
+
+use aegis_chain::{AccountState, Act};
+use aegis_policy::{Policy, Recipients, parse_recipients};
+use alloy::primitives::Address;
+use async_trait::async_trait;
+
+use super::agents::{checked_agents, whom};
+use crate::agent::Agent;
+use crate::error::Result;
+use crate::link::check_not_well_known;
+use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::view::line;
+
+/// Leaves room, under a transaction's 16.7 million, for long limits and for the statement's wording.
+const ORDER_GAS: usize = 10_000_000;
+const GAS_PER_ACCOUNT: usize = 105_000;
+const GAS_PER_RECIPIENT: usize = 4_500;
+
+pub(super) async fn propose(means: &Means, names: &[String], recipients: &[String]) -> Result<Proposal> {
+    let (link, owner, mut agents) = checked_agents(means, names).await?;
+    let recipients = parse_recipients(&recipients.join("\n"), link.catalog())?;
+    recipients.iter().try_for_each(|&recipient| check_not_well_known(recipient, &link.network))?;
+    // In this order a statement names them by number.
+    agents.sort_by_key(|(_, state)| state.number);
+    let room = ORDER_GAS / link.rpc.dearness().await? as usize;
+    let at_once = (room / (GAS_PER_ACCOUNT + GAS_PER_RECIPIENT * recipients.len())).max(1);
+    let act = |agents: &[(Agent, AccountState)]| Act::SetRecipients {
+        accounts: agents.iter().map(|(agent, _)| agent.account).collect(),
+        version_sum: agents.iter().map(|(_, state)| state.version).sum(),
+        recipients: recipients.clone(),
+    };
+    let acts = agents.chunks(at_once).map(act).collect();
+    let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
+    Ok(Proposal::new(format!("Change whom {} may pay", whom(&agents)), link, owner, agents, acts))
+}
+
+#[derive(Debug)]
+pub(super) struct SetRecipients {
+    pub(super) accounts: Vec<Address>,
+    pub(super) recipients: Vec<Address>,
+}
+
+#[async_trait]
+impl Meaning for SetRecipients {
+    async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
+        let Self { accounts, recipients } = self;
+        let payees = match recipients.len() {
+            0 => "nobody".into(),
+            1 => "only 1 address".into(),
+            count => format!("only these {count} addresses"),
+        };
+        let sentence = format!("Lets {} pay {payees}. Every other limit stays.", plan.names_of(accounts));
+        let mut words = Words::new("New recipients", sentence);
+        words
+            .details
+            .extend((1..).zip(recipients).map(|(number, to)| line(format!("Recipient {number}"), to)));
+        words.details.extend(plan.accounts(accounts));
+        let (catalog, known) =
+            (plan.link.catalog().clone(), plan.means.records.names(None).await?.addresses());
+        for state in plan.link.states(accounts, &[]).await?.into_iter().flatten() {
+            let before = plan.link.policy(&state.terms).await?;
+            let after = Policy { recipients: Recipients::Only(recipients.clone()), ..before.clone() };
+            for change in before.changes_to(&after) {
+                if !words.comparison.contains(&change) {
+                    words.comparison.push(change);
+                }
+            }
+            let old = before.warnings(&catalog, &known, state.at);
+            words.warnings.extend(
+                after.warnings(&catalog, &known, state.at).into_iter().filter(|new| !old.contains(new)),
+            );
+        }
+        words.comparison.sort_by_key(|change| !change.looser);
+        Ok(words)
+    }
+}

@@ -1,0 +1,343 @@
+//! What to do when the guardian can't. It is decided here alone, and never freezes more than was asked for.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use aegis_chain::{Call, Footing, Prospect, Receipt, Refusal, Rpc};
+use aegis_codes::Code;
+use aegis_stop::{Bid, Intent, Notebook, gas_limit, least_gas, receipt_of};
+use alloy::consensus::{SignableTransaction, TxEnvelope};
+use alloy::eips::Encodable2718;
+use alloy::primitives::{Address, B256, Bytes, U256, keccak256};
+use tokio::time::{sleep, timeout};
+
+use super::Stopper;
+use super::verdict::{Ending, Pursuit, conclude, merged};
+use crate::accounts::{APPROVALS_STAY, Accounts, stop_result};
+use crate::error::{Failure, Result, refuse};
+use crate::guardian::Guardians;
+use crate::link::{Link, least_worth_sending, round_up};
+use crate::networks::Networks;
+use crate::part::part;
+use crate::records::Records;
+use crate::road::Road;
+use crate::roster::{Group, Roster};
+use crate::session::Working;
+use crate::wallets::Wallets;
+use crate::{Order, OtherStop, Outcome, Session, Signing, Stage, Stop};
+
+/// For a read that would help a stop, but that it can do without.
+const SIDE_PATIENCE: Duration = Duration::from_secs(5);
+/// Each takes a confirmation.
+const BIDS: usize = 3;
+/// A refill pays for the stop at this many times its opening bid.
+const REFILL_BIDS: u64 = 8;
+const POLL: Duration = Duration::from_millis(250);
+const POLLS_PER_RESEND: usize = 8;
+const WAY_OUT: &str = "Stop all (freeze --all) needs only a plain transfer.";
+
+#[derive(Debug)]
+enum Way {
+    /// A plain transfer of nothing to the hub, which freezes every agent of the owner's.
+    Everyone,
+    /// A plain transfer to the guardian, which then sends the stop.
+    Refill(Address, U256),
+    /// A call that names the accounts. A Ledger signs it only blind.
+    Exactly(Vec<Address>),
+}
+
+part! {
+    /// Stops that take the owner.
+    WalletStops { records: Records, networks: Networks, roster: Roster, guardians: Guardians, wallets: Wallets, accounts: Accounts, road: Road, stopper: Stopper, stops: Notebook, working: Working }
+}
+
+impl WalletStops {
+    pub(crate) async fn stop_with_wallet(
+        &self,
+        network: &str,
+        owner: &str,
+        session: &Session,
+    ) -> Result<Stop> {
+        let (_working, mut stops) = (self.working.begin(), Vec::new());
+        for group in self.groups(network, owner).await? {
+            let (link, mut intents) = (self.link_of(&group)?, self.intents_of(&group));
+            let Some(newest) = intents.last().cloned() else { continue };
+            intents.retain(Intent::is_waiting);
+            stops.push(if intents.is_empty() {
+                let pursuit = Pursuit { sent: Vec::new(), ending: Ending::Mined };
+                conclude(&group, &newest, (&link, &self.stopper.stops_on(&link), None), pursuit).await
+            } else {
+                let way = self.choose_way(&link, group.owner, &intents).await;
+                Box::pin(self.go(way, (&group, &link), (&newest, &intents), session)).await?
+            });
+        }
+        merged(stops).ok_or_else(|| {
+            Failure::new(Code::NothingToDo, "No stop is waiting there. Freeze the agents again.")
+        })
+    }
+
+    pub(crate) async fn freeze_with_wallet(
+        &self,
+        network: &str,
+        owner: &str,
+        session: &Session,
+    ) -> Result<Stop> {
+        let (_working, mut stops) = (self.working.begin(), Vec::new());
+        for group in self.groups(network, owner).await? {
+            let (link, mut intents) = (self.link_of(&group)?, self.intents_of(&group));
+            group.wallet()?;
+            // It stands only once the owner has confirmed it: a rejection on the device asks for nothing.
+            let asked =
+                Intent::new(&group.network, group.whose(), group.agents.iter().map(|it| it.account), true);
+            intents.push(asked.clone());
+            stops.push(Box::pin(self.go(Way::Everyone, (&group, &link), (&asked, &intents), session)).await?);
+        }
+        merged(stops).ok_or_else(no_agents_there)
+    }
+
+    pub(crate) async fn stop_with_owner(&self, agent: &str, session: &Session) -> Result<OtherStop> {
+        let _working = self.working.begin();
+        let agent = self.records.any_agent(agent).await?;
+        if agent.is_own() {
+            return refuse(Code::OtherKind, "Freeze that agent instead.");
+        }
+        let order = Order::Revoke { agents: vec![agent.name.clone()], withdraw: false };
+        let (mut outcome, mut warnings) = (Outcome::default(), Vec::new());
+        let revocation = async {
+            // A bundler may refuse or dawdle, and the guardian does neither.
+            let review = self.road.plan(order, Some(Signing::Direct), session).await?;
+            outcome = self.road.apply(&review.id, &[], session).await?;
+            warnings.extend(review.warnings.into_iter().filter(|it| it.code == APPROVALS_STAY));
+            match self.accounts.of(agent.kind).is_running(&agent).await? {
+                true if !outcome.confirmed => refuse(
+                    Code::Unconfirmed,
+                    "Its revocation is sent, but the chain hasn't confirmed it yet.",
+                ),
+                true => refuse(
+                    Code::StillRunning,
+                    "Its sessions are revoked, but another module of its account can still spend. Withdraw its money.",
+                ),
+                false => Ok(()),
+            }
+        };
+        let stop = stop_result(&agent, Box::pin(revocation).await);
+        Ok(OtherStop {
+            transactions: outcome.transactions,
+            confirmations: outcome.confirmations,
+            warnings,
+            ..stop
+        })
+    }
+
+    /// One for each hub.
+    async fn groups(&self, network: &str, owner: &str) -> Result<Vec<Group>> {
+        let mut groups = self.roster.read().await?.groups;
+        groups.retain(|group| group.network == network && owner.parse() == Ok(group.owner));
+        if groups.is_empty() { Err(no_agents_there()) } else { Ok(groups) }
+    }
+
+    fn link_of(&self, group: &Group) -> Result<Link> {
+        self.networks.unchecked_link(&group.network)?.on(group.whose().deployment)
+    }
+
+    fn intents_of(&self, group: &Group) -> Vec<Intent> {
+        let mut intents = self.stops.intents();
+        intents.retain(|intent| intent.network == group.network && intent.whose == group.whose());
+        intents
+    }
+
+    async fn choose_way(&self, link: &Link, owner: Address, intents: &[Intent]) -> Way {
+        if intents.iter().any(Intent::is_for_everyone) {
+            return Way::Everyone;
+        }
+        let wanted = Vec::from_iter(intents.iter().flat_map(Intent::wanted).collect::<BTreeSet<_>>());
+        let (all, refill) = tokio::join!(
+            timeout(SIDE_PATIENCE, link.contracts.accounts_of(&link.rpc, owner)),
+            timeout(SIDE_PATIENCE, self.refill_for(link, owner, &wanted)),
+        );
+        match (all, refill) {
+            (Ok(Ok(all)), _) if !all.is_empty() && all.iter().all(|account| wanted.contains(account)) => {
+                Way::Everyone
+            }
+            (_, Ok(Some(refill))) => refill,
+            _ => Way::Exactly(wanted),
+        }
+    }
+
+    /// `None` unless gas is all that the guardian lacks.
+    async fn refill_for(&self, link: &Link, owner: Address, accounts: &[Address]) -> Option<Way> {
+        let (guardian, stop) =
+            (self.guardians.get(&link.network).ok()?, [link.contracts.freeze(owner, Some(accounts.into()))]);
+        let (footing, suspicion) =
+            tokio::join!(link.rpc.footing(guardian.address(), &stop, None), guardian.suspicion(link));
+        let footing = footing.ok()?;
+        let gas = match footing.prospects.first()? {
+            Prospect::NotGuardian => return None,
+            &Prospect::Takes { gas } => gas.saturating_mul(2),
+            _ => 0,
+        };
+        let cost = U256::from(Bid::opening(&footing).max_fee)
+            * U256::from(gas.max(least_gas(accounts.len() as u64)));
+        let amount =
+            round_up(cost * U256::from(REFILL_BIDS), 2).max(least_worth_sending(&link.catalog().native));
+        (suspicion.ok()?.is_none() && footing.balance < cost)
+            .then_some(Way::Refill(guardian.address(), amount))
+    }
+
+    /// The result is that of the intent `asked`, and a freeze counts for all of `intents`.
+    async fn go(
+        &self,
+        way: Way,
+        (group, link): (&Group, &Link),
+        (asked, intents): (&Intent, &[Intent]),
+        session: &Session,
+    ) -> Result<Stop> {
+        let (hub, label) = (link.contracts.hub.address, &link.network.label);
+        let transfer = |to, value| Call { to, value, data: Bytes::new() };
+        let (call, agents, what) = match &way {
+            Way::Everyone => {
+                let what = format!("a transfer of 0 to {hub}. It freezes all your agents on {label}.");
+                (transfer(hub, U256::ZERO), group.agents.len(), what)
+            }
+            &Way::Refill(guardian, amount) => {
+                let what = format!(
+                    "a transfer of {} to the guardian, {guardian}. It then sends the stop.",
+                    link.coin(amount)
+                );
+                (transfer(guardian, amount), 0, what)
+            }
+            Way::Exactly(accounts) => {
+                let what = format!("a call to the hub, {hub}. It freezes only the agents that you named.");
+                (link.contracts.freeze(group.owner, Some(accounts.clone())), accounts.len(), what)
+            }
+        };
+        let signing = Box::pin(self.send_from_wallet(group, link, (&call, agents, &what), session)).await;
+        let (signed, nonce, confirmations) =
+            signing.map_err(|it| if matches!(way, Way::Exactly(_)) { it.and(WAY_OUT) } else { it })?;
+        if self.stops.intents().iter().all(|intent| intent.id != asked.id) {
+            self.stops.add(asked.clone());
+        }
+        let mined = timeout(session.patience, until_mined(&link.rpc, group.owner, nonce, &signed));
+        let (receipt, ()) =
+            tokio::join!(session.cancel.run_until_cancelled(mined), self.stopper.save_stops());
+        let (receipt, hash, stops) =
+            (receipt.and_then(Result::ok), keccak256(&signed), self.stopper.stops_on(link));
+        self.networks.save_landmarks(link);
+        let mut stop = match (&way, receipt) {
+            (Way::Refill(..), Some(_)) => {
+                let stops =
+                    self.stopper.stop_network(&[(group, asked.clone())], &|_| (), session).await.pop();
+                let mut stop = stops.ok_or_else(Failure::cancelled)?;
+                stop.transactions.insert(0, hash.to_string());
+                stop
+            }
+            (_, receipt) => {
+                let accounts =
+                    if let Way::Exactly(accounts) = &way { Some(accounts.as_slice()) } else { None };
+                receipt.iter().for_each(|receipt| stops.credit(intents, accounts, receipt));
+                let ending = match receipt {
+                    Some(receipt) if receipt.succeeded() => Ending::Mined,
+                    Some(_) => Ending::Hindered(aegis_stop::Hindrance::Reverted),
+                    None => Ending::Waiting,
+                };
+                conclude(group, asked, (link, &stops, None), Pursuit { sent: vec![hash], ending }).await
+            }
+        };
+        (stop.confirmations, stop.needs_wallet) = (confirmations, false);
+        self.stopper.journal_if_possible(std::slice::from_ref(&stop)).await;
+        Ok(stop)
+    }
+
+    /// For a call that freezes so many agents, and does `what`. Gives it signed, its nonce, and how many
+    /// confirmations it took.
+    async fn send_from_wallet(
+        &self,
+        group: &Group,
+        link: &Link,
+        (call, agents, what): (&Call, usize, &str),
+        session: &Session,
+    ) -> Result<(Bytes, u64, usize)> {
+        let (owner, network, rpc) = (group.wallet()?, &link.network, &link.rpc.urgent());
+        owner.check_may_own_on(network)?;
+        let wallet = self.wallets.wallet(owner.model.kind(), !network.real_money, session).await?;
+        let footing = session.unless_cancelled(footing(rpc, group.owner, call)).await?;
+        let prospect = footing.prospects.first().copied().unwrap_or(Prospect::Unknown);
+        let gas = gas_limit(&footing, prospect, agents as u64, 1);
+        // A stale nonce would cost a confirmation.
+        let nonce =
+            timeout(SIDE_PATIENCE, link.rpc.correct_count(group.owner, footing.nonce, u64::MAX)).await;
+        let (mut nonce, mut bid, mut confirmations) =
+            (nonce.unwrap_or(footing.nonce), Bid::opening(&footing), 0);
+        let too_little = || {
+            let message =
+                format!("Your wallet, {}, has too little for the fee on {}.", group.owner, network.label);
+            Failure::new(Code::InsufficientFunds, message)
+        };
+        loop {
+            let transaction = bid.within(&footing, gas).ok_or_else(too_little)?.transaction(
+                rpc.chain_id(),
+                nonce,
+                gas,
+                call,
+            );
+            session.report(
+                None,
+                Stage::Signing,
+                format!("Confirm on the {}: {what}", owner.model.kind().label()),
+            );
+            let signature = wallet.sign_transaction(&owner.account, &transaction).await?;
+            confirmations += 1;
+            let signed = Bytes::from(TxEnvelope::from(transaction.into_signed(signature)).encoded_2718());
+            let refusals = rpc.broadcast_everywhere(&signed).await.err().unwrap_or_default();
+            let may_try_again = |refusal: Refusal| confirmations < BIDS && refusal.is_among(&refusals);
+            if may_try_again(Refusal::NonceUsed) {
+                session.report(None, Stage::Signing, "The RPC was behind. The stop has to be signed again.");
+                nonce = nonce.saturating_add(1);
+            } else if may_try_again(Refusal::Underpriced) {
+                session.report(
+                    None,
+                    Stage::Signing,
+                    "A transaction of yours is waiting. The stop needs a higher fee.",
+                );
+                bid = bid.raised().raised().raised();
+            } else {
+                let is_firm =
+                    |it: &_| !matches!(Refusal::of(it), None | Some(Refusal::Known | Refusal::NotItsTurn));
+                return match refusals.into_iter().find(is_firm) {
+                    Some(refusal) if !rpc.knows(keccak256(&signed)).await.unwrap_or(true) => {
+                        Err(refusal.into())
+                    }
+                    _ => Ok((signed, nonce, confirmations)),
+                };
+            }
+        }
+    }
+}
+
+fn no_agents_there() -> Failure {
+    Failure::new(Code::UnknownOwner, "That owner has no agents on that network.")
+}
+
+/// A lost reply costs no more than asking again.
+async fn footing(rpc: &Rpc, owner: Address, call: &Call) -> Result<Footing> {
+    let ask = || rpc.footing(owner, std::slice::from_ref(call), None);
+    match ask().await {
+        Ok(footing) => Ok(footing),
+        Err(_) => Ok(ask().await?),
+    }
+}
+
+/// Sends it again now and then, as no node may have got it.
+async fn until_mined(rpc: &Rpc, sender: Address, nonce: u64, signed: &Bytes) -> Receipt {
+    let hash: B256 = keccak256(signed);
+    loop {
+        for _ in 0..POLLS_PER_RESEND {
+            if let Some(receipt) = receipt_of(rpc, sender, nonce, hash).await {
+                return receipt;
+            }
+            sleep(POLL).await;
+        }
+        // "Already known" is the usual answer.
+        let _ = rpc.broadcast_everywhere(signed).await;
+    }
+}

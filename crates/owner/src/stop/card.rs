@@ -1,0 +1,54 @@
+//! A page to print and keep with the wallet: how to stop every agent from any wallet app.
+
+use std::path::Path;
+
+use aegis_codes::Code;
+use aegis_store::private_file;
+use qrcode::QrCode;
+use qrcode::render::svg;
+
+use super::Stopper;
+use crate::error::{Failure, Result, refuse};
+use crate::request::replacing;
+
+const PAGE: &str = include_str!("card.html");
+
+impl Stopper {
+    pub(crate) async fn save_stop_card(&self, path: &Path, replace: bool) -> Result<()> {
+        let mut cards = String::new();
+        for group in self.roster.read().await?.groups {
+            let network = self.networks.get(&group.network)?;
+            let hub = group.whose().deployment.contracts()?.hub.address.to_string();
+            let code =
+                QrCode::new(&hub).map_err(|error| Failure::new(Code::DamagedBuild, error.to_string()))?;
+            let picture = code.render::<svg::Color<'_>>().min_dimensions(150, 150).build();
+            let picture = picture.split_once("?>").map_or(picture.as_str(), |(_, element)| element);
+            cards.push_str(&format!(
+                "<section>{picture}<div><h2>{} (chain {})</h2>\
+                 <p>From your wallet<br><code>{}</code></p><p>send 0 {} to<br><code>{hub}</code></p>\
+                 <p>If the app asks for a gas limit, give {} or more.</p></div></section>\n",
+                network.label,
+                network.chain_id(),
+                group.owner,
+                network.catalog.native.symbol,
+                aegis_stop::least_gas(group.agents.len() as u64 * 2).min(aegis_chain::Footing::MAX_GAS),
+            ));
+        }
+        if cards.is_empty() {
+            return refuse(
+                Code::NoAgents,
+                "There are no agents yet, so there is nothing to put on the card.",
+            );
+        }
+        let replace = replacing(replace);
+        Ok(private_file::write(path, PAGE.replace("{cards}", &cards).as_bytes(), replace)?)
+    }
+}
+
+pub(crate) fn address_code(address: &str) -> Result<Vec<Vec<bool>>> {
+    let address = aegis_policy::parse_address(address, &aegis_policy::Catalog::bare("a QR code", 0))?;
+    let code = QrCode::new(address.to_string());
+    let code = code.map_err(|error| Failure::new(Code::DamagedBuild, error.to_string()))?;
+    let dark: Vec<_> = code.to_colors().into_iter().map(|colour| colour.select(true, false)).collect();
+    Ok(dark.chunks(code.width()).map(<[bool]>::to_vec).collect())
+}

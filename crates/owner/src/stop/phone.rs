@@ -1,0 +1,85 @@
+//! Delivering alerts, and obeying their Stop buttons.
+
+use std::sync::Arc;
+
+use aegis_alerts::StopOutcome;
+use aegis_store::lock::Lock;
+use async_trait::async_trait;
+use tokio::time::sleep;
+
+use super::Stopper;
+use crate::alerts::STANDBY;
+use crate::{Answer, Dialogue, Freeze, Progress, Question, Session, Stage};
+
+const STILL_RUNNING: &str = "Some agents may still be running";
+
+impl Stopper {
+    pub(crate) async fn serve_alerts(&self, session: &Session) {
+        let serving = async {
+            let (alerts, mut has_complained) = (self.channels.alerts(), false);
+            loop {
+                if alerts.has_channels() {
+                    let trouble = match Lock::try_acquire(&self.dir, "alerts") {
+                        Ok(Some(_lock)) => {
+                            Some(alerts.serve(|| self.stop_from_phone(session)).await.to_string())
+                        }
+                        Ok(None) => None,
+                        Err(error) => Some(error.to_string()),
+                    };
+                    if let Some(trouble) = trouble.as_ref().filter(|_| !has_complained) {
+                        session.report(
+                            None,
+                            Stage::Preparing,
+                            format!("Can't send alerts for now: {trouble}"),
+                        );
+                    }
+                    has_complained = trouble.is_some();
+                }
+                sleep(STANDBY).await;
+            }
+        };
+        session.cancel.run_until_cancelled(Box::pin(serving)).await;
+    }
+
+    /// Its session is never cancelled, so a stop that is cut short stays owed and isn't reported as over.
+    async fn stop_from_phone(&self, serving: &Session) -> StopOutcome {
+        let session = Session::new(Arc::new(Nobody)).with_patience(serving.patience);
+        let (title, text) = match Box::pin(self.freeze(&[], &session)).await {
+            Ok(freeze) => outcome_in_words(&freeze),
+            Err(error) => (STILL_RUNNING, error.message),
+        };
+        StopOutcome { title: title.into(), text }
+    }
+}
+
+fn outcome_in_words(Freeze { stops, others }: &Freeze) -> (&'static str, String) {
+    let own = stops.iter().flat_map(|stop| &stop.agents).map(|agent| (agent.name.as_str(), agent.stopped));
+    let agents: Vec<_> = own.chain(others.iter().map(|other| (other.name.as_str(), other.stopped))).collect();
+    let running: Vec<_> = agents.iter().filter(|(_, stopped)| !stopped).map(|&(name, _)| name).collect();
+    let problems = stops.iter().map(|stop| &stop.problem).chain(others.iter().map(|other| &other.problem));
+    let problem = problems.flatten().next().map(|problem| problem.message.as_str());
+    let count = format!("Stopped: {} of {}.", agents.len() - running.len(), agents.len());
+    match (problem, running.is_empty()) {
+        (None, true) if agents.is_empty() => {
+            ("Nothing to stop", "There are no agents on that computer.".into())
+        }
+        (None, true) => ("Every agent is stopped", format!("{count} Only you can let them work again.")),
+        (_, true) => (STILL_RUNNING, format!("{count} {}", problem.unwrap_or_default())),
+        (_, false) => {
+            let why = problem.unwrap_or("Aegis Owner shows what to do next.");
+            (STILL_RUNNING, format!("{count} {why} Not known to be stopped: {}.", running.join(", ")))
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Nobody;
+
+#[async_trait]
+impl Dialogue for Nobody {
+    fn progress(&self, _: Progress) {}
+
+    async fn ask(&self, _: Question) -> Option<Answer> {
+        None
+    }
+}
