@@ -1,0 +1,15 @@
+//! The core's behaviour, through [`aegis_owner_core::Owner`] alone. It is one binary, since each costs a link.
+#![cfg(test)]
+
+mod activity;
+mod chain;
+mod doctor;
+mod first_release;
+mod forms;
+mod holds;
+mod labels;
+mod limits;
+mod orders;
+mod recovery;
+mod road;
+mod world;
