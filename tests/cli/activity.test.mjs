@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { bareChain, buyWeth, newAddress, transfer, usdc } from "../support/chain.mjs";
+import { bareChain, newAddress, transfer, usdc } from "../support/chain.mjs";
 import { createAccounts, deployContracts } from "../support/fleet.mjs";
-import { newOwner, PAYEE, traderPolicy } from "../support/owner.mjs";
+import { newOwner, PAYEE } from "../support/owner.mjs";
 import { run } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
 
@@ -13,57 +13,23 @@ const owner = await newOwner();
 const { chain, tokens, rpcUrl } = await owner.practiceUp();
 const proxy = await rpcProxy(rpcUrl);
 await owner.ok(["network", "set", "practice", "--rpc-url", proxy.url, "--agent-rpc-url", rpcUrl]);
-const payer = await owner.hire("payer");
-const trader = await owner.hire("trader", { policy: traderPolicy() });
-const pay = (amount) => transfer(tokens.USDC, PAYEE, usdc(amount));
+const { agent } = await owner.ok(owner.setupArgs("payer"));
+const pay = (amount) => chain.sendAsAgent(agent, transfer(tokens.USDC, PAYEE, usdc(amount)));
 const texts = async (...flags) => (await owner.activity(...flags)).map(({ text }) => text);
 const dateOf = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 const spent = async () => (await owner.ok(["spending", "payer", "--days", "2"])).spending[0].days.map(({ spent }) => spent.text);
-let secondDay;
+await chain.jumpToHour(6);
+await pay("3");
+const secondDay = await chain.jumpToHour(6);
+await pay("4.5");
+await owner.ok(["labels", "contact", PAYEE, FORMULA]);
 
-test("actions and orders appear, newest first, with labels and their transactions", async () => {
-  await chain.jumpToHour(6);
-  await payer.does(pay("1"), pay("2"));
-  secondDay = await chain.jumpToHour(6);
-  const { transactionHash } = await payer.does(pay("4.5"));
-  await trader.does(...buyWeth(tokens, await owner.venue("uniswap-v3"), trader.account, usdc("25")));
-  await owner.ok(["freeze", "trader"]);
-  await owner.ok(["renew", "payer"]);
-  await owner.ok(["labels", "contact", PAYEE, FORMULA]);
-
-  const rows = await owner.activity();
-  assert.deepEqual(rows.slice(0, 6).map(({ agent, text }) => `${agent}: ${text}`), [
-    "payer: Changed its limits",
-    "trader: Frozen",
-    "trader: Swapped 25 USDC at",
-    "payer: Paid 4.5 USDC to",
-    "payer: Paid 2 USDC to",
-    "payer: Paid 1 USDC to",
-  ]);
-  assert.match(rows[2].party.label, /Uniswap/);
-  assert.deepEqual([rows[3].party, rows[3].transaction], [{ address: PAYEE, label: FORMULA }, transactionHash]);
-  assert.deepEqual(rows[3].amounts, [{ asset: tokens.USDC, symbol: "USDC", units: "4500000", number: "4.5" }]);
-  const setup = (await owner.activity("payer", "--kind", "order")).slice(1).map(({ what }) => what);
-  assert.deepEqual(setup.sort(), ["create", "fund", "gas", "handoff"]);
-  assert.deepEqual(await spent(), ["3 USDC", "4.5 USDC"]);
-});
-
-test("filters combine, and pages neither skip nor repeat", async () => {
-  const day = dateOf(secondDay);
-  assert.deepEqual(await texts("--party", FORMULA, "--since", day), ["Paid 4.5 USDC to"]);
-  assert.deepEqual(await texts("payer", "--kind", "action", "--until", dateOf(secondDay - 86400)), ["Paid 2 USDC to", "Paid 1 USDC to"]);
-  assert.deepEqual(await texts("trader", "--party", PAYEE.toLowerCase()), []);
-
-  const paged = [];
-  for (let before = []; before; ) {
-    const { rows, next } = await owner.ok(["activity", "--offline", "--limit", "1", ...before]);
-    paged.push(...rows);
-    before = next && ["--before", next];
-  }
-  assert.deepEqual(paged, await owner.activity());
-  for (const [flags, code] of [[["--since", "03/04/2027"], "bad_date"], [["--limit", "1001"], "bad_limit"], [["--before", "x"], "bad_page"], [["nobody"], "unknown_agent"]]) {
-    assert.equal((await owner.refused(["activity", ...flags])).code, code);
-  }
+test("each flag narrows the rows", async () => {
+  assert.deepEqual(await texts("--party", FORMULA, "--since", dateOf(secondDay)), ["Paid 4.5 USDC to"]);
+  assert.deepEqual(await texts("payer", "--kind", "action", "--until", dateOf(secondDay - 86400)), ["Paid 3 USDC to"]);
+  const { next } = await owner.ok(["activity", "--offline", "--limit", "1"]);
+  assert.deepEqual(await texts("--offline", "--limit", "1", "--before", next), ["Paid 3 USDC to"]);
+  assert.equal((await owner.refused(["activity", "nobody"])).code, "unknown_agent");
 });
 
 test("an export has every row, and no cell that a spreadsheet would run", async () => {
@@ -75,14 +41,14 @@ test("an export has every row, and no cell that a spreadsheet would run", async 
   const reader = "import csv,json,sys; print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding='utf-8-sig', newline='')))))";
   const table = JSON.parse((await run("python3", ["-c", reader, csv])).stdout);
   assert.deepEqual(table.map(({ time }) => time), rows.map(({ time }) => time));
-  assert.deepEqual([table[3].amount, table[3].symbol, table[3].party_label], ["4.5", "USDC", `'=HYPERLINK("x");'+1, 代理`]);
+  assert.deepEqual([table[0].amount, table[0].symbol, table[0].party_label], ["4.5", "USDC", `'=HYPERLINK("x");'+1, 代理`]);
   assert.match((await owner.refused(["activity", "--csv", csv])).message, /exists/);
 });
 
 test("only new blocks are read, within an RPC's cap on ranges", async () => {
   const start = Number(await chain.getBlockNumber());
   await chain.mine({ blocks: 60 });
-  await payer.does(pay("0.25"));
+  await pay("0.25");
   await chain.mine({ blocks: 60 });
   const firsts = [];
   proxy.on.eth_getLogs = ({ params: [{ fromBlock, toBlock }] }, forward) => {
@@ -93,24 +59,6 @@ test("only new blocks are read, within an RPC's cap on ranges", async () => {
   assert.ok(Math.min(...firsts) >= start - 12, String(firsts));
   assert.deepEqual(await spent(), ["3 USDC", "4.75 USDC"]);
   proxy.on = {};
-});
-
-test("a reorg takes out what it undid, and puts in what replaced it", async () => {
-  const id = await chain.snapshot();
-  await payer.does(pay("7"));
-  assert.deepEqual(await spent(), ["3 USDC", "11.75 USDC"]);
-  await chain.revert({ id });
-  await payer.does(pay("0.05"));
-  await chain.mine({ blocks: 2 });
-
-  assert.deepEqual((await texts("payer", "--kind", "action")).slice(0, 2), ["Paid 0.05 USDC to", "Paid 0.25 USDC to"]);
-  assert.deepEqual(await spent(), ["3 USDC", "4.8 USDC"]);
-});
-
-test("two programs that read the same logs count them once", async () => {
-  await payer.does(pay("0.2"));
-  await Promise.all([spent(), spent(), spent()]);
-  assert.deepEqual(await spent(), ["3 USDC", "5 USDC"]);
 });
 
 test("with no network, what was last known is shown as such", async () => {

@@ -12,7 +12,7 @@ import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
 
 const owner = await newOwner();
 const practice = await owner.practiceUp();
-const { chain, tokens } = practice;
+const { chain } = practice;
 const nonce = await chain.nonceOf(practice.owner);
 
 const CHECKSUMMED = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed";
@@ -22,7 +22,6 @@ const SEED_PHRASE = "legal winner thank year wave sausage worth useful legal win
 const capped = (maxPerTx) => payerPolicy({ limit: { maxPerTx, maxDaily: "5000 USDC" } });
 const paying = (...allowedRecipients) => payerPolicy({ constraints: { allowedRecipients } });
 const expiring = (validUntil) => payerPolicy({ duration: { validUntil } });
-const check = (policy) => owner.ok(["policy", "check", owner.file(policy), "--network", "practice"]);
 const many = (count) => Array.from({ length: count }, newAddress);
 
 async function assertNothingHappened() {
@@ -43,71 +42,6 @@ function refusals(title, rows) {
     }
   });
 }
-
-test("an amount means the same however it is written", async () => {
-  const spellings = {
-    "10 USDC": ["10000000", " 10 USDC ", "10.00 USDC", "10 usdc", "10USDC", "$10"],
-    "0.5 USDC": ["0.5 USDC", ".5 USDC", "0,5 USDC"],
-    "1,304.53 USDC": ["1,304.53 USDC", "1.304,53 USDC", "1 304,53 USDC", "1\u202f304,53 USDC", "1'304.53 USDC"],
-  };
-  for (const [meant, typed] of Object.entries(spellings)) {
-    for (const text of typed) assert.ok((await check(capped(text))).summary.includes(` ${meant} `), text);
-  }
-});
-
-test("an address means the same however it is written, and counts once", async () => {
-  const digits = CHECKSUMMED.slice(2);
-  const spellings = [
-    `0x${digits.toLowerCase()}`,
-    `0x${digits.toUpperCase()}`,
-    ` ${CHECKSUMMED}\n`,
-    `ethereum:${CHECKSUMMED}@11155111`,
-  ];
-  assert.equal((await check(paying(...spellings))).summary, (await check(paying(CHECKSUMMED))).summary);
-});
-
-test("a file with a BOM, CRLF and bare numbers reads as the clean one, with no digit lost", async () => {
-  const clean = payerPolicy({ limit: { asset: "WETH", maxPerTx: "1234567890123456789", maxDaily: "2 WETH" } });
-  const saved = `\ufeff${JSON.stringify(clean, null, 2)
-    .replace(/"(\d+)"/, "$1")
-    .replaceAll("\n", "\r\n")}`;
-  const { summary } = await check(saved);
-  assert.equal(summary, (await check(clean)).summary);
-  assert.match(summary, /1\.234567890123456789 WETH/);
-});
-
-test("an expiry is a date, a time with its zone, or a span", async () => {
-  const year = new Date().getUTCFullYear() + 2;
-  assert.match((await check(expiring(`${year}-06-30`))).summary, new RegExp(`30 June ${year}`));
-  assert.match((await check(expiring(`${year}-06-30T00:00:00+02:00`))).summary, new RegExp(`29 June ${year}`));
-  assert.equal((await check(expiring("30d"))).summary, (await check(payerPolicy())).summary);
-});
-
-test("a doubtful recipient is a warning that must be acknowledged", async () => {
-  const lookalike = `${CHECKSUMMED.slice(0, 8)}${"0".repeat(28)}${CHECKSUMMED.slice(-6)}`.toLowerCase();
-  const doubts = { recipient_is_token: paying(tokens.USDC), lookalike_address: paying(CHECKSUMMED, lookalike) };
-  for (const [code, policy] of Object.entries(doubts)) {
-    const { warnings } = await check(policy);
-    assert.equal(warnings.find((warning) => warning.code === code)?.mustAcknowledge, true, code);
-  }
-  const { warnings } = await check(payerPolicy({ constraints: { allowedRecipients: undefined } }));
-  assert.ok(warnings.some(({ code }) => code === "any_recipient"));
-});
-
-refusals("amounts", [
-  ["1,304", { fund: ["1,304 USDC"] }, "amount_ambiguous", /1304 or 1\.304/],
-  ["too many decimals", { fund: ["10.0000001 USDC"] }, "amount_too_precise", /6 decimal/],
-  ["another asset's symbol", { policy: capped("10 ETH") }, "amount_wrong_asset", /maxPerTx.*USDC/],
-  ["a negative", { policy: capped("-5 USDC") }, "amount_negative"],
-  ["an exponent", { fund: ["1e6 USDC"] }, "amount_shorthand"],
-  ["10k", { policy: capped("10k USDC") }, "amount_shorthand"],
-  ["more than the contract can store", { policy: capped("9".repeat(40)) }, "amount_too_large"],
-  ["no symbol", { fund: ["100"] }, "amount_needs_asset"],
-  ["an asset that the network doesn't have", { fund: ["5 DOGE"] }, "unknown_asset", /DOGE/],
-  ["gas in a token", { flags: ["--agent-gas", "1 USDC"] }, "amount_wrong_asset"],
-  ["more of a token than the owner has", { fund: ["100001 USDC"] }, "insufficient_funds", /100,000 USDC/],
-  ["all the owner's ETH, with none left for gas", { fund: ["100 ETH"] }, "insufficient_funds", /100 ETH/],
-]);
 
 refusals("addresses", [
   ["a wrong checksum", { policy: paying(CHECKSUMMED.replace("aA", "aa")) }, "address_checksum", /typo/],

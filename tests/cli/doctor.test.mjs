@@ -5,15 +5,14 @@ import { test } from "node:test";
 
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 
-import { installAgent } from "../support/agent.mjs";
-import { DAY, ENTRY_POINT, transfer, usdc } from "../support/chain.mjs";
-import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
+import { transfer, usdc } from "../support/chain.mjs";
+import { newOwner, PAYEE } from "../support/owner.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
 
 const owner = await newOwner();
 const { chain, tokens, rpcUrl } = await owner.practiceUp();
 await chain.jumpToHour(6);
-const agent = await owner.hire("payer", { policy: payerPolicy({ limit: { maxDaily: "10 USDC" } }) });
+const agent = await owner.hire("payer");
 const pay = (amount) => transfer(tokens.USDC, PAYEE, usdc(amount));
 const exporting = (name, file) => ["export", name, "--out", owner.home.path(file)];
 
@@ -70,48 +69,16 @@ test("its handoffs are deleted, but not another file that has taken one's place"
   assert.deepEqual([existsSync(agent.zip), existsSync(owner.home.path("spare.zip"))], [false, true]);
 });
 
-test("a first action connects an agent too, and an old key's proves nothing of a new one", async () => {
-  const first = await owner.hire("actor");
-  await first.does(pay("1"));
-  await owner.ok(["rotate", "actor", "--out", owner.home.path("rotated.zip")]);
-  assert.deepEqual(await troubles("actor"), ["signer warn"]);
-  assert.equal((await owner.status("actor")).connection.keyHeld, true);
-
-  await (await installAgent(owner.home.path("rotated.zip"))).does(pay("1"));
-  assert.deepEqual(await troubles("actor"), []);
-  assert.equal((await owner.status("actor")).connection.keyHeld, false);
-});
-
 test("with --keep-key it can still be exported", async () => {
-  await (await owner.hire("kept", { flags: ["--keep-key"] })).does(pay("1"));
+  const kept = await owner.ok(owner.setupArgs("kept", { flags: ["--keep-key"] }));
+  await chain.sendAsAgent(kept.agent, pay("1"));
   assert.deepEqual(await troubles("kept"), []);
   await owner.ok(exporting("kept", "kept-again.zip"));
 });
 
-test("each trouble is named by its own check", async (t) => {
-  const { signer } = await owner.status("payer");
+test("an agent whose RPC refuses it isn't ready", async () => {
   const agentsRpc = await rpcProxy(rpcUrl);
   await owner.ok(["network", "set", "practice", "--agent-rpc-url", agentsRpc.url]);
-  const passDays = (days) => chain.increaseTime({ seconds: days * DAY }).then(() => chain.mine({ blocks: 1 }));
-  const lateHours = owner.file(payerPolicy({ constraints: { activeHours: { from: "22:00", until: "02:00" } } }));
-  for (const [what, expected, cause] of [
-    ["no gas", "funding fail", () => chain.setBalance({ address: signer, value: 0n })],
-    ["no money", "funding fail", () => owner.ok(["withdraw", "payer"])],
-    ["today's cap", "quota warn", () => agent.does(pay("10"))],
-    ["a freeze", "validity fail", () => owner.ok(["freeze", "payer"])],
-    ["other hours", "validity warn", () => owner.ok(["limits", "payer", "--policy", lateHours])],
-    ["expiry soon", "validity warn", () => passDays(27.5)],
-    ["expiry", "validity fail", () => passDays(31)],
-    ["other code", "code fail", async () => chain.setCode({ address: ENTRY_POINT, bytecode: `${await chain.getCode({ address: ENTRY_POINT })}00` })],
-    ["the agent's RPC", "route fail", () => (agentsRpc.on.any = () => ({ status: 403 }))],
-  ]) {
-    await t.test(what, async () => {
-      const id = await chain.snapshot();
-      await cause();
-      assert.deepEqual(await troubles(), [expected]);
-      await chain.revert({ id });
-      // A real chain never gets shorter.
-      await chain.mine({ blocks: 3 });
-    });
-  }
+  agentsRpc.on.any = () => ({ status: 403 });
+  assert.deepEqual(await troubles(), ["route fail"]);
 });

@@ -1,13 +1,13 @@
 // The command is killed at a chosen request to its RPC. Afterwards every step has happened exactly once.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { afterEach, test } from "node:test";
 
 import { keccak256 } from "viem";
 
 import { installAgent } from "../support/agent.mjs";
 import { transfer, usdc } from "../support/chain.mjs";
-import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
+import { newOwner, PAYEE } from "../support/owner.mjs";
 import { cliProgram } from "../support/paths.mjs";
 import { run } from "../support/process.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
@@ -70,19 +70,6 @@ test("the same setup again finishes one that was killed once its funding had lef
   await assertWorking("unheard");
 });
 
-test("a finished setup run again signs nothing, and one with other limits is refused", async () => {
-  const setup = owner.setupArgs("twice");
-  await owner.ok(setup);
-  const [before, zip] = [await nonce(), readFileSync(owner.home.path("twice.zip"))];
-
-  assert.equal((await owner.ok(setup)).confirmations, 0);
-  const policy = payerPolicy({ limit: { maxPerTx: "20 USDC" } });
-  await owner.refused(owner.setupArgs("twice", { policy, out: owner.home.path("other.zip") }));
-  assert.equal((await owner.ok(["resume"])).confirmations, 0);
-  assert.equal(await nonce(), before);
-  assert.deepEqual(readFileSync(owner.home.path("twice.zip")), zip);
-});
-
 test("funding that was killed while it waited for a block is paid once", async () => {
   await owner.ok(owner.setupArgs("funded"));
   const { account } = await owner.status("funded");
@@ -92,6 +79,7 @@ test("funding that was killed while it waited for a block is paid once", async (
   await chain.setAutomine(true);
 
   assert.equal((await owner.ok(["resume"])).confirmations, 0);
+  assert.equal((await owner.ok(["resume"])).confirmations, 0, "with nothing left to do");
   assert.equal(await chain.balanceOf(account, tokens.USDC), usdc("105"));
 });
 

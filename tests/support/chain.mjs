@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
@@ -81,6 +82,12 @@ export function connect(rpcUrl) {
         await client.impersonateAccount({ address: account });
         const hash = await client.sendTransaction({ account, chain: null, to: target, value, data });
         return client.waitForTransactionReceipt({ hash });
+      },
+      /** Makes a call through the account of an agent as `status` shows it, far sooner than its tools would. */
+      async sendAsAgent({ account, signer, permissionId }, { target, value, data }) {
+        const enveloped = concat(["0xae915909", permissionId, data]);
+        const action = call(account, "executeAsAgent(address,uint256,bytes)", [target, value, enveloped]);
+        assert.equal((await connect(rpcUrl).sendAsStranger(action, signer)).status, "success");
       },
       /** Moves the chain's clock on to the next time that it is `hour` o'clock in UTC, and returns that time. */
       async jumpToHour(hour) {
