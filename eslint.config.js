@@ -12,7 +12,7 @@ export default defineConfig(
     "src-tauri/gen",
     "ui/dist",
     // Generated from the shell's commands.
-    "ui/src/lib/backend/{commands,types}.ts",
+    "ui/src/lib/backend/{commands,defaults,types}.ts",
   ]),
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error" } },

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use aegis_owner_core::*;
 
+use crate::shown::{AgentView, GuardianReport, Review, all};
+
 crate::bridge::core_commands! { |core|
     // Networks and wallets
     start_practice() in session -> () = core.start_practice(None, &session).await.map(drop);
@@ -35,19 +37,22 @@ crate::bridge::core_commands! { |core|
     apply(review: String, acknowledged: Vec<String>) in session -> Outcome =
         core.apply(&review, &acknowledged, &session).await;
     open_orders() -> Vec<OpenOrder> = core.open_orders().await;
-    resume(order: String) in session -> Review = core.resume(&order, &session).await;
+    resume(order: String) in session -> Review = core.resume(&order, &session).await.map(Review::resumed);
     discard(order: String) -> () = core.discard(&order).await;
-    unstick(order: String, remedy: Remedy) in session -> Review = core.unstick(&order, remedy, &session).await;
-    group_agents(agents: Vec<String>) -> Vec<Vec<String>> = core.group_agents(&agents).await;
+    unstick(order: String, remedy: Remedy) in session -> Review =
+        core.unstick(&order, remedy, &session).await.map(Review::resumed);
+    unfreeze_orders(agents: Vec<String>) -> Vec<Order> = core.unfreeze_orders(&agents).await;
+    rotations(rotate: Rotate) -> Vec<Order> = core.rotations(rotate).await;
     /// With no names, for every agent.
     revocations(agents: Vec<String>, withdraw: bool) -> Vec<Order> = core.revocations(&agents, withdraw).await;
+    /// With no names, for every agent that needs it.
     top_up_orders(agents: Vec<String>) -> Vec<Order> = core.top_up_orders(&agents).await;
 
     // Agents, their labels and their holds
-    agents() -> Vec<AgentView> = core.agents().await;
-    agent_status(agent: String) -> Vec<AgentView> = core.agent_status(&agent).await;
+    agents() -> Vec<AgentView> = core.agents().await.map(all);
+    agent_status(agent: String) -> Vec<AgentView> = core.agent_status(&agent).await.map(all);
     agent_names() -> Vec<String> = core.agent_names().await;
-    recover(network: String, owner: String) -> Vec<AgentView> = core.recover(&network, &owner).await;
+    recover(network: String, owner: String) -> Vec<AgentView> = core.recover(&network, &owner).await.map(all);
     remove_agent(agent: String) -> () = core.remove_agent(&agent).await;
     rename_agent(agent: String, name: String) -> () = core.rename_agent(&agent, &name).await;
     set_note(agent: String, note: String) -> () = core.set_note(&agent, &note).await;
@@ -63,10 +68,8 @@ crate::bridge::core_commands! { |core|
     // History
     /// One turn of reading, so that leaving the screen ends it. Returns whether that was all.
     catch_up(agent: Option<String>, retry: bool) -> bool = core.catch_up(agent.as_deref(), retry).await;
-    history_gaps(filter: ActivityFilter) -> Vec<HistoryGap> = core.history_gaps(&filter).await;
-    spending_gaps(agent: String, days: u16) -> Vec<HistoryGap> = core.spending_gaps(&agent, days).await;
-    activity(filter: ActivityFilter, most: u32) -> ActivityPage = core.activity(&filter, most).await;
-    spending(agent: String, days: u16) -> Vec<Spending> = core.spending(&agent, days).await;
+    activity(filter: ActivityFilter, most: u32) -> ActivityReport = core.activity_report(&filter, most).await;
+    spending(agent: String, days: u16) -> SpendingReport = core.spending_report(&agent, days).await;
     last_day() -> Vec<Recap> = core.last_day(None).await;
 
     // Health, recipient lists and the gateway
@@ -83,7 +86,8 @@ crate::bridge::core_commands! { |core|
     switch_gateway(enabled: Option<bool>) -> GatewayView = core.switch_gateway(enabled).await;
 
     // Guardians and tripwires
-    guardians(network: Option<String>) -> Vec<GuardianReport> = core.guardian_reports(network.as_deref()).await;
+    guardians(network: Option<String>) -> Vec<GuardianReport> =
+        core.guardian_reports(network.as_deref()).await.map(all);
     named_guardians(network: String, owner: String) -> Vec<String> = core.named_guardians(&network, &owner).await;
     replace_guardian() -> String = core.replace_guardian().await;
     set_tripwires(agent: String, tripwires: TripwireSettings) -> () =

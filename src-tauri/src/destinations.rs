@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use aegis_owner_core::{Error, Order, Review, Signing};
+use aegis_owner_core::{Code, Error, Order, Signing};
 use tauri::ipc::Channel;
 use tauri::{State, Window};
 
 use crate::Shell;
 use crate::files::{chosen, dialog};
 use crate::sessions::{Event, lock};
+use crate::shown::Review;
 
 #[derive(Default)]
 pub(crate) struct Destinations(Mutex<HashSet<PathBuf>>);
@@ -43,7 +44,7 @@ impl Destinations {
             | Order::Withdraw { .. } => None,
         };
         if target.is_some_and(|path| !lock(&self.0).contains(path)) {
-            return Err(Error::new("destination_not_chosen", "Choose where to save the handoff first."));
+            return Err(Error::of(Code::DestinationNotChosen, "Choose where to save the handoff first."));
         }
         Ok(())
     }
@@ -107,6 +108,8 @@ crate::bridge::shell_commands!(
     ) -> Result<Review, Error> {
         shell.destinations.check(&order)?;
         let owner = shell.owner().await?;
-        shell.sessions.run(channel, |session| async move { owner.plan(order, signing, &session).await }).await
+        let given = order.clone();
+        let plan = |session| async move { owner.plan(order, signing, &session).await };
+        Ok(Review::of(shell.sessions.run(channel, plan).await?, Some(&given)))
     }
 );

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aegis_owner_core::{
-    ActivityFilter, Addition, AgentKind, AgentView, Connection, Error, ExportFormat, HoldView, PolicyForm,
+    ActivityFilter, Addition, AgentKind, Code, Connection, Error, ExportFormat, HoldView, PolicyForm,
     Restored, Route,
 };
 use tauri::{State, Window, Wry};
@@ -11,6 +11,7 @@ use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 use tokio::sync::oneshot;
 
 use crate::Shell;
+use crate::shown::AgentView;
 
 crate::bridge::shell_commands!(
     async fn load_policy(
@@ -128,7 +129,7 @@ crate::bridge::shell_commands!(
             let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
             file = Some(path);
         }
-        shell.owner().await?.add_agent(&addition, file.as_deref()).await.map(Some)
+        Ok(Some(shell.owner().await?.add_agent(&addition, file.as_deref()).await?.into()))
     }
 
     /// The web view names a transaction, never a URL.
@@ -139,7 +140,7 @@ crate::bridge::shell_commands!(
     ) -> Result<(), Error> {
         let url = shell.owner().await?.transaction_url(&network, &transaction)?;
         open::that_detached(&url)
-            .map_err(|_| Error::new("no_browser", format!("No browser could be opened for {url}")))
+            .map_err(|_| Error::of(Code::NoBrowser, format!("No browser could be opened for {url}")))
     }
 );
 

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use aegis_owner_core::{
-    Answer, Dialogue, Error, Freeze, OtherStop, Owner, Progress, Question, Session, Stop, StopPart,
-};
+use aegis_owner_core::{Answer, Dialogue, Error, Owner, Progress, Question, Session};
 use async_trait::async_trait;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State};
 
 use crate::news::{News, notify};
 use crate::sessions::Event;
+use crate::shown::{Freeze, OtherStop, Stop, StopPart};
 use crate::{Shell, window};
 
 crate::bridge::shell_commands!(
@@ -23,9 +22,9 @@ crate::bridge::shell_commands!(
     ) -> Result<Freeze, Error> {
         let owner = shell.owner().await?;
         // The whole result follows, if the web view is still there.
-        let on_part = move |part| drop(parts.send(part));
+        let on_part = move |part| drop(StopPart::of(part).map(|part| parts.send(part)));
         let freeze = |session| async move { owner.freeze_each(&agents, &on_part, &session).await };
-        shell.sessions.run_stop(channel, freeze).await
+        shell.sessions.run_stop(channel, freeze).await.map(Freeze::from)
     }
 
     async fn stop_with_wallet(
@@ -37,7 +36,7 @@ crate::bridge::shell_commands!(
         shell.sessions.free_the_device();
         let core = shell.owner().await?;
         let stop = |session| async move { core.stop_with_wallet(&network, &owner, &session).await };
-        shell.sessions.run(channel, stop).await
+        shell.sessions.run(channel, stop).await.map(Stop::from)
     }
 
     async fn freeze_with_wallet(
@@ -49,7 +48,7 @@ crate::bridge::shell_commands!(
         shell.sessions.free_the_device();
         let core = shell.owner().await?;
         let freeze = |session| async move { core.freeze_with_wallet(&network, &owner, &session).await };
-        shell.sessions.run(channel, freeze).await
+        shell.sessions.run(channel, freeze).await.map(Stop::from)
     }
 
     async fn stop_with_owner(
@@ -60,10 +59,8 @@ crate::bridge::shell_commands!(
         // An order may be holding the device. What it has signed stays in the journal.
         shell.sessions.free_the_device();
         let owner = shell.owner().await?;
-        shell
-            .sessions
-            .run(channel, |session| async move { owner.stop_with_owner(&agent, &session).await })
-            .await
+        let stop = |session| async move { owner.stop_with_owner(&agent, &session).await };
+        shell.sessions.run(channel, stop).await.map(OtherStop::from)
     }
 
     /// A failed stop shows one, so it doesn't depend on the data folder.
@@ -79,18 +76,13 @@ pub(crate) async fn stop_all(app: AppHandle) {
     window::raise(&app);
     let stops = async { shell.owner().await?.freeze(&[], &Session::new(Arc::new(Unattended))).await }.await;
     match &stops {
-        Ok(Freeze { stops, others }) if stops.is_empty() && others.is_empty() => {
+        Ok(freeze) if freeze.found_none() => {
             notify(&app, "Nothing to stop", "There are no agents on this computer.")
         }
-        Ok(Freeze { stops, others })
-            if stops.iter().all(|stop| stop.problem.is_none())
-                && others.iter().all(|other| other.stopped) =>
-        {
-            notify(&app, "Every agent is stopped", "That is confirmed.");
-        }
+        Ok(freeze) if freeze.holds() => notify(&app, "Every agent is stopped", "That is confirmed."),
         _ => notify(&app, "Some agents may still be running", "Aegis Owner shows what to do next."),
     }
-    shell.news.publish(stops.map_or_else(News::StopFailed, News::Stopped));
+    shell.news.publish(stops.map(Freeze::from).map_or_else(News::StopFailed, News::Stopped));
 }
 
 /// For work that the guardian does alone.

@@ -5,7 +5,7 @@ use std::path::{self, Path};
 use std::sync::Arc;
 use std::time::Duration;
 
-use aegis_owner_core::{Error, Session};
+use aegis_owner_core::{Code, Error, Session};
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Env, Manager, State, Wry};
 use tauri_plugin_autostart::{Builder, ManagerExt};
@@ -112,8 +112,8 @@ crate::bridge::shell_commands!(
 );
 
 fn failure(cause: tauri_plugin_autostart::Error) -> Error {
-    Error::new(
-        "login_item",
+    Error::of(
+        Code::LoginItem,
         format!("The system's list of programs to start at login can't be used: {cause}"),
     )
 }

@@ -14,6 +14,7 @@ mod news;
 mod overview;
 mod renewal;
 mod sessions;
+mod shown;
 mod tray;
 #[cfg(test)]
 mod typescript;

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentNotice, AgentView, Alert, Error, Freeze, NoticeKind};
+use aegis_owner_core::{AgentNotice, Alert, Error, NoticeKind};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State};
@@ -12,6 +12,7 @@ use ts_rs::TS;
 
 use crate::Shell;
 use crate::sessions::lock;
+use crate::shown::{AgentView, Freeze};
 
 /// More notices of one kind at once become one notification, so that a fleet doesn't bury the desktop.
 const MOST_SHOWN_APART: usize = 3;
@@ -138,6 +139,8 @@ pub(crate) fn notify(app: &AppHandle, title: &str, body: &str) {
 
 #[cfg(test)]
 mod tests {
+    use aegis_owner_core::Code;
+
     use super::*;
 
     #[test]
@@ -161,7 +164,7 @@ mod tests {
             room.publish(news);
         }
         assert!(!room.has_unread());
-        room.publish(News::StopFailed(Error::new("rpc", "No answer.")));
+        room.publish(News::StopFailed(Error::of(Code::RpcUnreachable, "No answer.")));
         assert!(room.has_unread());
     }
 
@@ -171,7 +174,7 @@ mod tests {
         lock(&room.0).channel = Some(Channel::new(|_| Ok(())));
         room.publish(News::Stopping);
         room.hold_back();
-        room.publish(News::StopFailed(Error::new("rpc", "No answer.")));
+        room.publish(News::StopFailed(Error::of(Code::RpcUnreachable, "No answer.")));
         assert!(matches!(lock(&room.0).waiting[..], [News::Stopping, News::StopFailed(_)]));
     }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Mutex;
 
-use aegis_owner_core::{AgentView, Draft, Error, NetworkView, OpenOrder, StandingStop};
+use aegis_owner_core::{Code, Draft, Error, NetworkView, OpenOrder};
 use serde::Serialize;
 use tauri::State;
 use tauri::async_runtime::{JoinHandle, spawn};
 use ts_rs::TS;
 
 use crate::sessions::lock;
+use crate::shown::{AgentView, StandingStop, all};
 use crate::{Core, Shell};
 
 #[derive(Serialize, TS)]
@@ -40,7 +41,7 @@ crate::bridge::shell_commands!(
     async fn overview(shell: State<'_, Shell>) -> Result<Overview, Error> {
         let head_start = lock(&shell.head_start.0).take();
         match head_start {
-            Some(reading) => reading.await.map_err(|cause| Error::new("window", cause.to_string()))?,
+            Some(reading) => reading.await.map_err(|cause| Error::of(Code::Window, cause.to_string()))?,
             None => read(&shell.core).await,
         }
     }
@@ -50,5 +51,11 @@ async fn read(core: &Core) -> Result<Overview, Error> {
     let owner = core.owner().await?;
     let (agents, orders, draft, networks) =
         tokio::try_join!(owner.agents(), owner.open_orders(), owner.draft(), owner.networks())?;
-    Ok(Overview { agents, orders, standing_stops: owner.standing_stops().await, draft, networks })
+    Ok(Overview {
+        agents: all(agents),
+        orders,
+        standing_stops: all(owner.standing_stops().await),
+        draft,
+        networks,
+    })
 }

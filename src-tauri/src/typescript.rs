@@ -5,6 +5,7 @@ use std::fs;
 use std::marker::PhantomData;
 use std::path::Path;
 
+use aegis_owner_core::defaults;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, State, Window};
 use ts_rs::{Config, TS, TypeVisitor};
@@ -106,7 +107,7 @@ fn camel_case(name: &str) -> String {
         .fold(first, |all, (initial, rest)| all + &initial.to_uppercase() + rest)
 }
 
-fn generate() -> [(&'static str, String); 2] {
+fn generate() -> [(&'static str, String); 3] {
     let (mut declarations, mut calls, mut words) =
         (Declarations::default(), BTreeMap::new(), BTreeSet::new());
     for bridge::Command { name, describe, .. } in bridge::all() {
@@ -133,7 +134,14 @@ fn generate() -> [(&'static str, String); 2] {
     );
     let types: Vec<_> =
         declarations.0.values().map(|declaration| format!("export {declaration}\n")).collect();
-    [("commands.ts", commands), ("types.ts", types.join("\n"))]
+    let defaults = serde_json::json!({
+        "activityRows": defaults::ACTIVITY_ROWS,
+        "renewFor": defaults::RENEW_FOR,
+        "reportDays": defaults::REPORT_DAYS,
+        "spendingDays": defaults::SPENDING_DAYS,
+    });
+    let defaults = format!("export const defaults = {defaults:#};\n");
+    [("commands.ts", commands), ("defaults.ts", defaults), ("types.ts", types.join("\n"))]
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use aegis_owner_core::{Error, Owner};
+use aegis_owner_core::{Code, Error, Owner};
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Config, State};
@@ -60,13 +60,13 @@ crate::bridge::shell_commands!(
     /// `None` if there is nothing newer.
     async fn find_update(app: AppHandle, shell: State<'_, Shell>) -> Result<Option<Offer>, Error> {
         if !are_on(app.config()) {
-            return Err(Error::new("updates_off", "Updates are off in this build."));
+            return Err(Error::of(Code::UpdatesOff, "Updates are off in this build."));
         }
         // The plugin's own hook hides the window for good, even if Windows then refuses to start the installer.
         let updater = app.updater_builder().timeout(CHECK_PATIENCE).on_before_exit(|| ());
         let check = async { updater.build()?.check().await };
         let update = check.await.map_err(|cause| {
-            Error::new("update_unreachable", format!("The update server gave no usable answer: {cause}"))
+            Error::of(Code::UpdateUnreachable, format!("The update server gave no usable answer: {cause}"))
         })?;
         let offer = update.as_ref().map(|update| Offer {
             version: update.version.clone(),
@@ -102,8 +102,8 @@ crate::bridge::shell_commands!(
         let bytes = shell.sessions.run(channel, |session| async move {
             tokio::select! {
                 biased;
-                () = session.cancelled() => Err(Error::new("cancelled", "Cancelled.")),
-                () = too_large => Err(Error::new("update_refused", format!("The update is larger than the limit of {} MiB. Nothing was installed.", MAX_DOWNLOAD_BYTES >> 20))),
+                () = session.cancelled() => Err(Error::of(Code::Cancelled, "Cancelled.")),
+                () = too_large => Err(Error::of(Code::UpdateRefused, format!("The update is larger than the limit of {} MiB. Nothing was installed.", MAX_DOWNLOAD_BYTES >> 20))),
                 bytes = download => bytes.map_err(refusal),
             }
         });
@@ -126,7 +126,7 @@ crate::bridge::shell_commands!(
         let _installing = crate::renewal::put_off();
         let installing = tauri::async_runtime::spawn_blocking(move || update.install(bytes));
         installing.await.unwrap_or_else(|cause| Err(cause.into())).map_err(|cause| {
-            Error::new("update_failed", format!("The update couldn't be installed: {cause}"))
+            Error::of(Code::UpdateFailed, format!("The update couldn't be installed: {cause}"))
         })
     }
 
@@ -140,7 +140,7 @@ crate::bridge::shell_commands!(
 
 fn refuse_while_working(owner: &Owner) -> Result<(), Error> {
     if owner.is_working() {
-        return Err(Error::new("busy", "An order or a stop is under way. Try again once it has ended."));
+        return Err(Error::of(Code::Busy, "An order or a stop is under way. Try again once it has ended."));
     }
     Ok(())
 }
@@ -158,11 +158,11 @@ fn refuse_unless_replaceable() -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    Err(Error::new("update_failed", why))
+    Err(Error::of(Code::UpdateFailed, why))
 }
 
 fn no_offer() -> Error {
-    Error::new("stale_update", "That update isn't on offer any more. Look for updates again.")
+    Error::of(Code::StaleUpdate, "That update isn't on offer any more. Look for updates again.")
 }
 
 fn refusal(cause: UpdaterError) -> Error {
@@ -176,7 +176,7 @@ fn refusal(cause: UpdaterError) -> Error {
         | UpdaterError::MissingSignedVersion => {
             "The download isn't what the makers of Aegis Owner signed.".into()
         }
-        cause => return Error::new("update_unreachable", format!("The download failed: {cause}")),
+        cause => return Error::of(Code::UpdateUnreachable, format!("The download failed: {cause}")),
     };
-    Error::new("update_refused", format!("{why} Nothing was installed."))
+    Error::of(Code::UpdateRefused, format!("{why} Nothing was installed."))
 }

@@ -1,18 +1,17 @@
 import { expect, test, vi } from "vitest";
-import type { OpenOrder, Order, Review, StepReview } from "../src/lib/backend";
+import type { OpenOrder, Order, Review } from "../src/lib/backend";
 import { Flow } from "../src/screens/order/flow.svelte";
 import { call, calls, some } from "./support/shell.svelte";
 
 const order: Order = { kind: "unfreeze", agents: ["payer"] };
 const open = some<OpenOrder>({ id: "7", waitingTransaction: "0xaa" });
-const step = (fields: Partial<StepReview> = {}) => some<StepReview>({ state: "unsigned", ...fields });
-const review = (fields: Partial<Review> = {}) => some<Review>({ id: "r", signing: "direct", steps: [step()], warnings: [], ...fields });
+const review = (fields: Partial<Review> = {}) => some<Review>({ id: "r", warnings: [], waysOn: { stale_review: ["reviewAgain"] }, ...fields });
 
-async function signing(reviewed = review(), subject: Order | OpenOrder = order) {
+async function signing(reviewed = review()) {
   const screen = { signing: () => null, onconfirmed: vi.fn(), onfailure: vi.fn() };
-  const flow = new Flow({ order: subject }, screen);
+  const flow = new Flow({ order }, screen);
   void flow.prepare();
-  await call("kind" in subject ? "plan" : "resume").answer(reviewed);
+  await call("plan").answer(reviewed);
   void flow.sign(reviewed);
   return { flow, ...screen };
 }
@@ -52,23 +51,11 @@ test.each([
   expect(onconfirmed).toHaveBeenCalledTimes(times);
 });
 
-test.each([
-  ["a fresh order", true, review(), order],
-  ["one that is in words already", false, review({ signing: "readable" }), order],
-  ["one with a signed step", false, review({ steps: [step({ state: "signed" }), step()] }), order],
-  ["one that is resumed", false, review(), open],
-])("a Ledger that won't sign blind is offered words for %s: %s", async (_, offered, reviewed, subject) => {
-  const { flow } = await signing(reviewed, subject);
-  expect(flow.wordsWouldHelp).toBe(false);
+test("a way on is offered only after the failure that it is for", async () => {
+  const { flow } = await signing(review({ waysOn: { blind_signing_off: ["signInWords"], bundler_refused: ["signDirectly"] } }));
+  expect(flow.offers("signInWords")).toBe(false);
   await call("apply").fail("blind_signing_off");
-  expect([flow.wordsWouldHelp, flow.hidesToken]).toEqual([offered, false]);
-});
-
-test("a token that it can't show is named as the cause", async () => {
-  const hidden = step({ fundFromElsewhere: "0x2", device: some({ blind: true }) });
-  const { flow } = await signing(review({ steps: [step(), hidden] }));
-  await call("apply").fail("blind_signing_off");
-  expect(flow.hidesToken).toBe(true);
+  expect([flow.offers("signInWords"), flow.offers("signDirectly")]).toEqual([true, false]);
 });
 
 test("a remedy goes to the order whose transaction is stuck, and checking again doesn't repeat it", async () => {

@@ -16,9 +16,8 @@ let stopping: typeof page.stopping;
 beforeEach(async () => void ({ stopping } = page = await load()));
 
 const title = () => page.stopHeadline()[0];
-const stop = (network: string, stopped: boolean, needsWallet = !stopped) =>
-  some<Stop>({ network, owner: "0x1", agents: [{ name: "payer", account: "0x2", stopped }], needsWallet });
-const hosted = some<OtherStop>({ name: "hosted", kind: "hosted", stopped: false, needsOwner: true });
+const stop = (network: string, holds: boolean, needsWallet = !holds) => some<Stop>({ network, owner: "0x1", holds, needsWallet });
+const hosted = some<OtherStop>({ name: "hosted", kind: "hosted", holds: false, needsOwner: true });
 const whole = (stops: Stop[], others: OtherStop[] = []) => ({ stops, others });
 
 test("it says stopped only once every network has", async () => {
@@ -46,6 +45,13 @@ test("a freeze that fails is never taken for one with nothing to stop", async ()
   expect(title()).toBe("Some agents may still be running");
 });
 
+test("a freeze that fails after one network has stopped isn't taken for a whole one", async () => {
+  stopping.start();
+  await call("freeze").send({ own: stop("base", true) }, "parts");
+  await call("freeze").fail("journal");
+  expect(title()).toBe("Some agents may still be running");
+});
+
 test("Stop all replaces the stop of one agent, and isn't restarted by another click", async () => {
   stopping.start(["payer"]);
   stopping.start();
@@ -64,7 +70,7 @@ test("the wallet is asked without waiting for a slow network, once, and one thin
   expect(calls("stop_with_owner")).toEqual([]);
   await call("stop_with_wallet").answer(stop("base", true));
   expect(title()).toBe("The rest need you");
-  await call("stop_with_owner").answer({ ...hosted, stopped: true });
+  await call("stop_with_owner").answer({ ...hosted, holds: true });
   expect([title(), calls("stop_with_wallet").length]).toEqual(["Every agent is stopped", 1]);
 });
 
@@ -88,7 +94,7 @@ test("after Stop waiting results still come in, but the wallet is asked only by 
 });
 
 test("a standing stop is finished by the wallet, and freezes nobody else", async () => {
-  stopping.finish(some<StandingStop>({ network: "base", owner: "0x1", agents: ["payer"], problem: null }));
+  stopping.finish(some<StandingStop>({ agents: ["payer"], forWallet: stop("base", false) }));
   await pass();
   await call("stop_with_wallet").answer(stop("base", true));
   expect([title(), calls("freeze"), calls("freeze_with_wallet")]).toEqual(["payer is stopped", [], []]);

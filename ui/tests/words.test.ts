@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { ChannelView, GuardianReport } from "../src/lib/backend";
+import type { ChannelView, GuardianReport, GuardianTrouble } from "../src/lib/backend";
 import { guardianTrouble } from "../src/lib/guardian";
 import { brief, fromNow, percent } from "../src/lib/words";
 import { titleOf } from "../src/screens/settings/services";
@@ -30,16 +30,10 @@ test("a bar is exact beyond a float's range, and empty for a limit of zero", () 
 });
 
 test("a guardian's worst trouble is the one that is named", () => {
-  const worse: [string, Partial<GuardianReport>][] = [
-    ["Low on gas", { low: true, reserve: money("0.01 ETH") }],
-    ["Out of gas", { balance: money("0 ETH", "0") }],
-    ["Can’t freeze", { canFreeze: false }],
-    ["Unknown", { problem: "No answer." }],
-    ["May be stolen", { suspicion: "It sent something else." }],
-  ];
-  const guardian = some<GuardianReport>({ balance: money("1 ETH"), canFreeze: null });
-  expect(guardianTrouble(guardian)).toBeUndefined();
-  for (const [title, trouble] of worse) expect(guardianTrouble(Object.assign(guardian, trouble))?.title).toBe(title);
+  const title = (...troubles: GuardianTrouble[]) => guardianTrouble(some<GuardianReport>({ troubles }))?.title;
+  expect(title()).toBeUndefined();
+  const titles = [title("low"), title("empty"), title("notNamed", "empty"), title("unreadable"), title("suspect", "notNamed")];
+  expect(titles).toEqual(["Low on gas", "Out of gas", "Can’t freeze", "Unknown", "May be stolen"]);
 });
 
 test("a second channel of a service is numbered", () => {

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stdout};
 
-use aegis_owner_core::{AddedChannel, ChannelView, Error, NewChannel, SecretString};
+use aegis_owner_core::{AddedChannel, ChannelView, Code, Error, NewChannel, SecretString};
 use secrecy::ExposeSecret;
 use serde_json::json;
 
@@ -23,7 +23,7 @@ impl Context {
                 let adding = async { self.owner.add_alert_channel(new_channel(channel).await?).await };
                 let added = tokio::select! {
                     added = adding => added?,
-                    () = self.session.cancelled() => return Err(Error::new("cancelled", "Cancelled.")),
+                    () = self.session.cancelled() => return Err(Error::of(Code::Cancelled, "Cancelled.")),
                 };
                 Ok(Report::new(&added, added_in_words(&added)))
             }
@@ -56,9 +56,9 @@ impl Context {
         let lines: Vec<_> = sent.iter().map(|name| format!("Sent a test to {name}.")).collect();
         let report = Report::new(json!({ "sent": sent }), lines.join("\n"));
         match (sent.is_empty(), failures.is_empty()) {
-            (true, true) => Err(Error::new("unknown_channel", NONE_YET)),
+            (true, true) => Err(Error::of(Code::UnknownChannel, NONE_YET)),
             (_, true) => Ok(report),
-            (_, false) => Ok(report.failing(&Error::new("alert_failed", failures.join("\n")))),
+            (_, false) => Ok(report.failing(&Error::of(Code::AlertFailed, failures.join("\n")))),
         }
     }
 }
@@ -99,8 +99,8 @@ async fn server_url(given: Option<SecretString>) -> Result<Option<SecretString>>
 
 fn in_an_argument(what: &str) -> Error {
     let advice = "Put - in its place, and give it on standard input.";
-    Error::new(
-        "secret_argument",
+    Error::of(
+        Code::SecretArgument,
         format!("{what} is a secret, and other programs can read arguments. {advice}"),
     )
 }

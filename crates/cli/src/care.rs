@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use aegis_owner_core::{ActivityFilter, Error, ExportFormat, HistoryGap, Owner};
+use aegis_owner_core::{
+    ActivityFilter, ActivityReport, Code, Error, ExportFormat, HistoryGap, Owner, SpendingReport,
+};
 use serde_json::json;
 
 use crate::args::{Activity, Lists, OutputFile};
@@ -29,35 +31,36 @@ impl Context {
         } else {
             self.owner.read_history(args.name.as_deref(), &self.session).await
         };
-        let gaps = self.owner.history_gaps(&filter).await?;
         let export = args
             .csv
             .map(|path| (ExportFormat::Csv, path))
             .or(args.json_file.map(|path| (ExportFormat::Json, path)));
         let report = match export {
             Some((format, path)) => {
+                let gaps = self.owner.history_gaps(&filter).await?;
                 // A file would outlive the warning that it is incomplete.
                 indexed
                     .clone()
                     .map_err(|error| error.and("Nothing was saved. --offline saves what is stored."))?;
                 let rows = self.owner.export_activity(&filter, format, &path, args.replace).await?;
-                Report::new(
-                    json!({ "path": path.to_string_lossy(), "rows": rows }),
-                    format!("Saved {}. Rows: {rows}.", path.display()),
-                )
+                let json = json!({ "path": path.to_string_lossy(), "rows": rows });
+                with_gaps(Report::new(json, format!("Saved {}. Rows: {rows}.", path.display())), &gaps)
             }
             None => {
-                let page = self.owner.activity(&filter, args.limit).await?;
-                Report::new(&page, text::activity(&page, gaps.is_empty() && indexed.is_ok()))
+                let ActivityReport { page, gaps, .. } =
+                    self.owner.activity_report(&filter, args.limit).await?;
+                with_gaps(
+                    Report::new(&page, text::activity(&page, gaps.is_empty() && indexed.is_ok())),
+                    &gaps,
+                )
             }
         };
-        Ok(as_stored(with_gaps(report, &gaps), indexed))
+        Ok(as_stored(report, indexed))
     }
 
     pub(crate) async fn spending(&self, name: &str, days: u16) -> Result<Report> {
         let indexed = self.owner.read_history(Some(name), &self.session).await;
-        let spending = self.owner.spending(name, days).await?;
-        let gaps = self.owner.spending_gaps(name, days).await?;
+        let SpendingReport { spending, gaps, .. } = self.owner.spending_report(name, days).await?;
         let text = text::spending(&spending, gaps.is_empty() && indexed.is_ok());
         Ok(as_stored(with_gaps(Report::new(json!({ "spending": spending }), text), &gaps), indexed))
     }
@@ -78,7 +81,7 @@ impl Context {
         Ok(if diagnosis.ready {
             report
         } else {
-            report.failing(&Error::new("not_ready", "The agent can't work as things are."))
+            report.failing(&Error::of(Code::NotReady, "The agent can't work as things are."))
         })
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use aegis_owner_core::{
-    Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Remedy,
+    Code, Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Remedy,
     Rotate, Session, Setup, Signing, WalletChoice,
 };
 use clap::CommandFactory;
@@ -73,25 +73,15 @@ impl Context {
             Command::Guardian(command) => self.guardian(command).await,
             Command::Rotate { names, handoff, agent_address, agent_gas, stay_frozen } => {
                 let rotate = Rotate {
-                    agents: Vec::new(),
+                    agents: names,
                     agent_address: agent_address.unwrap_or_default(),
                     unfreeze: !stay_frozen,
                     agent_gas,
                     handoff: Some(self.handoff_target(handoff).await?),
                 };
-                let groups = owner.group_agents(&names).await?.into_iter();
-                Ok(self
-                    .give(
-                        groups
-                            .map(|agents| Order::Rotate(Box::new(Rotate { agents, ..rotate.clone() })))
-                            .collect(),
-                    )
-                    .await)
+                Ok(self.give(owner.rotations(rotate).await?).await)
             }
-            Command::Unfreeze { names } => {
-                let groups = owner.group_agents(&names).await?;
-                Ok(self.give(groups.into_iter().map(|agents| Order::Unfreeze { agents }).collect()).await)
-            }
+            Command::Unfreeze { names } => Ok(self.give(owner.unfreeze_orders(&names).await?).await),
             Command::Setup(setup) => self.setup(*setup).await,
             Command::Status { name } => {
                 self.tend_stops().await;
@@ -193,7 +183,7 @@ impl Context {
         };
         if !self.owner.runs_practice().await {
             let message = format!("The practice network is running already, at {}.", practice.rpc_url);
-            return Err(Error::new("practice_already_running", message));
+            return Err(Error::of(Code::PracticeAlreadyRunning, message));
         }
         Report::new(&practice, "").print(true);
         terminal::say("The practice network is ready. Ctrl-C saves and stops it.");
@@ -227,7 +217,7 @@ impl Context {
                 if check.ok {
                     report
                 } else {
-                    report.failing(&Error::new("network_check_failed", faults.join(" ")))
+                    report.failing(&Error::of(Code::NetworkCheckFailed, faults.join(" ")))
                 }
             }
         })
@@ -274,7 +264,7 @@ impl Context {
             }
             Guardian::Replace => {
                 if !self.agrees("Replace this computer's guardian key?").await {
-                    return Err(Error::new("declined", "Declined. In a script, --yes agrees."));
+                    return Err(Error::of(Code::Declined, "Declined. In a script, --yes agrees."));
                 }
                 let address = self.owner.replace_guardian().await?;
                 let next = "On each network, `guardian add` lets it freeze, and `guardian remove` ends the old one's power.";
@@ -366,5 +356,5 @@ async fn settings(urls: args::NetworkUrls) -> Result<NetworkSettings> {
 /// So that the same command in another folder is another order.
 pub(crate) fn absolute(path: &Path) -> Result<std::path::PathBuf> {
     std::path::absolute(path)
-        .map_err(|cause| Error::new("destination_no_folder", format!("{}: {cause}", path.display())))
+        .map_err(|cause| Error::of(Code::DestinationNoFolder, format!("{}: {cause}", path.display())))
 }

@@ -1,6 +1,6 @@
 //! The commands for agents on other systems.
 
-use aegis_owner_core::{Addition, Error, HostedSetup, Limits, Order, ServiceChoice, SessionGrant};
+use aegis_owner_core::{Addition, Code, Error, HostedSetup, Limits, Order, ServiceChoice, SessionGrant};
 
 use crate::args::{self, Chaingpt, Hosted, Nexus};
 use crate::commands::{Context, absolute};
@@ -80,8 +80,8 @@ impl Context {
             Chaingpt::Set { name, fields } => {
                 let (count, fields) = (fields.len(), std::collections::BTreeMap::from_iter(fields));
                 if fields.len() < count {
-                    return Err(Error::new(
-                        "chaingpt_invalid",
+                    return Err(Error::of(
+                        Code::ChaingptInvalid,
                         "A field is given twice. Put commas between a list's entries.",
                     ));
                 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{AgentNotice, Alert, Error, SecretString, Watch};
+use aegis_owner_core::{AgentNotice, Alert, Error, SecretString, Vigil, Watch};
 use serde_json::json;
 
 use crate::args::{Labels, OutputFile, TripwireChoices};
@@ -23,11 +23,9 @@ impl Context {
             every: Duration::from_secs(every),
             webhook: terminal::optional_url(webhook, "The webhook's URL").await?,
         };
-        let ready = tokio::sync::Notify::new();
         let on_ready = |agents: usize| {
             Report::new(json!({ "watching": agents }), format!("Watching. Agents with tripwires: {agents}."))
                 .print(self.json);
-            ready.notify_one();
         };
         let on_alert = |alert: &Alert| Report::new(alert, &alert.message).print(self.json);
         let on_notices = |notices: &[AgentNotice]| {
@@ -35,26 +33,8 @@ impl Context {
                 Report::new(notice, &notice.message).print(self.json);
             }
         };
-        // The line that says that it is ready comes first.
-        let following = async {
-            tokio::select! {
-                () = ready.notified() => if notices {
-                    self.owner.follow(watch.clone(), &on_notices, &self.session).await
-                } else {
-                    self.owner.follow_for_alerts(watch.every, &self.session).await
-                },
-                () = self.session.cancelled() => Ok(()),
-            }
-        };
-        let alerts = async {
-            self.owner.serve_alerts(&self.session).await;
-            Ok(())
-        };
-        tokio::try_join!(
-            self.owner.watch(watch.clone(), &on_ready, &on_alert, &self.session),
-            following,
-            alerts
-        )?;
+        let vigil = Vigil { watch, on_alert: &on_alert, on_notices: notices.then_some(&on_notices) };
+        vigil.keep(&self.owner, &on_ready, &self.session).await?;
         Ok(Report::silent())
     }
 

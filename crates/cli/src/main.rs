@@ -16,7 +16,7 @@ use std::iter::successors;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aegis_owner_core::{Error, Owner, Session, follow_waits, looks_secret};
+use aegis_owner_core::{Code, Error, Owner, Session, follow_waits, looks_secret};
 use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command};
@@ -84,7 +84,7 @@ fn wrong_usage(error: &clap::Error) -> i32 {
     let private = values.filter(|value| looks_secret(value) || value.contains("://"));
     let message = private.fold(error.render().to_string(), |message, value| message.replace(value, "…"));
     let message = message.trim_start_matches("error: ").trim_end();
-    Report::failure(&Error::new("usage", message))
+    Report::failure(&Error::of(Code::Usage, message))
         .print(arguments.iter().any(|argument| argument == "--json"));
     Status::WrongUsage as i32
 }

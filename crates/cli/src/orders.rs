@@ -1,13 +1,13 @@
 //! Shows each order's review, asks, carries it out, and adds up what came of them.
 
-use aegis_owner_core::{Error, OpenOrder, Order, Outcome, Remedy, Review, StepState};
+use aegis_owner_core::{Code, Error, OpenOrder, Order, Outcome, Remedy, Review, StepState, WayOn};
 use serde_json::json;
 
 use crate::commands::Context;
 use crate::report::{Report, Status};
 use crate::{terminal, text};
 
-/// How often an order is reviewed afresh because the chain moved on meanwhile.
+/// How often an order is reviewed afresh because the chain moved on meanwhile. With --yes, nobody else would end it.
 const REVIEWS: usize = 3;
 
 impl Context {
@@ -35,7 +35,7 @@ impl Context {
             };
             match self.carry_out(None, plan).await {
                 // Finishing an earlier order made this one pointless.
-                Err(error) if error.code == "unknown_order" => {}
+                Err(error) if error.is(Code::UnknownOrder) => {}
                 result => results.push(result),
             }
         }
@@ -70,16 +70,19 @@ impl Context {
                 terminal::say(&warning);
             }
             let acknowledged = self.accept(&review).await?;
-            match self.owner.apply(&review.id, &acknowledged, &self.session).await {
-                Err(error) if error.code == "stale_review" && reviews.next() < Some(REVIEWS) => {
-                    terminal::say(&error.message)
+            let error = match self.owner.apply(&review.id, &acknowledged, &self.session).await {
+                Ok(outcome) => {
+                    return Ok((outcome, review.steps.iter().any(|step| step.state != StepState::Done)));
                 }
-                Err(error) if error.code == "blind_signing_off" => {
-                    return Err(error.and(text::without_blind_signing(&review, given.is_some())));
-                }
-                result => {
-                    return Ok((result?, review.steps.iter().any(|step| step.state != StepState::Done)));
-                }
+                Err(error) => error,
+            };
+            let ways = review.ways_on(given).remove(error.code.as_str()).unwrap_or_default();
+            if ways.contains(&WayOn::ReviewAgain) && reviews.next() < Some(REVIEWS) {
+                terminal::say(&error.message);
+            } else if error.is(Code::BlindSigningOff) {
+                return Err(error.and(text::without_blind_signing(&ways)));
+            } else {
+                return Err(error);
             }
         }
     }
@@ -87,7 +90,10 @@ impl Context {
     /// The codes of the warnings that the owner acknowledged.
     async fn accept(&self, review: &Review) -> Result<Vec<String>, Error> {
         let declined = || {
-            Error::new("declined", "Declined, so nothing was signed. In a script, --yes accepts the review.")
+            Error::of(
+                Code::Declined,
+                "Declined, so nothing was signed. In a script, --yes accepts the review.",
+            )
         };
         let mut acknowledged = Vec::new();
         for warning in review.warnings.iter().filter(|warning| warning.must_acknowledge) {

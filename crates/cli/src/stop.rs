@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{Error, Freeze, OtherStop, Stop, StopPart};
+use aegis_owner_core::{Code, Error, Freeze, OtherStop, Stop, StopPart, defaults};
 use serde_json::json;
 use tokio::sync::mpsc;
 
@@ -10,7 +10,7 @@ use crate::commands::Context;
 use crate::report::{Report, Status};
 use crate::{terminal, text};
 
-const KEEP_EVERY: Duration = Duration::from_secs(5);
+const KEEP_EVERY: Duration = Duration::from_secs(defaults::LOOK_EVERY_SECONDS);
 const STANDS: &str = "The stop stands: the app, `watch` and `status` send it as soon as they can.";
 const NOT_SAVED: &str = "The stop couldn't be saved in the data folder, so give it again.";
 
@@ -39,7 +39,7 @@ impl Context {
             own_order.iter().position(|stop| (&stop.network, &stop.owner) == (&it.network, &it.owner))
         });
         others.sort_by_key(|it| others_order.iter().position(|other| other.name == it.name));
-        Ok(report(&stops, &others, if self.owner.stops_are_saved() { STANDS } else { NOT_SAVED }))
+        Ok(report(&Freeze { stops, others }, if self.owner.stops_are_saved() { STANDS } else { NOT_SAVED }))
     }
 
     async fn finish_stop(&self, mut stop: Stop) -> Stop {
@@ -75,30 +75,28 @@ impl Context {
     }
 }
 
-fn report(stops: &[Stop], others: &[OtherStop], next: &str) -> Report {
+fn report(freeze: &Freeze, next: &str) -> Report {
+    let Freeze { stops, others } = freeze;
     let own = stops.iter().map(|stop| (&stop.transactions, stop.confirmations));
     let sent: Vec<_> = own.chain(others.iter().map(|it| (&it.transactions, it.confirmations))).collect();
-    let own = stops.iter().flat_map(|stop| &stop.agents).map(|agent| (&agent.name, agent.stopped));
-    let running =
-        own.chain(others.iter().map(|other| (&other.name, other.stopped))).filter(|(_, stopped)| !stopped);
     let json = json!({
         "stops": stops,
         "others": others,
-        "stillRunning": running.map(|(name, _)| name).collect::<Vec<_>>(),
+        "stillRunning": freeze.still_running(),
         "transactions": sent.iter().flat_map(|(hashes, _)| *hashes).collect::<Vec<_>>(),
         "confirmations": sent.iter().map(|(_, confirmations)| confirmations).sum::<usize>(),
     });
-    let mut report = Report::new(json, text::stops(stops, others));
+    let mut report = Report::new(json, text::stops(freeze));
     let own =
         stops.iter().filter_map(|stop| stop.problem.as_ref().map(|it| (it, still_running(stop, it, next))));
     let others = others.iter().filter_map(|other| {
         other.problem.as_ref().map(|it| (it, format!("{} may still be running. {it}", other.name)))
     });
     let (problems, messages): (Vec<_>, Vec<_>) = own.chain(others).unzip();
-    if let Some(first) = problems.iter().find(|problem| problem.code != "unconfirmed") {
+    if let Some(first) = problems.iter().find(|problem| !problem.is(Code::Unconfirmed)) {
         return report.failing(&Error::new(&first.code, messages.join("\n")));
     }
-    if !problems.is_empty() {
+    if !freeze.holds() {
         report.status = Status::Unconfirmed;
     }
     report

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write, stderr, stdin};
 
-use aegis_owner_core::{Answer, Dialogue, Error, Progress, Question, SecretString, Stage};
+use aegis_owner_core::{Answer, Code, Dialogue, Error, Progress, Question, SecretString, Stage};
 use async_trait::async_trait;
 use secrecy::ExposeSecret;
 use tokio::task::spawn_blocking;
@@ -68,7 +68,7 @@ pub(crate) async fn url(given: SecretString, what: &str) -> Result<SecretString,
     }
     hidden(&format!("{what}: "))
         .await
-        .ok_or_else(|| Error::new("bad_url", format!("{what} wasn't on standard input.")))
+        .ok_or_else(|| Error::of(Code::BadUrl, format!("{what} wasn't on standard input.")))
 }
 
 pub(crate) async fn optional_url(

@@ -28,8 +28,8 @@ class Stopping {
   }
 
   get allStopped(): boolean {
-    const all = this.stops && [...this.stops.flatMap(({ agents }) => agents), ...this.others];
-    return all?.every(({ stopped }) => stopped) ?? false;
+    if (!this.stops || this.byGuardian.failure) return false;
+    return [...this.stops, ...this.others].every(({ holds }) => holds);
   }
 
   get foundNone(): boolean {
@@ -69,11 +69,8 @@ class Stopping {
   }
 
   /** Has the wallet carry out a stop that stands, and no more than that. */
-  finish({ agents: names, problem, ...place }: StandingStop): void {
-    const turn = this.#begin(names, false);
-    const agents = names.map((name) => ({ name, account: name, stopped: false }));
-    const why = { code: "guardian_unable", message: problem ?? "The guardian’s stop hasn’t got through." };
-    this.#take({ own: { ...place, agents, problem: why, hub: null, transactions: [], confirmations: 0, needsWallet: true } }, turn);
+  finish({ agents, forWallet }: StandingStop): void {
+    this.#take({ own: forWallet }, this.#begin(agents, false));
   }
 
   /** A result may come twice: by itself, and with the whole. */

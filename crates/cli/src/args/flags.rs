@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aegis_owner_core::{ActivityKind, Route, SecretString, WalletKind};
+use aegis_owner_core::{ActivityKind, Route, SecretString, WalletKind, defaults};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -145,7 +145,7 @@ pub(crate) struct Activity {
     #[arg(long, value_name = "YYYY-MM-DD")]
     pub(crate) until: Option<String>,
     /// How many rows to show, up to 1,000
-    #[arg(long, value_name = "N", default_value_t = 50, conflicts_with = "export")]
+    #[arg(long, value_name = "N", default_value_t = defaults::ACTIVITY_ROWS, conflicts_with = "export")]
     pub(crate) limit: u32,
     /// Go on from where an earlier page ended
     #[arg(long, value_name = "NEXT")]

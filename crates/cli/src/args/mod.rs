@@ -7,7 +7,7 @@ mod groups;
 
 use std::path::PathBuf;
 
-use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, WalletKind};
+use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, WalletKind, defaults};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
@@ -95,7 +95,7 @@ pub(crate) enum Command {
         /// The agent's name
         name: String,
         /// A date, a time with its zone, or a span from now
-        #[arg(long, value_name = "WHEN", default_value = "30d")]
+        #[arg(long, value_name = "WHEN", default_value = defaults::RENEW_FOR)]
         until: String,
     },
     /// Give agents gas for about 50 payments. With --all, those that are low
@@ -123,7 +123,7 @@ pub(crate) enum Command {
         /// The agent's name
         name: String,
         /// How many days to look back
-        #[arg(long, value_name = "N", default_value_t = 30)]
+        #[arg(long, value_name = "N", default_value_t = defaults::SPENDING_DAYS)]
         days: u16,
     },
     /// Serve agents' tools on 127.0.0.1 until stopped. Prints a line when ready
@@ -189,7 +189,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "URL", env = "AEGIS_OWNER_WEBHOOK", hide_env_values = true)]
         webhook: Option<SecretString>,
         /// The time between looks
-        #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=30))]
+        #[arg(long, value_name = "SECONDS", default_value_t = defaults::LOOK_EVERY_SECONDS, value_parser = clap::value_parser!(u64).range(1..=30))]
         every: u64,
         /// Also tell of holds, denials, low gas and expiry, for every agent
         #[arg(long)]
@@ -210,7 +210,7 @@ pub(crate) enum Command {
         /// The agent's name
         name: String,
         /// How many days to look back
-        #[arg(long, value_name = "N", default_value_t = 7)]
+        #[arg(long, value_name = "N", default_value_t = defaults::REPORT_DAYS)]
         days: u32,
         #[command(flatten)]
         file: OutputFile,

@@ -40,7 +40,7 @@ fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
     lines.push(format!("Account: {}{}", agent.account, number.unwrap_or_default()));
     lines.push(format!("Agent key: {}", agent.signer));
     lines.extend(agent.assets.iter().map(holding));
-    lines.extend(agent.gas.iter().flat_map(|it| gas(it, agent.state)));
+    lines.extend(agent.gas.iter().flat_map(|it| gas(it, agent.state, agent.gas_is_stranded())));
     if let Some(known) = &agent.last_known {
         lines.push(format!("It was then {}:", format!("{:?}", known.state).to_lowercase()));
         lines.extend(
@@ -48,7 +48,7 @@ fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
                 .assets
                 .iter()
                 .map(holding)
-                .chain(gas(&known.gas, known.state))
+                .chain(gas(&known.gas, known.state, agent.gas_is_stranded()))
                 .map(|line| format!("  {line}")),
         );
     }
@@ -83,7 +83,7 @@ pub(super) fn holding(holding: &Holding) -> String {
     format!("Holds {balance}: {}", figures.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
-fn gas(gas: &GasMoney, state: AgentState) -> Vec<String> {
+fn gas(gas: &GasMoney, state: AgentState, is_stranded: bool) -> Vec<String> {
     let budget = gas.budget_left.as_ref().map(|left| format!(", {} left of the gas budget", left.text));
     let (key, deposit, account) = (&gas.agent_key.text, &gas.deposit.text, &gas.account.text);
     let mut lines = vec![format!(
@@ -97,8 +97,7 @@ fn gas(gas: &GasMoney, state: AgentState) -> Vec<String> {
             .map(|left| format!("Payments that its gas is good for: about {left}{advice}")),
     );
     let lost = |held: bool| if held { "" } else { ", which this computer doesn't hold" };
-    let gone = !gas.agent_key_held && state == AgentState::Revoked && gas.agent_key.units != "0";
-    lines.extend(gone.then(|| format!("{key} stays on the agent key{}", lost(false))));
+    lines.extend(is_stranded.then(|| format!("{key} stays on the agent key{}", lost(false))));
     lines.extend(
         gas.old_keys
             .iter()

@@ -1,12 +1,6 @@
 //! What a Ledger can't show of an order, and the ways round that.
 
-use aegis_owner_core::{Review, Signing, StepReview, StepState};
-
-/// The transfers of tokens that the device can't show, each with the account that it is for.
-fn hidden_transfers(review: &Review) -> impl Iterator<Item = (&StepReview, &str)> {
-    let blind = review.steps.iter().filter(|step| step.device.as_ref().is_some_and(|device| device.blind));
-    blind.filter_map(|step| Some((step, step.fund_from_elsewhere.as_deref()?)))
-}
+use aegis_owner_core::{Review, StepReview, WayOn};
 
 /// Said after the review, just before the question.
 pub(crate) fn hidden_tokens(review: &Review, account_exists: bool) -> Vec<String> {
@@ -23,15 +17,12 @@ pub(crate) fn hidden_tokens(review: &Review, account_exists: bool) -> Vec<String
             step.title
         )
     };
-    hidden_transfers(review).map(warning).collect()
+    review.steps.iter().filter_map(|step| Some((step, step.hidden_transfer()?))).map(warning).collect()
 }
 
 /// What gets this order past a Ledger that won't sign blind. It never names the way of signing that is in use.
-pub(crate) fn without_blind_signing(review: &Review, may_switch: bool) -> &'static str {
-    let in_words = may_switch
-        && review.signing == Some(Signing::Direct)
-        && review.steps.iter().all(|step| step.state == StepState::Unsigned);
-    match (in_words, hidden_transfers(review).next().is_some()) {
+pub(crate) fn without_blind_signing(ways: &[WayOn]) -> &'static str {
+    match (ways.contains(&WayOn::SignInWords), ways.contains(&WayOn::LeaveOutToken)) {
         (true, false) => "Sign in words instead, with --signing readable.",
         (true, true) => {
             "Sign in words instead, with --signing readable, and leave out the token that it can't show."

@@ -6,9 +6,9 @@ mod care;
 mod elsewhere;
 
 use aegis_owner_core::{
-    GuardianReport, Line, NetworkReport, NetworkView, OtherStop, Outcome, PolicyCheck, Restored, Review,
-    StandingStop, StepReview, StepState, Stop, TripwireSettings, VerifiedHandoff, WalletAccount, WalletView,
-    Warning,
+    Code, Freeze, GuardianReport, GuardianTrouble, Line, NetworkReport, NetworkView, Outcome, PolicyCheck,
+    Restored, Review, StandingStop, StepReview, StepState, TripwireSettings, VerifiedHandoff, WalletAccount,
+    WalletView, Warning,
 };
 
 pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*};
@@ -155,12 +155,16 @@ pub(crate) fn guardians(guardians: &[GuardianReport]) -> String {
         lines.extend(covers.map(|times| {
             format!("That pays for stopping every agent there at up to {times} times today's fee.")
         }));
-        let reserve = guardian.reserve.as_ref().filter(|_| guardian.low);
+        let troubles = guardian.troubles();
+        let lacks_gas =
+            troubles.contains(&GuardianTrouble::Empty) || troubles.contains(&GuardianTrouble::Low);
+        let reserve = guardian.reserve.as_ref().filter(|_| lacks_gas);
         lines.extend(reserve.map(|reserve| {
             format!("It should hold {} or more: run `aegis-owner guardian fund`.", reserve.text)
         }));
         lines.extend(
-            (guardian.can_freeze == Some(false))
+            troubles
+                .contains(&GuardianTrouble::NotNamed)
                 .then(|| "It can't freeze every agent here: run `aegis-owner guardian add`.".into()),
         );
         lines.extend(guardian.suspicion.iter().chain(&guardian.problem).cloned());
@@ -183,12 +187,12 @@ pub(crate) fn standing_stops(stops: &[StandingStop]) -> String {
     stops.iter().map(describe).collect()
 }
 
-pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {
-    if stops.is_empty() && others.is_empty() {
+pub(crate) fn stops(freeze: &Freeze) -> String {
+    if freeze.found_none() {
         return "There are no agents to freeze.".into();
     }
     let mut lines = Vec::new();
-    for stop in stops {
+    for stop in &freeze.stops {
         lines.extend(stop.agents.iter().map(|agent| {
             format!(
                 "{} on {}: {}",
@@ -200,11 +204,11 @@ pub(crate) fn stops(stops: &[Stop], others: &[OtherStop]) -> String {
         lines.extend(
             stop.problem
                 .iter()
-                .filter(|problem| problem.code == "unconfirmed")
+                .filter(|problem| problem.is(Code::Unconfirmed))
                 .map(|problem| problem.message.clone()),
         );
     }
-    for other in others {
+    for other in &freeze.others {
         lines.push(format!("{}: {}", other.name, if other.stopped { "stopped" } else { "STILL RUNNING" }));
         lines.extend(other.warnings.iter().map(|warning| format!("  Warning: {}", warning.message)));
     }

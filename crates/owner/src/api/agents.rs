@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     Addition, AgentView, Connection, Contact, Diagnosis, Explanation, HoldView, OpenOrder, Order, Outcome,
-    RecipientList, Remedy, Restored, Review, Session, Signing, WalletView,
+    RecipientList, Remedy, Restored, Review, Rotate, Session, Signing, WalletView,
 };
 
 forward! {
@@ -25,7 +25,10 @@ forward! {
     async fn revocations(names: &[String], withdraw: bool) -> Result<Vec<Order>> = fleet.revocations;
     /// With no names, for every agent that has an account.
     async fn withdrawals(names: &[String], tokens: &[String]) -> Result<Vec<Order>> = fleet.withdrawals;
-    /// With no names, for every agent that is low on gas.
+    async fn unfreeze_orders(names: &[String]) -> Result<Vec<Order>> = fleet.unfreeze_orders;
+    /// The same rotation, as one order for each group of its agents.
+    async fn rotations(rotate: Rotate) -> Result<Vec<Order>> = fleet.rotations;
+    /// With no names, for every agent that is low on gas or can't be read.
     async fn top_up_orders(names: &[String]) -> Result<Vec<Order>> = fleet.top_up_orders;
     /// On the bundler route it may ask for the passphrase, since the bundler's URL is a secret.
     async fn doctor(agent: &str, session: &Session) -> Result<Diagnosis> = fleet.doctor;

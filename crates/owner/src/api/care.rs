@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::Owner;
 use crate::books::Recap;
 use crate::tripwires::TripwireSettings;
 use crate::watch::{Watch, WatchState};
 use crate::{
-    ActivityFilter, ActivityPage, AddedChannel, AgentNotice, Alert, ChannelView, Connection, ExportFormat,
-    GatewayView, HistoryGap, NewChannel, Session, Spending, Tripwires,
+    ActivityFilter, ActivityPage, ActivityReport, AddedChannel, AgentNotice, Alert, ChannelView, Connection,
+    Error, ExportFormat, GatewayView, HistoryGap, NewChannel, Session, Spending, SpendingReport, Tripwires,
 };
 
 forward! {
@@ -66,4 +67,17 @@ forward! {
     async fn switch_gateway(enabled: Option<bool>) -> Result<GatewayView> = gateway.switch_gateway;
     /// A part that can't be read is saved as its error, since that is often what the report is about.
     async fn save_support_bundle(path: &Path, replace: bool) -> Result<()> = support.save_support_bundle;
+}
+
+/// The gaps are read first, so that a row which is stored in between is never thought not to exist.
+impl Owner {
+    pub async fn activity_report(&self, filter: &ActivityFilter, most: u32) -> Result<ActivityReport, Error> {
+        let gaps = self.history_gaps(filter).await?;
+        Ok(ActivityReport { page: self.activity(filter, most).await?, gaps })
+    }
+
+    pub async fn spending_report(&self, agent: &str, days: u16) -> Result<SpendingReport, Error> {
+        let gaps = self.spending_gaps(agent, days).await?;
+        Ok(SpendingReport { spending: self.spending(agent, days).await?, gaps })
+    }
 }

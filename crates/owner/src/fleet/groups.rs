@@ -6,7 +6,7 @@ use super::Fleet;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::records::{followers, grouped};
-use crate::{AgentState, AgentView, Order};
+use crate::{AgentState, AgentView, Order, Rotate};
 
 impl Fleet {
     pub(crate) async fn revocations(&self, names: &[String], withdraw: bool) -> Result<Vec<Order>> {
@@ -27,6 +27,16 @@ impl Fleet {
             self.records.group_agents(names).await?
         };
         Ok(groups.into_iter().map(|agents| Order::Withdraw { agents, tokens: tokens.into() }).collect())
+    }
+
+    pub(crate) async fn unfreeze_orders(&self, names: &[String]) -> Result<Vec<Order>> {
+        let groups = self.records.group_agents(names).await?;
+        Ok(groups.into_iter().map(|agents| Order::Unfreeze { agents }).collect())
+    }
+
+    pub(crate) async fn rotations(&self, rotate: Rotate) -> Result<Vec<Order>> {
+        let groups = self.records.group_agents(&rotate.agents).await?.into_iter();
+        Ok(groups.map(|agents| Order::Rotate(Box::new(Rotate { agents, ..rotate.clone() }))).collect())
     }
 
     pub(crate) async fn top_up_orders(&self, names: &[String]) -> Result<Vec<Order>> {

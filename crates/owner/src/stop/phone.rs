@@ -52,23 +52,17 @@ impl Stopper {
     }
 }
 
-fn outcome_in_words(Freeze { stops, others }: &Freeze) -> (&'static str, String) {
-    let own = stops.iter().flat_map(|stop| &stop.agents).map(|agent| (agent.name.as_str(), agent.stopped));
-    let agents: Vec<_> = own.chain(others.iter().map(|other| (other.name.as_str(), other.stopped))).collect();
-    let running: Vec<_> = agents.iter().filter(|(_, stopped)| !stopped).map(|&(name, _)| name).collect();
-    let problems = stops.iter().map(|stop| &stop.problem).chain(others.iter().map(|other| &other.problem));
-    let problem = problems.flatten().next().map(|problem| problem.message.as_str());
-    let count = format!("Stopped: {} of {}.", agents.len() - running.len(), agents.len());
-    match (problem, running.is_empty()) {
-        (None, true) if agents.is_empty() => {
-            ("Nothing to stop", "There are no agents on that computer.".into())
-        }
-        (None, true) => ("Every agent is stopped", format!("{count} Only you can let them work again.")),
-        (_, true) => (STILL_RUNNING, format!("{count} {}", problem.unwrap_or_default())),
-        (_, false) => {
-            let why = problem.unwrap_or("Aegis Owner shows what to do next.");
-            (STILL_RUNNING, format!("{count} {why} Not known to be stopped: {}.", running.join(", ")))
-        }
+fn outcome_in_words(freeze: &Freeze) -> (&'static str, String) {
+    let (all, running) = (freeze.agents().count(), freeze.still_running());
+    let count = format!("Stopped: {} of {all}.", all - running.len());
+    let own = freeze.stops.iter().map(|stop| &stop.problem);
+    let problem = own.chain(freeze.others.iter().map(|other| &other.problem)).flatten().next();
+    let why = problem.map_or("Aegis Owner shows what to do next.", |problem| &problem.message);
+    match freeze.holds() {
+        true if all == 0 => ("Nothing to stop", "There are no agents on that computer.".into()),
+        true => ("Every agent is stopped", format!("{count} Only you can let them work again.")),
+        false if running.is_empty() => (STILL_RUNNING, format!("{count} {why}")),
+        false => (STILL_RUNNING, format!("{count} {why} Not known to be stopped: {}.", running.join(", "))),
     }
 }
 

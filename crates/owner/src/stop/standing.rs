@@ -53,16 +53,16 @@ impl Stopper {
         }
         let view = |(key, intents): ((String, Address), Vec<Intent>)| {
             let accounts: BTreeSet<_> = intents.iter().flat_map(Intent::running).collect();
+            let named = |it: Address| Some((names.get(&(key.0.clone(), it))?.clone(), it.to_string()));
+            let (agents, accounts) = accounts.into_iter().filter_map(named).unzip();
             StandingStop {
                 network_label: self
                     .networks
                     .get(&key.0)
                     .map_or_else(|_| key.0.clone(), |network| network.label),
                 owner: key.1.to_string(),
-                agents: accounts
-                    .into_iter()
-                    .filter_map(|it| names.get(&(key.0.clone(), it)).cloned())
-                    .collect(),
+                agents,
+                accounts,
                 everyone: intents.iter().any(Intent::is_for_everyone),
                 asked_at: intents.iter().map(|intent| intent.asked_at).min().unwrap_or_default().to_string(),
                 problem: self.hindrances.0.lock().ok().and_then(|known| known.get(&key).cloned()),

@@ -6,6 +6,23 @@ use ts_rs::TS;
 use super::{Money, Party};
 use crate::ActivityKind;
 
+/// Rows, and the periods that may have more.
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct ActivityReport {
+    #[serde(flatten)]
+    pub page: ActivityPage,
+    pub gaps: Vec<HistoryGap>,
+}
+
+/// With no gaps, the spending is exact.
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct SpendingReport {
+    pub spending: Vec<Spending>,
+    pub gaps: Vec<HistoryGap>,
+}
+
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ActivityPage {
     /// Newest first.

@@ -52,6 +52,15 @@ pub struct AgentView {
     pub last_known: Option<LastKnown>,
 }
 
+impl AgentView {
+    /// Whether its key had gas, when it was last read, that nobody is known to be able to move.
+    pub fn gas_is_stranded(&self) -> bool {
+        let last_known = self.last_known.as_ref().map(|known| (&known.gas, known.state));
+        let read = self.gas.as_ref().map(|gas| (gas, self.state)).or(last_known);
+        read.is_some_and(|(gas, state)| gas.is_stranded(state, self.connection.since.is_some()))
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct LastKnown {
     pub state: AgentState,
@@ -138,6 +147,14 @@ pub struct GasMoney {
     /// Roughly how many payments that is good for, at today's fees. `None` if they couldn't be read.
     pub operations_left: Option<u32>,
     pub low: bool,
+}
+
+impl GasMoney {
+    /// A working agent is meant to be its key's only holder.
+    pub(super) fn is_stranded(&self, state: AgentState, is_connected: bool) -> bool {
+        let is_in_use = is_connected && state != AgentState::Revoked;
+        !self.agent_key_held && !is_in_use && !self.agent_key.is_zero()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]

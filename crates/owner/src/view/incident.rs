@@ -1,3 +1,4 @@
+use aegis_codes::Code;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -8,6 +9,28 @@ use crate::error::Error;
 pub struct Freeze {
     pub stops: Vec<Stop>,
     pub others: Vec<OtherStop>,
+}
+
+impl Freeze {
+    pub fn found_none(&self) -> bool {
+        self.stops.is_empty() && self.others.is_empty()
+    }
+
+    /// Whether everything that it was for is known to be stopped.
+    pub fn holds(&self) -> bool {
+        self.stops.iter().all(Stop::holds) && self.others.iter().all(OtherStop::holds)
+    }
+
+    /// Each agent's name, and whether it is known to be stopped.
+    pub fn agents(&self) -> impl Iterator<Item = (&str, bool)> {
+        let own = self.stops.iter().flat_map(|stop| &stop.agents).map(|it| (it.name.as_str(), it.stopped));
+        own.chain(self.others.iter().map(|other| (other.name.as_str(), other.holds())))
+    }
+
+    /// It can be empty though the freeze doesn't hold, as an owner may have agents that couldn't be listed.
+    pub fn still_running(&self) -> Vec<&str> {
+        self.agents().filter_map(|(name, stopped)| (!stopped).then_some(name)).collect()
+    }
 }
 
 /// How a freeze went, for the agents of one owner on one network.
@@ -27,6 +50,18 @@ pub struct Stop {
     pub problem: Option<Error>,
     /// The guardian can't do it: go on with `Owner::stop_with_wallet`.
     pub needs_wallet: bool,
+}
+
+impl Stop {
+    pub fn holds(&self) -> bool {
+        self.problem.is_none() && self.agents.iter().all(|agent| agent.stopped)
+    }
+}
+
+impl OtherStop {
+    pub fn holds(&self) -> bool {
+        self.problem.is_none() && self.stopped
+    }
 }
 
 /// One result of a freeze.
@@ -52,6 +87,28 @@ pub struct StandingStop {
     pub asked_at: String,
     /// Why the guardian couldn't send it, when this process last tried.
     pub problem: Option<String>,
+    /// Of `agents`, in their order.
+    #[serde(skip)]
+    pub(crate) accounts: Vec<String>,
+}
+
+impl StandingStop {
+    /// As the result of a freeze that the wallet has yet to finish.
+    pub fn for_wallet(&self) -> Stop {
+        let running = |(name, account)| StoppedAgent { name, account, stopped: false };
+        let why = self.problem.as_deref().unwrap_or("The guardian’s stop hasn’t got through.");
+        Stop {
+            network: self.network.clone(),
+            network_label: self.network_label.clone(),
+            owner: self.owner.clone(),
+            hub: None,
+            agents: self.agents.iter().cloned().zip(self.accounts.clone()).map(running).collect(),
+            transactions: Vec::new(),
+            confirmations: 0,
+            problem: Some(Error::of(Code::GuardianUnable, why)),
+            needs_wallet: true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

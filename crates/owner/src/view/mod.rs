@@ -8,6 +8,9 @@ mod elsewhere;
 mod incident;
 mod network;
 mod order;
+#[cfg(test)]
+mod tests;
+mod ways_on;
 
 use aegis_policy::{Amount, Echo, Policy, Warning};
 use jiff::Timestamp;
@@ -16,7 +19,9 @@ use ts_rs::TS;
 
 pub use aegis_policy::Line;
 
-pub use self::{activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*};
+pub use self::{
+    activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, ways_on::*,
+};
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 pub struct Money {
@@ -24,6 +29,12 @@ pub struct Money {
     pub units: String,
     /// In words: "10.5 USDC".
     pub text: String,
+}
+
+impl Money {
+    fn is_zero(&self) -> bool {
+        self.units == "0"
+    }
 }
 
 impl From<Amount> for Money {

@@ -174,6 +174,37 @@ pub struct GuardianReport {
     pub covers: Option<u32>,
 }
 
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum GuardianTrouble {
+    /// Replace it.
+    Suspect,
+    Unreadable,
+    /// Add it.
+    NotNamed,
+    /// Refill it.
+    Empty,
+    /// Refill it.
+    Low,
+}
+
+impl GuardianView {
+    /// The worst first. A key that may be stolen gets no more gas, so it is never said to lack any.
+    pub fn troubles(&self) -> Vec<GuardianTrouble> {
+        let is_trusted = self.suspicion.is_none();
+        let is_empty = self.balance.as_ref().is_some_and(Money::is_zero);
+        let rules = [
+            (GuardianTrouble::Suspect, !is_trusted),
+            (GuardianTrouble::Unreadable, self.problem.is_some()),
+            (GuardianTrouble::NotNamed, self.can_freeze == Some(false)),
+            (GuardianTrouble::Empty, is_trusted && is_empty),
+            (GuardianTrouble::Low, is_trusted && !is_empty && self.low),
+        ];
+        rules.into_iter().filter_map(|(trouble, applies)| applies.then_some(trouble)).collect()
+    }
+}
+
 pub(crate) fn asset_view(asset: &Asset) -> AssetView {
     AssetView { symbol: asset.symbol.clone(), address: asset.address.to_string(), decimals: asset.decimals }
 }

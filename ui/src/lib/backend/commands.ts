@@ -2,12 +2,12 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { About, ActivityFilter, ActivityPage, AddedChannel, Addition, AgentView, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HistoryGap, HoldView, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Route, Signing, Spending, Stop, StopPart, TripwireSettings, UpdateOffer, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HoldView, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
   acceptPolicyFile: (agent: string, fingerprint: string) => invoke<null>("accept_policy_file", { agent, fingerprint }),
-  activity: (filter: ActivityFilter, most: number) => invoke<ActivityPage>("activity", { filter, most }),
+  activity: (filter: ActivityFilter, most: number) => invoke<ActivityReport>("activity", { filter, most }),
   /** With `from_file` the owner picks a handoff or a policy file. `null` if they close the dialog. */
   addAgent: (addition: Addition, fromFile: boolean) => invoke<AgentView | null>("add_agent", { addition, fromFile }),
   addAlertChannel: (to: NewChannel) => invoke<AddedChannel>("add_alert_channel", { to }),
@@ -48,10 +48,8 @@ export const backend = {
   freeze: (agents: Array<string>, session: Session, parts: (message: StopPart) => void) => invoke<Freeze>("freeze", { agents, channel: session.channel, parts: new Channel(parts) }),
   freezeWithWallet: (network: string, owner: string, session: Session) => invoke<Stop>("freeze_with_wallet", { network, owner, channel: session.channel }),
   fundingAdvice: (network: string, owner: string) => invoke<FundingAdvice>("funding_advice", { network, owner }),
-  groupAgents: (agents: Array<string>) => invoke<Array<Array<string>>>("group_agents", { agents }),
   guardians: (network: string | null) => invoke<Array<GuardianReport>>("guardians", { network }),
   hiddenTokens: (network: string, owner: string, funding: Funding) => invoke<Array<AssetView>>("hidden_tokens", { network, owner, funding }),
-  historyGaps: (filter: ActivityFilter) => invoke<Array<HistoryGap>>("history_gaps", { filter }),
   holds: () => invoke<Array<HoldView>>("holds"),
   importReadiness: (agent: string) => invoke<Connection | null>("import_readiness", { agent }),
   /** Installs what was downloaded. A stop never waits for this, so the restart is a step of its own. */
@@ -83,6 +81,7 @@ export const backend = {
   /** With no names, for every agent. */
   revocations: (agents: Array<string>, withdraw: boolean) => invoke<Array<Order>>("revocations", { agents, withdraw }),
   roleForm: (network: string, role: Role) => invoke<PolicyForm>("role_form", { network, role }),
+  rotations: (rotate: Rotate) => invoke<Array<Order>>("rotations", { rotate }),
   saveDraft: (draft: Draft | null) => invoke<null>("save_draft", { draft }),
   /** Returns the orders that would give its agents those recipients. */
   saveList: (name: string, recipients: string, agents: Array<string>) => invoke<Array<Order>>("save_list", { name, recipients, agents }),
@@ -96,8 +95,7 @@ export const backend = {
   setNetwork: (settings: NetworkSettings) => invoke<NetworkView>("set_network", { settings }),
   setNote: (agent: string, note: string) => invoke<null>("set_note", { agent, note }),
   setTripwires: (agent: string, tripwires: TripwireSettings) => invoke<null>("set_tripwires", { agent, tripwires }),
-  spending: (agent: string, days: number) => invoke<Array<Spending>>("spending", { agent, days }),
-  spendingGaps: (agent: string, days: number) => invoke<Array<HistoryGap>>("spending_gaps", { agent, days }),
+  spending: (agent: string, days: number) => invoke<SpendingReport>("spending", { agent, days }),
   startAtLogin: (enabled: boolean) => invoke<null>("start_at_login", { enabled }),
   startPractice: (session: Session) => invoke<null>("start_practice", { channel: session.channel }),
   startsAtLogin: () => invoke<boolean>("starts_at_login"),
@@ -107,7 +105,9 @@ export const backend = {
   suggestDestination: (agent: string | null) => invoke<string>("suggest_destination", { agent }),
   switchGateway: (enabled: boolean | null) => invoke<GatewayView>("switch_gateway", { enabled }),
   testAlertChannel: (name: string) => invoke<null>("test_alert_channel", { name }),
+  /** With no names, for every agent that needs it. */
   topUpOrders: (agents: Array<string>) => invoke<Array<Order>>("top_up_orders", { agents }),
+  unfreezeOrders: (agents: Array<string>) => invoke<Array<Order>>("unfreeze_orders", { agents }),
   unstick: (order: string, remedy: Remedy, session: Session) => invoke<Review>("unstick", { order, remedy, channel: session.channel }),
   usesPractice: () => invoke<boolean>("uses_practice"),
   walletAccounts: (kind: WalletKind, network: string, page: number, session: Session) => invoke<Array<WalletAccount>>("wallet_accounts", { kind, network, page, channel: session.channel }),

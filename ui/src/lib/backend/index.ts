@@ -3,6 +3,7 @@
 import type { Overview, OwnerError } from "./types";
 
 export * from "./commands";
+export * from "./defaults";
 export * from "./session";
 export type * from "./types";
 

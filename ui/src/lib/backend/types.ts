@@ -24,7 +24,7 @@ before: string | null, };
 
 export type ActivityKind = "action" | "order" | "denial";
 
-export type ActivityPage = { 
+export type ActivityReport = { gaps: Array<HistoryGap>, 
 /**
  * Newest first.
  */
@@ -72,7 +72,7 @@ export type AgentKind = "own" | "hosted" | "nexus" | "chaingpt";
 
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
-export type AgentView = { name: string, kind: AgentKind, 
+export type AgentView = { gasIsStranded: boolean, name: string, kind: AgentKind, 
 /**
  * `None` for our own kind.
  */
@@ -341,7 +341,7 @@ enabled: boolean, url: string,
  */
 problem: string | null, };
 
-export type GuardianReport = { 
+export type GuardianReport = { troubles: Array<GuardianTrouble>, 
 /**
  * Its gas pays for stopping every agent there at up to this many times the present fee. `None` is unknown.
  */
@@ -362,6 +362,8 @@ canFreeze: boolean | null,
  * Why its key may be stolen. It then gets no more gas.
  */
 suspicion: string | null, problem: string | null, };
+
+export type GuardianTrouble = "suspect" | "unreadable" | "notNamed" | "empty" | "low";
 
 export type HandoffTarget = { path: string, 
 /**
@@ -538,7 +540,7 @@ fingerprint: string,
  */
 fields: { [key in string]: string }, };
 
-export type OtherStop = { name: string, kind: AgentKind, 
+export type OtherStop = { holds: boolean, name: string, kind: AgentKind, 
 /**
  * True only if the chain, or a fresh read of its policy file, says so.
  */
@@ -688,7 +690,11 @@ export type Restored = { agents: number, contacts: number,
  */
 notListed: Array<string>, };
 
-export type Review = { 
+export type Review = { maySwitch: boolean, 
+/**
+ * By the code of the error, should applying it fail.
+ */
+waysOn: { [key in string]: Array<WayOn> }, 
 /**
  * Names this review, and so these bytes, in `Owner::apply`.
  */
@@ -826,9 +832,11 @@ days: Array<SpendingDay>, total: Money, };
 
 export type SpendingDay = { date: string, spent: Money, };
 
+export type SpendingReport = { spending: Array<Spending>, gaps: Array<HistoryGap>, };
+
 export type Stage = "preparing" | "signing" | "sending" | "confirming" | "done";
 
-export type StandingStop = { network: string, networkLabel: string, owner: string, 
+export type StandingStop = { forWallet: Stop, network: string, networkLabel: string, owner: string, 
 /**
  * Those on this computer that are waiting for it.
  */
@@ -866,7 +874,7 @@ byGuardian: boolean, state: StepState, };
 
 export type StepState = "unsigned" | "signed" | "done";
 
-export type Stop = { network: string, networkLabel: string, owner: string, 
+export type Stop = { holds: boolean, network: string, networkLabel: string, owner: string, 
 /**
  * A transfer of zero from the owner to this address freezes them all, from any wallet app.
  */
@@ -995,3 +1003,5 @@ export type WatchState = { agent: string, tripwires: TripwireSettings,
  * Whether a watch has caught up with it since this program started, and still keeps up.
  */
 watched: boolean, };
+
+export type WayOn = "reviewAgain" | "signInWords" | "leaveOutToken" | "signDirectly" | "withdraw";

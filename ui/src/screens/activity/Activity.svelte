@@ -5,15 +5,13 @@
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { backend, type ExportFormat } from "../../lib/backend";
+  import { backend, defaults, type ExportFormat } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
   import { notices } from "../../lib/news.svelte";
   import { Task } from "../../lib/task.svelte";
   import Gaps from "./Gaps.svelte";
   import { blankFilter, Indexing } from "./indexing.svelte";
   import Rows from "./Rows.svelte";
-
-  const PAGE_ROWS = 50;
 
   /** A blank `agent` is everyone. */
   const { agent, onclose }: { agent: string; onclose: () => void } = $props();
@@ -27,11 +25,7 @@
   const names = new Live(() => null, backend.agentNames);
   const page = new Live(
     () => ({ filter: { ...filter, before: trail.at(-1) ?? null }, news: [indexing.changes, notices.count] }),
-    async ({ filter }) => {
-      // The gaps are asked for first, so that a row which is stored in between is never thought not to exist.
-      const gaps = await backend.historyGaps(filter);
-      return { gaps, ...(await backend.activity(filter, PAGE_ROWS)) };
-    },
+    ({ filter }) => backend.activity(filter, defaults.activityRows),
   );
   const exporting = new Task();
   const gaps = $derived(page.value?.gaps ?? []);

@@ -2,7 +2,7 @@
   import { untrack } from "svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { type AgentView, backend, type NetworkView } from "../../lib/backend";
+  import { type AgentView, backend, defaults, type NetworkView } from "../../lib/backend";
   import { every, Live } from "../../lib/live.svelte";
   import { notices } from "../../lib/news.svelte";
   import { stopping } from "../../lib/stopping.svelte";
@@ -15,7 +15,7 @@
   import Doctor from "./Doctor.svelte";
   import SpendingChart from "./SpendingChart.svelte";
 
-  const [REFRESH_MS, CHART_DAYS, RECENT_ROWS] = [8000, 30, 6];
+  const [REFRESH_MS, RECENT_ROWS] = [8000, 6];
 
   interface Props {
     agent: AgentView;
@@ -35,11 +35,8 @@
   const history = new Live(
     () => [indexing.changes, notices.count],
     async () => ({
-      // The gaps are asked for first, so that a row which is stored in between is never thought not to exist.
-      gaps: await backend.historyGaps(blankFilter(name)),
-      unknown: await backend.spendingGaps(name, CHART_DAYS),
-      assets: await backend.spending(name, CHART_DAYS),
-      rows: (await backend.activity(blankFilter(name), RECENT_ROWS)).rows,
+      chart: await backend.spending(name, defaults.spendingDays),
+      recent: await backend.activity(blankFilter(name), RECENT_ROWS),
     }),
   );
   let now = $state(Date.now());
@@ -64,7 +61,8 @@
   />
   <Problem title="Its latest activity may be missing" failure={indexing.failure ?? history.failure} />
   {#if history.value}
-    {const { gaps, unknown, assets, rows } = $derived(history.value)}
+    {const { gaps, rows } = $derived(history.value.recent)}
+    {const { gaps: unknown, spending: assets } = $derived(history.value.chart)}
     {const isWhole = $derived(unknown.length === 0 && indexing.rounds > 0 && !indexing.failure)}
     <Gaps {gaps} {indexing} />
     <section class="card stack">
@@ -72,7 +70,7 @@
       {#each assets as spending (spending.asset)}
         <SpendingChart {spending} gaps={unknown} cap={capOf(spending.asset)} />
       {:else}
-        <p class="muted">{isWhole ? "It has spent nothing in" : "No spending has been read for"} the last {CHART_DAYS} days.</p>
+        <p class="muted">{isWhole ? "It has spent nothing in" : "No spending has been read for"} the last {defaults.spendingDays} days.</p>
       {/each}
     </section>
     <section class="card stack tight">

@@ -5,7 +5,7 @@
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
   import Row from "../../components/Row.svelte";
-  import { type AgentView, backend } from "../../lib/backend";
+  import { type AgentView, backend, defaults } from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
   import { count } from "../../lib/words";
   import Export from "../order/Export.svelte";
@@ -22,7 +22,7 @@
   const removing = new Task();
   let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw">();
   let tokens = $state("");
-  let days = $state(7);
+  let days = $state(defaults.reportDays);
 
   const exists = $derived(agent.state !== "pending");
   const live = $derived(exists && agent.state !== "revoked");

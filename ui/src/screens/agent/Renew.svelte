@@ -1,13 +1,13 @@
 <script lang="ts">
   import Field from "../../components/Field.svelte";
   import Page from "../../components/Page.svelte";
-  import type { AgentView } from "../../lib/backend";
+  import { type AgentView, defaults } from "../../lib/backend";
   import { moment } from "../../lib/words";
   import OrderFlow from "../order/OrderFlow.svelte";
 
   const { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
 
-  let until = $state("30d");
+  let until = $state(defaults.renewFor);
   let reviewing = $state(false);
 </script>
 

@@ -21,10 +21,8 @@
   const { agent, now, state, assets, gas, deposit, stale }: Props = $props();
 
   const shown = $derived(assets.filter(({ quota, balance }) => quota ?? balance?.units !== "0"));
-  // A working agent is meant to be its key's only holder.
-  const keyInUse = $derived(agent.connection.since !== null && state !== "revoked");
   const gasFigures = (gas: GasMoney): Figure[] => [
-    ["Gas on the agent key", gas.agentKey, gas.agentKeyHeld || keyInUse || gas.agentKey.units === "0" ? "" : NOT_HELD],
+    ["Gas on the agent key", gas.agentKey, agent.gasIsStranded ? NOT_HELD : ""],
     ...gas.oldKeys.map((old) => ["Gas left on an old key", old.gas, old.held ? "" : NOT_HELD] as const),
     ["Deposit", gas.deposit],
     ["In the account", gas.account],

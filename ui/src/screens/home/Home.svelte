@@ -7,7 +7,6 @@
   import Waiting from "../../components/Waiting.svelte";
   import { type AgentView, backend, type GuardianReport, type HoldView, type NetworkView } from "../../lib/backend";
   import { takeFocus } from "../../lib/focus";
-  import { guardianTrouble } from "../../lib/guardian";
   import { every, Live } from "../../lib/live.svelte";
   import { alerts, notices } from "../../lib/news.svelte";
   import { practiceStart } from "../../lib/practice";
@@ -53,7 +52,7 @@
   const undecided = $derived(agents.filter(isUndecided));
   const agentsOf = (guardian: GuardianReport) => own.filter(({ network }) => network === guardian.network);
   const isUrgent = (guardian: GuardianReport) =>
-    guardianTrouble(guardian) !== undefined && agentsOf(guardian).some(({ state }) => state === "active");
+    guardian.troubles.length > 0 && agentsOf(guardian).some(({ state }) => state === "active");
 
   every(REFRESH_MS, () => {
     now = Date.now();
@@ -91,6 +90,7 @@
     openOn(guardian.network, (network) => ({ name: "guardian", network, owners }));
   }
 
+  /** With none, the core says who needs it. */
   const topUp = (agents: AgentView[]) => open({ name: "topUp", agents: agents.map(({ name }) => name) });
   const decide = () => open({ name: "decideForMany" });
 </script>
@@ -138,7 +138,7 @@
           <Notice tone="caution">
             {lowOnGas.length} agents are low on gas.
             {#snippet actions()}
-              <button type="button" class="compact" onclick={() => topUp(lowOnGas)}>Top up all…</button>
+              <button type="button" class="compact" onclick={() => topUp([])}>Top up all…</button>
             {/snippet}
           </Notice>
         {/if}

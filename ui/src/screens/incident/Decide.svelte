@@ -7,7 +7,7 @@
   import StateBadge from "../../components/StateBadge.svelte";
   import Tick from "../../components/Tick.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { type AgentView, backend, type Order } from "../../lib/backend";
+  import { type AgentView, backend } from "../../lib/backend";
   import { showFirstProblem } from "../../lib/focus";
   import { Live } from "../../lib/live.svelte";
   import { namesOf } from "../../lib/words";
@@ -63,9 +63,7 @@
     else decided = true;
   }
 
-  async function unfreezes(): Promise<Order[]> {
-    return (await backend.groupAgents(namesOf(frozen))).map((agents) => ({ kind: "unfreeze", agents }));
-  }
+  const unfreezes = () => backend.unfreezeOrders(namesOf(frozen));
 
   const onback = () => (decided = false);
 </script>

@@ -12,8 +12,6 @@
   import ReviewPage from "./ReviewPage.svelte";
   import Signing from "./Signing.svelte";
 
-  const SERVICE_FAILURES = ["service_failed", "sign_in_refused", "sign_in_needed"];
-
   interface Props {
     /** Planned again to try again: the backend resumes it, and repeats no step. */
     order: T.Order | T.OpenOrder;
@@ -56,7 +54,8 @@
     { signing: () => signing, onconfirmed: () => onconfirmed?.(), onfailure: (failure) => intercept?.(failure) },
   );
   const { planning, applying } = flow;
-  const { subject, review, outcome, started, changed, maySwitch, wordsWouldHelp, hidesToken } = $derived(flow);
+  const { subject, review, outcome, started, changed } = $derived(flow);
+  const wordsWouldHelp = $derived(flow.offers("signInWords"));
 
   $effect(() => onstarted?.(started));
   onDestroy(() => flow.cancel());
@@ -81,9 +80,9 @@
 {#snippet waysOn()}
   {#if wordsWouldHelp}
     <button type="button" onclick={() => flow.prepare()}>Try again</button>
-  {:else if applying.failure?.code === "bundler_refused" && "kind" in order}
+  {:else if flow.offers("signDirectly")}
     <button type="button" onclick={() => switchTo("direct")}>Send it with no bundler</button>
-  {:else if applying.failure && "kind" in order && order.kind === "revoke" && SERVICE_FAILURES.includes(applying.failure.code)}
+  {:else if flow.offers("withdraw") && "agents" in order}
     {const { agents } = $derived(order)}
     <button type="button" onclick={() => flow.sweep(agents)}>Take its money…</button>
   {/if}
@@ -114,7 +113,7 @@
     {handoffFollows}
     danger={"kind" in subject.order && subject.order.kind.startsWith("revoke")}
     bind:acknowledged={flow.acknowledged}
-    onswitch={maySwitch ? switchTo : undefined}
+    onswitch={review.maySwitch ? switchTo : undefined}
     {onback}
     onsign={(review) => flow.sign(review)}
   />
@@ -144,7 +143,7 @@
     {#if wordsWouldHelp}
       <Notice title="Sign in words instead">Your Ledger then shows the order as text, and that setting can stay off.</Notice>
     {/if}
-    {#if hidesToken}
+    {#if flow.offers("leaveOutToken")}
       <Notice title="Go back, and leave out the token that it can’t show">
         You can send that token to the account’s address from another wallet or an exchange.
       </Notice>

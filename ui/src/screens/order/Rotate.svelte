@@ -1,7 +1,7 @@
 <script lang="ts">
   import Field from "../../components/Field.svelte";
   import Fold from "../../components/Fold.svelte";
-  import { type AgentView, backend, type HandoffTarget, type Order } from "../../lib/backend";
+  import { type AgentView, backend, type HandoffTarget } from "../../lib/backend";
   import { namesOf, whom } from "../../lib/words";
   import Handoff from "./Handoff.svelte";
 
@@ -13,10 +13,8 @@
   const alone = $derived(agents.length === 1);
   const unfreezes = $derived(agents.some(({ state }) => state === "frozen") ? " It also ends the freeze." : "");
 
-  async function ordersFor(handoff: HandoffTarget): Promise<Order[]> {
-    const rotation = { agentAddress, agentGas: agentGas.trim() || null, unfreeze: true, handoff };
-    return (await backend.groupAgents(namesOf(agents))).map((agents) => ({ kind: "rotate", agents, ...rotation }));
-  }
+  const ordersFor = (handoff: HandoffTarget) =>
+    backend.rotations({ agents: namesOf(agents), agentAddress, agentGas: agentGas.trim() || null, unfreeze: true, handoff });
 </script>
 
 <Handoff

@@ -32,21 +32,10 @@ export class Flow {
     this.#screen = screen;
   }
 
-  /** Once a step is signed, the other way would make another order, which would repeat that step. */
-  get maySwitch(): boolean {
-    return "kind" in this.subject.order && (this.review?.steps.every(({ state }) => state === "unsigned") ?? false);
-  }
-
-  get #refusedBlind(): boolean {
-    return this.applying.failure?.code === "blind_signing_off";
-  }
-
-  get wordsWouldHelp(): boolean {
-    return this.#refusedBlind && this.maySwitch && this.review?.signing === "direct";
-  }
-
-  get hidesToken(): boolean {
-    return this.#refusedBlind && (this.review?.steps.some((step) => step.fundFromElsewhere && step.device?.blind) ?? false);
+  /** Whether the core names this as a way on from how the signing failed. */
+  offers(way: T.WayOn): boolean {
+    const { failure } = this.applying;
+    return (failure && this.review?.waysOn[failure.code]?.includes(way)) ?? false;
   }
 
   prepare(): Promise<void> {
@@ -73,7 +62,7 @@ export class Flow {
     if (outcome) this.subject = { order: this.subject.order };
     if (outcome?.confirmed && !outcome.cancelled) this.#screen.onconfirmed();
     const { failure } = this.applying;
-    if (failure?.code === "stale_review") await this.#prepare((session) => this.#plan(session), true);
+    if (this.offers("reviewAgain")) await this.#prepare((session) => this.#plan(session), true);
     else if (failure) this.#screen.onfailure(failure);
   }
 

@@ -1,0 +1,87 @@
+//! The core's views as the web view gets them. It can't call their methods, so each comes with their answers.
+
+use std::collections::BTreeMap;
+
+use aegis_owner_core::{self as core, GuardianTrouble, Order, WayOn};
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Each keeps its name, so the TypeScript generator refuses a command that gives the bare view.
+macro_rules! with_answers {
+    ($($name:ident |$view:ident| { $field:ident: $type:ty = $answer:expr })*) => {$(
+        #[derive(Clone, Serialize, TS)]
+        #[serde(rename_all = "camelCase")]
+        pub(crate) struct $name {
+            #[serde(flatten)]
+            view: core::$name,
+            $field: $type,
+        }
+
+        impl From<core::$name> for $name {
+            fn from($view: core::$name) -> Self {
+                Self { $field: $answer, view: $view }
+            }
+        }
+    )*};
+}
+
+with_answers! {
+    AgentView |agent| { gas_is_stranded: bool = agent.gas_is_stranded() }
+    GuardianReport |report| { troubles: Vec<GuardianTrouble> = report.guardian.troubles() }
+    OtherStop |stop| { holds: bool = stop.holds() }
+    StandingStop |stop| { for_wallet: Stop = stop.for_wallet().into() }
+    Stop |stop| { holds: bool = stop.holds() }
+}
+
+pub(crate) fn all<View, Shown: From<View>>(views: Vec<View>) -> Vec<Shown> {
+    views.into_iter().map(Shown::from).collect()
+}
+
+#[derive(Clone, Serialize, TS)]
+pub(crate) struct Freeze {
+    stops: Vec<Stop>,
+    others: Vec<OtherStop>,
+}
+
+impl From<core::Freeze> for Freeze {
+    fn from(freeze: core::Freeze) -> Self {
+        Self { stops: all(freeze.stops), others: all(freeze.others) }
+    }
+}
+
+#[derive(Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum StopPart {
+    Own(Stop),
+    Other(OtherStop),
+}
+
+impl StopPart {
+    pub(crate) fn of(part: core::StopPart) -> Option<Self> {
+        match part {
+            core::StopPart::Own(stop) => Some(Self::Own(stop.into())),
+            core::StopPart::Other(other) => Some(Self::Other(other.into())),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Review {
+    #[serde(flatten)]
+    view: core::Review,
+    may_switch: bool,
+    /// By the code of the error, should applying it fail.
+    ways_on: BTreeMap<&'static str, Vec<WayOn>>,
+}
+
+impl Review {
+    pub(crate) fn of(view: core::Review, given: Option<&Order>) -> Self {
+        Self { may_switch: view.may_switch(given), ways_on: view.ways_on(given), view }
+    }
+
+    pub(crate) fn resumed(view: core::Review) -> Self {
+        Self::of(view, None)
+    }
+}
