@@ -5,7 +5,11 @@ use std::fs;
 use std::path::Path;
 
 /// Each top-level module's code, without its comments.
-struct Modules(BTreeMap<String, String>);
+struct Modules {
+    code: BTreeMap<String, String>,
+    /// Those that each names, directly or by an item that the crate's root exports.
+    uses: BTreeMap<String, BTreeSet<String>>,
+}
 
 fn code_in(path: &Path) -> String {
     if path.is_dir() {
@@ -19,52 +23,46 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
+/// The types and constants that lines with this start declare.
+fn declared<'a>(code: &'a str, start: &str) -> Vec<&'a str> {
+    let name = |line| words(line).skip_while(|word| !["struct", "enum", "trait", "const"].contains(word)).nth(1);
+    code.lines().filter(|line| line.starts_with(start)).filter_map(name).collect()
+}
+
+fn named_from_the_root(code: &str) -> impl Iterator<Item = &str> {
+    code.split("crate::").skip(1).flat_map(|path| match path.strip_prefix('{') {
+        Some(list) => Vec::from_iter(words(list.split_once("};").unwrap().0)),
+        None => words(path).take(1).collect(),
+    })
+}
+
 impl Modules {
+    fn new(code: BTreeMap<String, String>) -> Self {
+        let mut homes = BTreeMap::new();
+        for (module, code) in &code {
+            homes.extend(declared(code, "pub ").into_iter().chain([module.as_str()]).map(|name| (name, module)));
+        }
+        let uses = code.iter().map(|(module, code)| {
+            let used = named_from_the_root(code).filter_map(|name| homes.get(name).copied());
+            (module.clone(), used.filter(|used| *used != module).cloned().collect())
+        });
+        Self { uses: uses.collect(), code }
+    }
+
     fn read() -> Self {
         let paths =
             fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap().map(|it| it.unwrap().path());
         let named =
             paths.map(|path| (path.file_stem().unwrap().to_string_lossy().into_owned(), code_in(&path)));
-        Self(named.filter(|(name, _)| !["lib", "structure", "tests"].contains(&name.as_str())).collect())
+        Self::new(named.filter(|(name, _)| !["lib", "structure", "tests"].contains(&name.as_str())).collect())
     }
 
-    /// The modules that declare a type of this name.
-    fn homes<'a>(&'a self, name: &str, visibility: &str) -> impl Iterator<Item = &'a str> {
-        let (name, visibility) = (name.to_owned(), visibility.to_owned());
-        let declares = move |line: &str| {
-            let is_part = visibility.is_empty() && line.starts_with(&format!("    {name} {{"));
-            let line = line.strip_prefix(&visibility).unwrap_or_default();
-            let words: Vec<_> = words(line).collect();
-            is_part
-                || words
-                    .windows(2)
-                    .any(|pair| ["struct", "enum", "trait", "const"].contains(&pair[0]) && pair[1] == name)
-        };
-        self.0.iter().filter(move |(_, code)| code.lines().any(&declares)).map(|(module, _)| module.as_str())
-    }
 
-    /// Those that it names, directly or by an item that the crate's root exports.
-    fn used_by(&self, module: &str) -> BTreeSet<&str> {
-        let mut used = BTreeSet::new();
-        for path in self.0[module].split("crate::").skip(1) {
-            let names: Vec<_> = match path.strip_prefix('{') {
-                Some(list) => words(list.split_once("};").unwrap().0).collect(),
-                None => words(path).take(1).collect(),
-            };
-            for name in names {
-                used.extend(self.0.get_key_value(name).map(|(name, _)| name.as_str()));
-                used.extend(self.homes(name, "pub "));
-            }
-        }
-        used.remove(module);
-        used
-    }
 
     fn reached_from(&self, module: &str) -> BTreeSet<&str> {
-        let (mut reached, mut next) = (BTreeSet::new(), Vec::from_iter(self.used_by(module)));
+        let (mut reached, mut next) = (BTreeSet::new(), Vec::from_iter(&self.uses[module]));
         while let Some(module) = next.pop() {
-            if reached.insert(module) {
-                next.extend(self.used_by(module));
+            if reached.insert(module.as_str()) { next.extend(&self.uses[module]);
             }
         }
         reached
@@ -72,7 +70,7 @@ impl Modules {
 
     fn naming(&self, any: &[&str]) -> BTreeSet<&str> {
         let names_one = |code: &str| any.iter().any(|text| code.contains(text));
-        self.0.iter().filter(|(_, code)| names_one(code)).map(|(module, _)| module.as_str()).collect()
+        self.code.iter().filter(|(_, code)| names_one(code)).map(|(module, _)| module.as_str()).collect()
     }
 }
 
@@ -80,7 +78,7 @@ impl Modules {
 fn the_check_sees_a_cycle_through_the_crates_root() {
     let files =
         [("a", "use crate::b::B;\npub struct A;"), ("b", "use crate::{A, Other};"), ("c", "use crate::A;")];
-    let modules = Modules(files.map(|(name, code)| (name.into(), code.into())).into());
+    let modules = Modules::new(files.map(|(name, code)| (name.into(), code.into())).into());
     assert_eq!(modules.reached_from("a"), ["a", "b"].into());
     assert!(!modules.reached_from("c").contains("c"));
 }
@@ -90,7 +88,7 @@ fn no_module_is_in_a_cycle() {
     let modules = Modules::read();
     assert!(modules.reached_from("api").len() > 30);
     let in_cycles: Vec<_> =
-        modules.0.keys().filter(|it| modules.reached_from(it).contains(it.as_str())).collect();
+        modules.code.keys().filter(|it| modules.reached_from(it).contains(it.as_str())).collect();
     assert_eq!(in_cycles, [""; 0]);
 }
 
@@ -98,10 +96,11 @@ fn no_module_is_in_a_cycle() {
 #[test]
 fn a_types_methods_are_in_its_own_module() {
     let modules = Modules::read();
-    for (module, code) in &modules.0 {
+    for (module, code) in &modules.code {
         let inherent = code.lines().filter(|line| line.starts_with("impl") && !line.contains(" for "));
         for name in inherent.filter_map(|line| words(line.split_once(' ')?.1).next()) {
-            assert!(modules.homes(name, "").any(|home| home == module), "{module} adds methods to {name}");
+            let is_part = code.contains(&format!("\n    {name} {{"));
+assert!(is_part || declared(code, "").contains(&name), "{module} adds methods to {name}");
         }
     }
 }
