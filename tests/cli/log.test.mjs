@@ -23,6 +23,14 @@ test("it has a command's name and exit status, and none of its arguments", async
   assert.doesNotMatch(log, /private words/);
 });
 
+test("an error is noted with its place in the code, and without a key that was pasted as a path", async () => {
+  const key = "7c".repeat(32);
+  assert.match((await owner.refused(["verify", key])).message, new RegExp(key));
+  const log = logOf(owner).join("\n");
+  assert.match(log, /failed code="file_not_found" at=\S+\.rs:\d+/);
+  assert.doesNotMatch(log, new RegExp(key));
+});
+
 test("a log that can't be written, or whose disk never answers, changes nothing that a command does", async () => {
   const usual = await owner.raw(["network", "list"]);
   rmSync(logs, { recursive: true });

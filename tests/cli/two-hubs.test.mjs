@@ -63,12 +63,34 @@ test("Stop all needs no database, and freezes both hubs' agents in one block", a
   assert.deepEqual(await states(), ["active", "active"]);
 });
 
+test("Stop all reaches a hub where this computer lists no agent, and contracts of a later release hold up no other", async () => {
+  const file = `${owner.dataDir}/roster.json`;
+  const sound = readFileSync(file, "utf8");
+  writeFileSync(file, sound.replace(SECOND, SECOND.replace("v1", "v99")));
+  const { stops } = await owner.exits(1, ["freeze", "--all"]);
+  assert.equal(stops[0].problem.code, "unknown_deployment");
+  assert.deepEqual(await states(), ["frozen", "frozen"]);
+  writeFileSync(file, sound);
+  await unfreeze();
+  await owner.ok(["freeze", "old"]);
+  await owner.ok(["unfreeze", "old"]);
+});
+
 test("a guardian is removed from both hubs by one order, and the wallet then stops both", async () => {
   const [guardian, phone] = [await owner.guardian(), newAddress()];
   await owner.ok(["guardian", "add", phone, ...asOwner, "--signing", "readable"]);
   await owner.ok(["guardian", "remove", guardian, ...asOwner]);
   for (const hub of hubs) assert.deepEqual(await chain.read(hub, "guardiansOf(address) returns (address[])", [practice.owner]), [phone]);
   assert.equal((await owner.ok(["freeze", "--all"])).confirmations, 2);
+  assert.deepEqual(await states(), ["frozen", "frozen"]);
+  await unfreeze();
+});
+
+test("the wallet's second transfer doesn't take the place of a first that still waits", async () => {
+  await chain.setAutomine(false);
+  await owner.raw(["--json", "--yes", "--wait", "1", "freeze", "--all"]);
+  await chain.mine({ blocks: 1 });
+  await chain.setAutomine(true);
   assert.deepEqual(await states(), ["frozen", "frozen"]);
   await unfreeze();
 });

@@ -25,6 +25,9 @@ impl Deployment {
         Self { version: 1, hub_salt: if practice { keccak256("aegis-owner.practice") } else { B256::ZERO } }
     }
 
+    /// Stands for stored text that can't be read.
+    pub const UNKNOWN: Self = Self { version: 0, hub_salt: B256::ZERO };
+
     pub fn contracts(self) -> Result<Contracts, Error> {
         static LINKED: Mutex<BTreeMap<Deployment, Contracts>> = Mutex::new(BTreeMap::new());
         let mut linked = LINKED.lock().unwrap_or_else(PoisonError::into_inner);

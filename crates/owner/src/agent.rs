@@ -39,7 +39,10 @@ impl Agent {
     pub(crate) fn stored(record: AgentRecord, deployment: Option<&str>) -> Result<Self> {
         let tag =
             record.elsewhere.as_deref().map(serde_json::from_str::<Tagged<serde_json::Value>>).transpose()?;
-        let deployment = deployment.map_or_else(|| Ok(first_deployment(&record.network)), str::parse)?;
+        let deployment = deployment.map_or_else(
+            || first_deployment(&record.network),
+            |text| text.parse().unwrap_or(Deployment::UNKNOWN),
+        );
         Ok(Self { record, kind: tag.map_or(AgentKind::Own, |tag| tag.kind), deployment })
     }
 

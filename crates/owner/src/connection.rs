@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use aegis_codes::Code;
-use aegis_handoff::{MAX_REPORT_BYTES, MAX_ZIP_BYTES, Readiness};
+use aegis_handoff::{MAX_REPORT_BYTES, Readiness};
 use aegis_store::private_file;
 use alloy::primitives::Address;
 use jiff::Timestamp;
@@ -12,12 +12,14 @@ use crate::Connection;
 use crate::agent::Agent;
 use crate::error::{Result, refuse};
 use crate::inventory::{Inventory, SecretId};
+use crate::keyring::Keyring;
 use crate::networks::Networks;
 use crate::part::part;
+use crate::readings::Readings;
 use crate::records::Records;
 
 part! {
-    Connections { records: Records, networks: Networks, inventory: Inventory }
+    Connections { records: Records, networks: Networks, inventory: Inventory, keyring: Keyring, readings: Readings }
 }
 
 impl Connections {
@@ -52,7 +54,7 @@ impl Connections {
             self.records.journal().await?.note_signer(agent.id, state.signer, own_key).await?;
         }
         self.note_connected(&agent, report.signer).await?;
-        self.connection_of(&self.records.own_agent(&agent.name).await?).await
+        self.readings.connection_of(&self.records.own_agent(&agent.name).await?).await
     }
 
     pub(crate) async fn delete_handoffs(&self, agent: &str) -> Result<Vec<PathBuf>> {
@@ -64,9 +66,13 @@ impl Connections {
             );
             return refuse(Code::NotConnected, message);
         }
-        let paths = self.leftover_handoffs(&agent).await?;
+        let paths = self.readings.leftover_handoffs(&agent).await?;
         paths.iter().try_for_each(|path| private_file::remove(path))?;
         Ok(paths)
+    }
+
+    pub(crate) async fn connection_of(&self, agent: &str) -> Result<Connection> {
+        self.readings.connection_of(&self.records.own_agent(agent).await?).await
     }
 
     /// It may be called again, and so finishes what a crash or an unfinished order put off.
@@ -80,38 +86,6 @@ impl Connections {
         if journal.open_orders().await?.iter().any(|order| order.agents.contains(&agent.id)) {
             return Ok(());
         }
-        self.inventory.erase(SecretId::AgentKey(key))
+        self.keyring.erase(SecretId::AgentKey(key))
     }
-
-    pub(crate) async fn connection_of(&self, agent: &Agent) -> Result<Connection> {
-        let since = agent.connected_at();
-        let leftovers = if since.is_some() { self.leftover_handoffs(agent).await? } else { Vec::new() };
-        Ok(Connection {
-            since: since.map(|at| at.to_string()),
-            key_held: self.inventory.has(SecretId::AgentKey(agent.signer))?,
-            leftover_handoffs: leftovers.iter().map(|path| path.to_string_lossy().into()).collect(),
-            tunnel: if agent.on_server {
-                tunnel_command(&agent.gateway_url, self.records.gateway_port().await?)
-            } else {
-                None
-            },
-        })
-    }
-
-    async fn leftover_handoffs(&self, agent: &Agent) -> Result<Vec<PathBuf>> {
-        let mut paths = self.records.journal().await?.handoff_paths(agent.id).await?;
-        paths.retain(|path| {
-            let zip = private_file::read(path, MAX_ZIP_BYTES);
-            zip.is_ok_and(|zip| {
-                aegis_handoff::verify(&zip).is_ok_and(|handoff| handoff.agent.uuid == agent.id)
-            })
-        });
-        Ok(paths)
-    }
-}
-
-/// `None` unless the agent's handoff names a port on its own machine.
-fn tunnel_command(handoff_url: &str, our_port: u16) -> Option<String> {
-    let port: u16 = handoff_url.strip_prefix("http://127.0.0.1:")?.trim_end_matches('/').parse().ok()?;
-    Some(format!("ssh -N -o ExitOnForwardFailure=yes -R 127.0.0.1:{port}:127.0.0.1:{our_port} USER@SERVER"))
 }

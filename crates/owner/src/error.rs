@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use aegis_codes::Code;
-use aegis_policy::FieldError;
+use aegis_policy::{FieldError, without_secret};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -99,7 +99,9 @@ pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T> {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         let (code, at, causes) = (failure.code.as_str(), failure.raised_at, failure.causes());
-        tracing::warn!(code, %at, ?causes, said = failure.message, "failed");
+        // A key that was pasted in place of a path is quoted in the message.
+        let causes: Vec<_> = causes.iter().map(|cause| without_secret(cause)).collect();
+        tracing::warn!(code, %at, ?causes, said = without_secret(&failure.message), "failed");
         Self::of(failure.code, failure.message)
     }
 }

@@ -1,4 +1,4 @@
-//! Which secrets this computer holds, and what each is called. Nothing here can open one.
+//! Which secrets this computer holds, and what each is called. Nothing here can open or erase one.
 
 use aegis_store::data_dir::DataDir;
 use aegis_store::secrets;
@@ -34,9 +34,5 @@ part! {
 impl Inventory {
     pub(crate) fn has(&self, id: SecretId) -> Result<bool> {
         Ok(secrets::exists(&self.dir, &id.name())?)
-    }
-
-    pub(crate) fn erase(&self, id: SecretId) -> Result<()> {
-        Ok(secrets::erase(&self.dir, &id.name())?)
     }
 }

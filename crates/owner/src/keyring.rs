@@ -3,7 +3,7 @@
 use aegis_chain::Network;
 use aegis_codes::Code;
 use aegis_store::data_dir::DataDir;
-use aegis_store::secrets::{Access, PASSPHRASE_VARIABLE, Prompt, SecretError, Vault};
+use aegis_store::secrets::{self, Access, PASSPHRASE_VARIABLE, Prompt, SecretError, Vault};
 use alloy::primitives::{Address, hex};
 use alloy::signers::local::PrivateKeySigner;
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
@@ -73,6 +73,10 @@ impl Keyring {
             self.vault.get_or_try_init(|| self.unlock(session)).await?.clone()
         };
         Ok(Secrets { vault, unsaved: Vec::new() })
+    }
+
+    pub(crate) fn erase(&self, id: SecretId) -> Result<()> {
+        Ok(secrets::erase(&self.dir, &id.name())?)
     }
 
     async fn unlock(&self, session: &Session) -> Result<Vault> {

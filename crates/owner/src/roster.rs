@@ -84,7 +84,7 @@ pub(crate) struct Member {
 type GroupName = (String, OwnerOnHub);
 
 impl Group {
-    fn unlisted((network, whose): GroupName, wallets: &[Enrolled]) -> Self {
+    pub(crate) fn unlisted((network, whose): GroupName, wallets: &[Enrolled]) -> Self {
         let wallet = wallets.iter().find(|wallet| wallet.account.address == whose.owner).cloned();
         Self { network, owner: whose.owner, deployment: Some(whose.deployment), wallet, agents: Vec::new() }
     }
@@ -242,7 +242,10 @@ impl Roster {
     }
 
     fn roster_from_file(&self) -> Result<Listing> {
-        Ok(serde_json::from_slice(&private_file::read(&self.roster_file(), MAX_FILE_BYTES)?)?)
+        let listing: Listing =
+            serde_json::from_slice(&private_file::read(&self.roster_file(), MAX_FILE_BYTES)?)?;
+        listing.others.iter().try_for_each(|other| other.clone().into_agent().map(drop))?;
+        Ok(listing)
     }
 
     async fn roster_from_journal(&self) -> Result<Listing> {

@@ -25,7 +25,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The types and constants that lines with this start declare.
 fn declared<'a>(code: &'a str, start: &str) -> Vec<&'a str> {
-    let name = |line| words(line).skip_while(|word| !["struct", "enum", "trait", "const"].contains(word)).nth(1);
+    let name =
+        |line| words(line).skip_while(|word| !["struct", "enum", "trait", "const"].contains(word)).nth(1);
     code.lines().filter(|line| line.starts_with(start)).filter_map(name).collect()
 }
 
@@ -40,7 +41,9 @@ impl Modules {
     fn new(code: BTreeMap<String, String>) -> Self {
         let mut homes = BTreeMap::new();
         for (module, code) in &code {
-            homes.extend(declared(code, "pub ").into_iter().chain([module.as_str()]).map(|name| (name, module)));
+            homes.extend(
+                declared(code, "pub ").into_iter().chain([module.as_str()]).map(|name| (name, module)),
+            );
         }
         let uses = code.iter().map(|(module, code)| {
             let used = named_from_the_root(code).filter_map(|name| homes.get(name).copied());
@@ -57,12 +60,11 @@ impl Modules {
         Self::new(named.filter(|(name, _)| !["lib", "structure", "tests"].contains(&name.as_str())).collect())
     }
 
-
-
     fn reached_from(&self, module: &str) -> BTreeSet<&str> {
         let (mut reached, mut next) = (BTreeSet::new(), Vec::from_iter(&self.uses[module]));
         while let Some(module) = next.pop() {
-            if reached.insert(module.as_str()) { next.extend(&self.uses[module]);
+            if reached.insert(module.as_str()) {
+                next.extend(&self.uses[module]);
             }
         }
         reached
@@ -92,6 +94,17 @@ fn no_module_is_in_a_cycle() {
     assert_eq!(in_cycles, [""; 0]);
 }
 
+/// Either would hide what a module uses.
+#[test]
+fn no_module_imports_the_whole_crate_or_climbs_out_of_itself() {
+    assert_eq!(Modules::read().naming(&["crate::*", "super::super::"]), [].into());
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
+        let path = entry.unwrap().path();
+        let top = if path.is_dir() { path.join("mod.rs") } else { path };
+        assert!(!code_in(&top).contains("\nuse super::"), "{}", top.display());
+    }
+}
+
 /// Otherwise a method could be called with no import to show it.
 #[test]
 fn a_types_methods_are_in_its_own_module() {
@@ -100,7 +113,7 @@ fn a_types_methods_are_in_its_own_module() {
         let inherent = code.lines().filter(|line| line.starts_with("impl") && !line.contains(" for "));
         for name in inherent.filter_map(|line| words(line.split_once(' ')?.1).next()) {
             let is_part = code.contains(&format!("\n    {name} {{"));
-assert!(is_part || declared(code, "").contains(&name), "{module} adds methods to {name}");
+            assert!(is_part || declared(code, "").contains(&name), "{module} adds methods to {name}");
         }
     }
 }
@@ -122,8 +135,8 @@ fn the_road_knows_no_kind_of_account_or_of_order() {
     assert!(modules.reached_from("road").is_disjoint(&["accounts", "orders"].into()));
     let knowing = modules.naming(&[
         "AgentKind",
-        " Order::",
-        "(Order::",
+        "Order::",
+        "order.kind ==",
         "aegis_nexus",
         "aegis_hosted",
         "aegis_chaingpt",

@@ -60,7 +60,7 @@ impl Notebook {
         lock(&self.unsaved).is_empty()
     }
 
-    /// On every network, oldest first.
+    /// On every network, oldest first. One for contracts that only a later release knows is left for that release.
     pub fn intents(&self) -> Vec<Intent> {
         // Read first: one that is saved in between is then found twice, and not missed.
         let unsaved = lock(&self.unsaved).clone();
@@ -70,7 +70,8 @@ impl Notebook {
         let mut all: BTreeMap<_, _> =
             files.filter_map(read::<Intent>).map(|intent| (intent.id, intent)).collect();
         all.extend(unsaved);
-        let mut intents: Vec<_> = all.into_values().filter(|intent| !intent.is_over()).collect();
+        let can_go_on = |intent: &Intent| !intent.is_over() && intent.whose.deployment.contracts().is_ok();
+        let mut intents: Vec<_> = all.into_values().filter(can_go_on).collect();
         intents.sort_by_key(|intent| intent.asked_at);
         intents
     }

@@ -70,7 +70,7 @@ use crate::report::Reports;
 use crate::road::{Means, Road};
 use crate::roster::Roster;
 use crate::session::Working;
-use crate::stop::{Stopper, WalletStops, address_code};
+use crate::stop::{Revocations, Stopper, WalletStops, address_code};
 use crate::support::Support;
 use crate::wallets::Wallets;
 use crate::watch::Watchman;
@@ -94,6 +94,7 @@ pub struct Owner {
     practice_host: Arc<PracticeHost>,
     records: Arc<Records>,
     reports: Arc<Reports>,
+    revocations: Arc<Revocations>,
     road: Arc<Road>,
     stopper: Arc<Stopper>,
     support: Arc<Support>,
@@ -113,18 +114,10 @@ impl Owner {
         let guardians = Guardians::new(dir, &records, &networks);
         let wallets = Wallets::new(dir, &records, &networks, &roster);
         let looks = Looks::new(&records, &networks, &(guardians.clone() as _), &Arc::default());
-        let connections = Connections::new(&records, &networks, &inventory);
-        let readings = Readings::new(&records, &networks, &looks, &inventory, &connections);
-        let means = Means::new(
-            &records,
-            &networks,
-            &inventory,
-            &Keyring::new(dir),
-            &roster,
-            &guardians,
-            &wallets,
-            stops,
-        );
+        let (readings, keyring) = (Readings::new(&records, &networks, &looks, &inventory), Keyring::new(dir));
+        let connections = Connections::new(&records, &networks, &inventory, &keyring, &readings);
+        let means =
+            Means::new(&records, &networks, &inventory, &keyring, &roster, &guardians, &wallets, stops);
         let accounts = Accounts::new(&means, &readings);
         let road = Road::new(dir, &means, &(accounts.clone() as _), &looks, &working);
         let books = Books::new(dir, &records, &networks, &looks, &connections);
@@ -142,9 +135,9 @@ impl Owner {
             practice_host: PracticeHost::new(dir, &records, &networks),
             reports: Reports::new(&records, &networks, &books),
             support: Support::new(dir, &records, &networks, &fleet, &guardian_reports, &road),
+            revocations: Revocations::new(&records, &accounts, &road, &working),
             wallet_stops: WalletStops::new(
-                &records, &networks, &roster, &guardians, &wallets, &accounts, &road, &stopper, stops,
-                &working,
+                &networks, &roster, &guardians, &wallets, &stopper, stops, &working,
             ),
             watchman: Watchman::new(dir, &records, &looks, &books, &stopper, &channels, &working, opened_at),
             accounts,

@@ -30,7 +30,7 @@ forward! {
     /// it should, it asks nothing beyond a read of the agents.
     async fn tend_stops(on_alert: &(dyn Fn(&Alert) + Sync)) -> () = stopper.tend_stops;
     /// Revokes with no review, since the device or the key is the owner's consent. There is no undoing it.
-    async fn stop_with_owner(agent: &str, session: &Session) -> Result<OtherStop> = wallet_stops.stop_with_owner;
+    async fn stop_with_owner(agent: &str, session: &Session) -> Result<OtherStop> = revocations.stop_with_owner;
     /// Goes on with a [`Stop`] that `needs_wallet`, by the way that asks least of the owner and freezes no more
     /// than the standing stops of theirs on that network are for.
     /// Each hub that waits takes a confirmation.

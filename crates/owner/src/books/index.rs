@@ -53,7 +53,7 @@ impl Books {
 
     pub(crate) async fn connection(&self, agent: &str) -> Result<Connection> {
         self.catch_up(Some(agent), false).await?;
-        self.connections.connection_of(&self.records.own_agent(agent).await?).await
+        self.connections.connection_of(agent).await
     }
 
     pub(crate) async fn index(&self, agent: Option<&str>, effort: Effort<'_>) -> Result<bool> {

@@ -46,11 +46,14 @@ impl Fleet {
     pub(crate) async fn recover(&self, network: &str, owner: &str) -> Result<Vec<AgentView>> {
         let link = self.networks.reach(network).await?;
         let (owner, mut found) = (parse_address(owner, link.catalog())?, Vec::new());
+        let mut outcome = Ok(());
         for deployment in self.networks.deployments(&link.network)? {
-            found.extend(self.recover_from(link.on(deployment)?.checked().await?, owner).await?);
-            // At once, so that Stop all has these even if another hub can't be read.
-            self.roster.write().await?;
+            let on_hub = async { self.recover_from(link.on(deployment)?.checked().await?, owner).await };
+            outcome = outcome.and(on_hub.await.map(|agents| found.extend(agents)));
         }
+        // Stop all gets those that were found, even if a hub couldn't be read.
+        self.roster.write().await?;
+        outcome?;
         self.accounts.read(&found).await
     }
 

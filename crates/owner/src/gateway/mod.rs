@@ -13,7 +13,6 @@ use tokio::sync::Mutex;
 use self::desk::FrontDesk;
 use self::reads::Reads;
 use crate::GatewayView;
-use crate::connection::Connections;
 use crate::error::{Failure, Result};
 use crate::holds::Holds;
 use crate::inventory::Inventory;
@@ -39,8 +38,8 @@ impl GatewayHost {
             let records = Records::new(&self.dir);
             let (networks, inventory, looks) =
                 (&self.networks, &self.inventory, self.looks.shared_through(&records));
-            let connections = Connections::new(&records, networks, inventory);
-            let readings = Readings::new(&records, networks, &looks, inventory, &connections);
+
+            let readings = Readings::new(&records, networks, &looks, inventory);
             let reads = Reads::new(networks, &looks, &readings);
             let desk = FrontDesk { holds: Holds::new(&records, networks), records, reads };
             *running = Some(Gateway::start(port, desk).await.map_err(|cause| {

@@ -75,6 +75,7 @@ impl GuardianReports {
             let is_named =
                 |whose| look.guardians.get(&whose).is_some_and(|all| all.contains(&guardian.address()));
             let deployed = agents.iter().filter(|agent| agent.last_read.is_some());
+            deployed.clone().try_for_each(|agent| look.link_to(agent).map(drop))?;
             view.can_freeze = deployed.map(|agent| is_named(agent.whose())).reduce(|all, one| all && one);
             Ok(())
         }

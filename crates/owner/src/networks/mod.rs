@@ -39,7 +39,7 @@ struct Saved {
     rpc_urls: Vec<Endpoint>,
     agent_rpc_url: Option<Endpoint>,
     bundler_url: Option<Endpoint>,
-    /// Besides those that the app comes with, oldest first.
+    /// For rehearsing a change of contracts, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     deployments: Vec<Deployment>,
 }
@@ -188,9 +188,16 @@ impl Networks {
     }
 
     /// Wherever an owner may have agents, oldest first. New agents are made on the last.
+    ///
+    /// An agent may be able to write the settings. A hub of its choosing would be missed by the owner's stop card
+    /// and by a recovery, so only the practice network takes any from there, and never Sepolia's.
     pub(crate) fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
-        let added = self.read_saved()?.remove(network.name()).unwrap_or_default().deployments;
-        Ok([vec![Deployment::first(network.practice)], added].concat())
+        let mut all = vec![Deployment::first(network.practice)];
+        if network.practice {
+            let added = self.read_saved()?.remove(network.name()).unwrap_or_default().deployments;
+            all.extend(added.into_iter().filter(|it| ![true, false].map(Deployment::first).contains(it)));
+        }
+        Ok(all)
     }
 
     fn networks_file(&self) -> PathBuf {

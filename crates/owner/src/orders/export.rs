@@ -88,7 +88,7 @@ impl Task for HandoffPlan {
         let instruction = if target.allow_simulation {
             "On your instruction, the agent simulates each action against its account where its tools say \"unknown\"."
         } else {
-            "The agent's tools stop at \"unknown\", and you haven't told it to go on, so it won't pay by itplan."
+            "The agent's tools stop at \"unknown\", and you haven't told it to go on, so it won't pay by itself."
         };
         let details = vec![
             line("Message", &self.message),

@@ -21,11 +21,14 @@ pub(super) async fn propose(
 ) -> Result<Proposal> {
     let link = means.networks.reach(network).await?;
     let owner = parse_address(owner, link.catalog())?;
-    let (mut hubs, used) = (Vec::new(), means.records.deployments_of(link.network.name(), owner).await?);
-    for deployment in if used.is_empty() { [link.deployment].into() } else { used } {
+    let (mut hubs, mut deployments) =
+        (Vec::new(), means.records.deployments_of(link.network.name(), owner).await?);
+    deployments.extend(means.networks.deployments(&link.network)?);
+    for deployment in deployments {
         hubs.push(link.on(deployment)?.checked().await?);
     }
-    if hubs.iter().any(|hub| !hub.missing.is_empty()) {
+    hubs.retain(|hub| hub.missing.is_empty());
+    if hubs.is_empty() {
         return refuse(Code::NoAccount, format!("Set up an agent on {} first.", link.network.label));
     }
     let address = match address.trim() {

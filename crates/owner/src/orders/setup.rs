@@ -101,7 +101,7 @@ async fn agent_id(means: &Means, pending: Option<&Agent>, owner: Address, link: 
     if agent.owner != owner || link.state_if_any(agent.account).await?.is_some() {
         return Err(name_taken(agent));
     }
-    means.inventory.erase(SecretId::Bundler(agent.id))?;
+    means.keyring.erase(SecretId::Bundler(agent.id))?;
     Ok(agent.id)
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use aegis_chain::{Deployment, Network};
 use aegis_codes::Code;
 use aegis_policy::{AgentName, parse_address, without_secret};
+use aegis_store::journal::AgentRecord;
 use alloy::primitives::Address;
 use uuid::Uuid;
 
@@ -32,17 +33,23 @@ impl Records {
 
     /// Of every kind, oldest first.
     pub(crate) async fn all_agents(&self) -> Result<Vec<Agent>> {
+        self.agents_where(|_| true).await
+    }
+
+    /// Only those are read, so that a damaged row stands in no other agent's way.
+    async fn agents_where(&self, is_wanted: impl Fn(&AgentRecord) -> bool) -> Result<Vec<Agent>> {
         let stored = self.journal().await?.agents_with_deployments().await?.into_iter();
-        stored.map(|(record, deployment)| Agent::stored(record, deployment.as_deref())).collect()
+        let wanted = stored.filter(|(record, _)| is_wanted(record));
+        wanted.map(|(record, deployment)| Agent::stored(record, deployment.as_deref())).collect()
     }
 
     /// Those with accounts of ours, oldest first.
     pub(crate) async fn own_agents(&self) -> Result<Vec<Agent>> {
-        Ok(self.all_agents().await?.into_iter().filter(Agent::is_own).collect())
+        self.agents_where(|agent| agent.elsewhere.is_none()).await
     }
 
     pub(crate) async fn own_agents_on(&self, network: &str) -> Result<Vec<Agent>> {
-        Ok(self.own_agents().await?.into_iter().filter(|agent| agent.network == network).collect())
+        self.agents_where(|agent| agent.elsewhere.is_none() && agent.network == network).await
     }
 
     /// The deployments on which `owner` has agents, in order.
@@ -91,12 +98,11 @@ impl Records {
 
     /// Of any kind.
     pub(crate) async fn agents_by_id(&self, ids: &[Uuid]) -> Result<Vec<Agent>> {
-        Ok(self.all_agents().await?.into_iter().filter(|agent| ids.contains(&agent.id)).collect())
+        self.agents_where(|agent| ids.contains(&agent.id)).await
     }
 
     pub(crate) async fn find_agent(&self, name: &str) -> Result<Option<Agent>> {
-        let agents = self.all_agents().await?;
-        Ok(agents.into_iter().find(|agent| agent.name.eq_ignore_ascii_case(name.trim())))
+        Ok(self.agents_where(|agent| agent.name.eq_ignore_ascii_case(name.trim())).await?.pop())
     }
 
     /// The name, and the agent that has it if that one's setup never reached this network.

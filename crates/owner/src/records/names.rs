@@ -46,7 +46,7 @@ impl Records {
             names.insert(ENTRY_POINT, "the EntryPoint".to_owned());
             names.extend(catalog.venues.iter().map(|venue| (venue.address, venue.label.clone())));
         }
-        for agent in self.all_agents().await? {
+        for agent in journal.all_agents().await? {
             if !agent.account.is_zero() && network.is_none_or(|network| network.name() == agent.network) {
                 names.insert(agent.account, format!("the account of {}", agent.name));
             }

@@ -41,7 +41,7 @@ impl Road {
         journal.close_order(order.id, state).await?;
         tracing::info!(order = %order.id, ?state, "order ended");
         for secret in self.steps_of(order)?.iter().filter_map(|step| step.task()?.spent_secret()) {
-            self.means.inventory.erase(secret)?;
+            self.means.keyring.erase(secret)?;
         }
         if !self.author.creates_agent(order) {
             return Ok(());
@@ -51,9 +51,9 @@ impl Road {
         for agent in self.means.records.agents_by_id(&order.agents).await? {
             if !still_wanted.contains(&agent.id) && journal.forget_unsigned_agent(agent.id).await? {
                 if !agent.own_key {
-                    self.means.inventory.erase(SecretId::AgentKey(agent.signer))?;
+                    self.means.keyring.erase(SecretId::AgentKey(agent.signer))?;
                 }
-                self.means.inventory.erase(SecretId::Bundler(agent.id))?;
+                self.means.keyring.erase(SecretId::Bundler(agent.id))?;
                 self.means.roster.write_without(Some(&agent)).await?;
             }
         }

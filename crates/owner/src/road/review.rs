@@ -12,7 +12,7 @@ use super::words::{Payer, Signable, Words};
 use crate::error::Result;
 use crate::networks::check_clock;
 use crate::records::Enrolled;
-use crate::view::warning;
+use crate::view::{line, warning};
 use crate::{Line, Remedy, Review, Signing, StepReview, StepState};
 
 const CANCELS: &str = "Sends nothing to the sender itself, in the waiting transaction's place and with a higher fee. \
@@ -156,6 +156,9 @@ impl Plan {
 
     async fn act_words(&mut self, step: &Step, payer: Payer) -> Result<Words> {
         let mut words = self.meaning_of(step)?.ok_or_else(unknown_step)?.words(self, payer).await?;
+        if self.steps.iter().any(|other| other.deployment != step.deployment) {
+            words.details.push(line("Hub", step.contracts()?.hub.address));
+        }
         if words.puts_money_in && payer != Payer::Guardian {
             words.warnings.extend(self.author.funding_warning(self, &words));
         }

@@ -61,7 +61,7 @@ impl Road {
             plan.secrets
                 .iter()
                 .flat_map(|secrets| secrets.added())
-                .try_for_each(|id| self.means.inventory.erase(id))?;
+                .try_for_each(|id| self.means.keyring.erase(id))?;
             return Err(error.and("Nothing was signed, and no money moved."));
         }
         let resumable = order.state == OrderState::Open;

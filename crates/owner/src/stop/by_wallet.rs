@@ -12,19 +12,16 @@ use alloy::primitives::{Address, B256, Bytes, U256, keccak256};
 use tokio::time::{sleep, timeout};
 
 use super::Stopper;
-use super::verdict::{Ending, Pursuit, conclude, merged};
-use crate::accounts::{APPROVALS_STAY, Accounts, stop_result};
+use super::verdict::{Ending, Pursuit, conclude, failed, merged};
 use crate::error::{Failure, Result, refuse};
 use crate::guardian::Guardians;
 use crate::link::{Link, least_worth_sending, round_up};
 use crate::networks::Networks;
 use crate::part::part;
-use crate::records::Records;
-use crate::road::Road;
 use crate::roster::{Group, Roster};
 use crate::session::Working;
 use crate::wallets::Wallets;
-use crate::{Order, OtherStop, Outcome, Session, Signing, Stage, Stop};
+use crate::{Session, Stage, Stop};
 
 /// For a read that would help a stop, but that it can do without.
 const SIDE_PATIENCE: Duration = Duration::from_secs(5);
@@ -46,9 +43,18 @@ enum Way {
     Exactly(Vec<Address>),
 }
 
+/// One owner at their wallet.
+#[derive(Debug)]
+struct Sitting<'a> {
+    session: &'a Session,
+    hubs: usize,
+    /// So that one hub's stop never takes the place of another's that still waits.
+    next_nonce: u64,
+}
+
 part! {
-    /// Stops that take the owner.
-    WalletStops { records: Records, networks: Networks, roster: Roster, guardians: Guardians, wallets: Wallets, accounts: Accounts, road: Road, stopper: Stopper, stops: Notebook, working: Working }
+
+    WalletStops { networks: Networks, roster: Roster, guardians: Guardians, wallets: Wallets, stopper: Stopper, stops: Notebook, working: Working }
 }
 
 impl WalletStops {
@@ -58,22 +64,9 @@ impl WalletStops {
         owner: &str,
         session: &Session,
     ) -> Result<Stop> {
-        let (_working, mut stops) = (self.working.begin(), Vec::new());
-        for group in self.groups(network, owner).await? {
-            let (link, mut intents) = (self.link_of(&group)?, self.intents_of(&group));
-            let Some(newest) = intents.last().cloned() else { continue };
-            intents.retain(Intent::is_waiting);
-            stops.push(if intents.is_empty() {
-                let pursuit = Pursuit { sent: Vec::new(), ending: Ending::Mined };
-                conclude(&group, &newest, (&link, &self.stopper.stops_on(&link), None), pursuit).await
-            } else {
-                let way = self.choose_way(&link, group.owner, &intents).await;
-                Box::pin(self.go(way, (&group, &link), (&newest, &intents), session)).await?
-            });
-        }
-        merged(stops).ok_or_else(|| {
-            Failure::new(Code::NothingToDo, "No stop is waiting there. Freeze the agents again.")
-        })
+        let mut groups = self.stopper.by_owner(self.groups(network, owner).await?, true);
+        groups.retain(|group| !self.intents_of(group).is_empty());
+        self.on_each_hub(&groups, false, session).await
     }
 
     pub(crate) async fn freeze_with_wallet(
@@ -82,58 +75,57 @@ impl WalletStops {
         owner: &str,
         session: &Session,
     ) -> Result<Stop> {
-        let (_working, mut stops) = (self.working.begin(), Vec::new());
-        for group in self.groups(network, owner).await? {
-            let (link, mut intents) = (self.link_of(&group)?, self.intents_of(&group));
-            group.wallet()?;
-            // It stands only once the owner has confirmed it: a rejection on the device asks for nothing.
-            let asked =
-                Intent::new(&group.network, group.whose(), group.agents.iter().map(|it| it.account), true);
-            intents.push(asked.clone());
-            stops.push(Box::pin(self.go(Way::Everyone, (&group, &link), (&asked, &intents), session)).await?);
-        }
-        merged(stops).ok_or_else(no_agents_there)
+        self.on_each_hub(&self.groups(network, owner).await?, true, session).await
     }
 
-    pub(crate) async fn stop_with_owner(&self, agent: &str, session: &Session) -> Result<OtherStop> {
-        let _working = self.working.begin();
-        let agent = self.records.any_agent(agent).await?;
-        if agent.is_own() {
-            return refuse(Code::OtherKind, "Freeze that agent instead.");
+    /// One hub's failure neither hides another's result, nor keeps it from being tried.
+    async fn on_each_hub(&self, groups: &[Group], everyone: bool, session: &Session) -> Result<Stop> {
+        let (_working, mut stops) = (self.working.begin(), Vec::new());
+        let mut sitting = Sitting { session, hubs: groups.len(), next_nonce: 0 };
+        for group in groups {
+            stops.push(match Box::pin(self.on_hub(group, everyone, &mut sitting)).await {
+                Err(error) if groups.len() > 1 => {
+                    let hub = self.link_of(group).ok().map(|link| link.contracts.hub.address.to_string());
+                    Stop { hub, ..failed(group, error) }
+                }
+                stop => stop?,
+            });
         }
-        let order = Order::Revoke { agents: vec![agent.name.clone()], withdraw: false };
-        let (mut outcome, mut warnings) = (Outcome::default(), Vec::new());
-        let revocation = async {
-            // A bundler may refuse or dawdle, and the guardian does neither.
-            let review = self.road.plan(order, Some(Signing::Direct), session).await?;
-            outcome = self.road.apply(&review.id, &[], session).await?;
-            warnings.extend(review.warnings.into_iter().filter(|it| it.code == APPROVALS_STAY));
-            match self.accounts.of(agent.kind).is_running(&agent).await? {
-                true if !outcome.confirmed => refuse(
-                    Code::Unconfirmed,
-                    "Its revocation is sent, but the chain hasn't confirmed it yet.",
-                ),
-                true => refuse(
-                    Code::StillRunning,
-                    "Its sessions are revoked, but another module of its account can still spend. Withdraw its money.",
-                ),
-                false => Ok(()),
-            }
-        };
-        let stop = stop_result(&agent, Box::pin(revocation).await);
-        Ok(OtherStop {
-            transactions: outcome.transactions,
-            confirmations: outcome.confirmations,
-            warnings,
-            ..stop
-        })
+        merged(stops).ok_or_else(nothing_waits)
+    }
+
+    /// Without `everyone`, it goes on with the stops that stand.
+    async fn on_hub(&self, group: &Group, everyone: bool, sitting: &mut Sitting<'_>) -> Result<Stop> {
+        let (link, mut intents) = (self.link_of(group)?, self.intents_of(group));
+        if everyone {
+            group.wallet()?;
+            // It stands only once the owner has confirmed it: a rejection on the device asks for nothing.
+            intents.push(Intent::new(
+                &group.network,
+                group.whose(),
+                group.agents.iter().map(|it| it.account),
+                true,
+            ));
+        }
+        let asked = intents.last().cloned().ok_or_else(nothing_waits)?;
+        intents.retain(Intent::is_waiting);
+        if intents.is_empty() {
+            let pursuit = Pursuit { sent: Vec::new(), ending: Ending::Mined };
+            return Ok(conclude(group, &asked, (&link, &self.stopper.stops_on(&link), None), pursuit).await);
+        }
+        let way = self.choose_way(&link, group.owner, &intents).await;
+        self.go(way, (group, &link), (&asked, &intents), sitting).await
     }
 
     /// One for each hub.
     async fn groups(&self, network: &str, owner: &str) -> Result<Vec<Group>> {
         let mut groups = self.roster.read().await?.groups;
         groups.retain(|group| group.network == network && owner.parse() == Ok(group.owner));
-        if groups.is_empty() { Err(no_agents_there()) } else { Ok(groups) }
+        if groups.is_empty() {
+            refuse(Code::UnknownOwner, "That owner has no agents on that network.")
+        } else {
+            Ok(groups)
+        }
     }
 
     fn link_of(&self, group: &Group) -> Result<Link> {
@@ -190,13 +182,17 @@ impl WalletStops {
         way: Way,
         (group, link): (&Group, &Link),
         (asked, intents): (&Intent, &[Intent]),
-        session: &Session,
+        sitting: &mut Sitting<'_>,
     ) -> Result<Stop> {
-        let (hub, label) = (link.contracts.hub.address, &link.network.label);
+        let (hub, label, session) = (link.contracts.hub.address, &link.network.label, sitting.session);
         let transfer = |to, value| Call { to, value, data: Bytes::new() };
         let (call, agents, what) = match &way {
             Way::Everyone => {
-                let what = format!("a transfer of 0 to {hub}. It freezes all your agents on {label}.");
+                let whom = match sitting.hubs {
+                    1 => format!("all your agents on {label}"),
+                    hubs => format!("your agents on that hub, which is one of {hubs} on {label}"),
+                };
+                let what = format!("a transfer of 0 to {hub}. It freezes {whom}.");
                 (transfer(hub, U256::ZERO), group.agents.len(), what)
             }
             &Way::Refill(guardian, amount) => {
@@ -211,9 +207,10 @@ impl WalletStops {
                 (link.contracts.freeze(group.owner, Some(accounts.clone())), accounts.len(), what)
             }
         };
-        let signing = Box::pin(self.send_from_wallet(group, link, (&call, agents, &what), session)).await;
+        let signing = Box::pin(self.send_from_wallet(group, link, (&call, agents, &what), sitting)).await;
         let (signed, nonce, confirmations) =
             signing.map_err(|it| if matches!(way, Way::Exactly(_)) { it.and(WAY_OUT) } else { it })?;
+        sitting.next_nonce = nonce.saturating_add(1);
         if self.stops.intents().iter().all(|intent| intent.id != asked.id) {
             self.stops.add(asked.clone());
         }
@@ -255,7 +252,7 @@ impl WalletStops {
         group: &Group,
         link: &Link,
         (call, agents, what): (&Call, usize, &str),
-        session: &Session,
+        &Sitting { session, next_nonce, .. }: &Sitting<'_>,
     ) -> Result<(Bytes, u64, usize)> {
         let (owner, network, rpc) = (group.wallet()?, &link.network, &link.rpc.urgent());
         owner.check_may_own_on(network)?;
@@ -267,7 +264,7 @@ impl WalletStops {
         let nonce =
             timeout(SIDE_PATIENCE, link.rpc.correct_count(group.owner, footing.nonce, u64::MAX)).await;
         let (mut nonce, mut bid, mut confirmations) =
-            (nonce.unwrap_or(footing.nonce), Bid::opening(&footing), 0);
+            (nonce.unwrap_or(footing.nonce).max(next_nonce), Bid::opening(&footing), 0);
         let too_little = || {
             let message =
                 format!("Your wallet, {}, has too little for the fee on {}.", group.owner, network.label);
@@ -314,8 +311,8 @@ impl WalletStops {
     }
 }
 
-fn no_agents_there() -> Failure {
-    Failure::new(Code::UnknownOwner, "That owner has no agents on that network.")
+fn nothing_waits() -> Failure {
+    Failure::new(Code::NothingToDo, "No stop is waiting there. Freeze the agents again.")
 }
 
 /// A lost reply costs no more than asking again.

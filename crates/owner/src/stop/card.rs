@@ -18,7 +18,14 @@ impl Stopper {
         let mut cards = String::new();
         for group in self.roster.read().await?.groups {
             let network = self.networks.get(&group.network)?;
-            let hub = group.whose().deployment.contracts()?.hub.address.to_string();
+            let Ok(contracts) = group.whose().deployment.contracts() else {
+                cards.push_str(&format!(
+                    "<p>Some agents on {} need a later Aegis Owner, and aren't on this card.</p>\n",
+                    network.label
+                ));
+                continue;
+            };
+            let hub = contracts.hub.address.to_string();
             let code =
                 QrCode::new(&hub).map_err(|error| Failure::new(Code::DamagedBuild, error.to_string()))?;
             let picture = code.render::<svg::Color<'_>>().min_dimensions(150, 150).build();

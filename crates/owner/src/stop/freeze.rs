@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use aegis_stop::{Intent, News, Stops};
+use aegis_stop::{Intent, News, OwnerOnHub, Stops};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
@@ -12,11 +12,12 @@ use tokio::time::timeout;
 
 use super::Stopper;
 use super::verdict::{Ending, Pursuit, conclude, failed, merged};
+use crate::agent::Agent;
 use crate::error::{Failure, Result};
 use crate::link::Link;
 use crate::records::STOP_PATIENCE;
-use crate::roster::{Group, Listing};
-use crate::{Freeze, Session, Stage, Stop, StopPart};
+use crate::roster::{Copied, Group, Listing};
+use crate::{Freeze, OtherStop, Session, Stage, Stop, StopPart};
 
 impl Stopper {
     pub(crate) async fn freeze(&self, names: &[String], session: &Session) -> Result<Freeze> {
@@ -30,24 +31,53 @@ impl Stopper {
         session: &Session,
     ) -> Result<Freeze> {
         let _working = self.working.begin();
-        let Listing { mut groups, others } = self.roster.read().await?.narrowed_to(names)?;
-        // Each owner's hubs go side by side, and owners keep their order.
-        let places: Vec<_> = groups.iter().map(|group| group.owner).collect();
-        groups.sort_by_key(|it| (it.network.clone(), places.iter().position(|owner| *owner == it.owner)));
+        let Listing { groups, others } = self.roster.read().await?.narrowed_to(names)?;
+        let groups = self.by_owner(groups, names.is_empty());
+        let others = others.into_iter().map(Copied::into_agent).collect::<Result<Vec<_>>>()?;
         let asked: Vec<_> =
             groups.iter().map(|group| (group, self.ask_stop(group, names.is_empty()))).collect();
         let networks = asked.chunk_by(|a, b| a.0.network == b.0.network);
         let networks = networks.map(|asked| Box::pin(self.stop_network(asked, on_part, session)));
-        let others = others.into_iter().map(|other| async move {
-            let agent = other.into_agent()?;
-            let stop = self.accounts.of(agent.kind).stop(&agent, session).await;
+        let others = others.iter().map(|agent| async move {
+            let stop = self.stop_elsewhere(agent, session).await;
             on_part(StopPart::Other(stop.clone()));
-            Ok(stop)
+            stop
         });
         let (stops, others, ()) = tokio::join!(join_all(networks), join_all(others), self.save_stops());
         let stops = stops.concat();
         self.journal_if_possible(&stops).await;
-        Ok(Freeze { stops, others: others.into_iter().collect::<Result<_>>()? })
+        Ok(Freeze { stops, others })
+    }
+
+    /// By network, with each owner's hubs side by side. With `everyone`, also the hubs where an owner may have
+    /// agents that were made on another computer.
+    pub(super) fn by_owner(&self, mut groups: Vec<Group>, everyone: bool) -> Vec<Group> {
+        let listed = groups.clone();
+        for group in listed.iter().filter(|_| everyone) {
+            let known = self.networks.get(&group.network).and_then(|it| self.networks.deployments(&it));
+            for deployment in known.unwrap_or_default() {
+                let whose = OwnerOnHub { owner: group.owner, deployment };
+                if !groups.iter().any(|it| it.network == group.network && it.whose() == whose) {
+                    groups.push(Group::unlisted((group.network.clone(), whose), group.wallet.as_slice()));
+                }
+            }
+        }
+        groups
+            .sort_by_key(|it| (it.network.clone(), listed.iter().position(|first| first.owner == it.owner)));
+        groups
+    }
+
+    /// `agent` is the roster's copy. If that is damaged, the journal's may be sound.
+    async fn stop_elsewhere(&self, agent: &Agent, session: &Session) -> OtherStop {
+        let stop = self.accounts.of(agent.kind).stop(agent, session).await;
+        let details = |agent: &Agent| agent.details::<serde_json::Value>().ok();
+        if !stop.stopped
+            && let Ok(Ok(journalled)) = timeout(STOP_PATIENCE, self.records.agents_by_id(&[agent.id])).await
+            && let Some(sound) = journalled.first().filter(|it| details(it) != details(agent))
+        {
+            return self.accounts.of(sound.kind).stop(sound, session).await;
+        }
+        stop
     }
 
     pub(super) fn ask_stop(&self, group: &Group, everyone: bool) -> Intent {

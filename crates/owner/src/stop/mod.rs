@@ -1,5 +1,6 @@
 //! Stopping agents. `aegis_stop` pursues each stop; this says which agents it is for, and how it went.
 
+mod by_owner;
 mod by_wallet;
 mod card;
 mod freeze;
@@ -10,6 +11,7 @@ mod verdict;
 use aegis_stop::Notebook;
 use aegis_store::data_dir::DataDir;
 
+pub(crate) use self::by_owner::Revocations;
 pub(crate) use self::by_wallet::WalletStops;
 pub(crate) use self::card::address_code;
 use self::standing::Hindrances;

@@ -1,5 +1,6 @@
 //! How a stop went. Whatever was sent, only the chain's word makes an agent stopped.
 
+use std::mem::swap;
 use std::time::Duration;
 
 use aegis_codes::Code;
@@ -39,6 +40,10 @@ pub(super) async fn conclude(
     (link, stops, guardian): (&Link, &Stops, Option<Address>),
     pursuit: Pursuit,
 ) -> Stop {
+    let hub = match group.whose().deployment.contracts() {
+        Ok(contracts) => contracts.hub.address,
+        Err(error) => return failed(group, error.into()),
+    };
     let patience =
         if matches!(pursuit.ending, Ending::Mined) { READ_BACK_PATIENCE } else { PATIENCE_AFTER_FAILURE };
     let verdict =
@@ -76,7 +81,7 @@ pub(super) async fn conclude(
         network: group.network.clone(),
         network_label: link.network.label.clone(),
         owner: group.owner.to_string(),
-        hub: group.whose().deployment.contracts().ok().map(|contracts| contracts.hub.address.to_string()),
+        hub: Some(hub.to_string()),
         agents,
         transactions: pursuit.sent.iter().map(B256::to_string).collect(),
         confirmations: 0,
@@ -107,7 +112,7 @@ pub(super) fn explain(hindrance: Hindrance, guardian: Option<Address>) -> Failur
     Failure::new(Code::GuardianUnable, unable)
 }
 
-/// For when not even its network's settings can be read.
+/// For when nothing could be sent.
 pub(super) fn failed(group: &Group, problem: Failure) -> Stop {
     let running = |name: &str, account: Address| StoppedAgent {
         name: name.into(),
@@ -131,9 +136,16 @@ pub(super) fn failed(group: &Group, problem: Failure) -> Stop {
 pub(super) fn merged(stops: impl IntoIterator<Item = Stop>) -> Option<Stop> {
     let gravity =
         |stop: &Stop| (stop.needs_wallet, stop.problem.as_ref().map(|it| !it.is(Code::Unconfirmed)));
-    stops.into_iter().reduce(|mut all, next| {
+    stops.into_iter().reduce(|mut all, mut next| {
         if gravity(&next) > gravity(&all) {
-            (all.hub, all.problem, all.needs_wallet) = (next.hub, next.problem, next.needs_wallet);
+            swap(&mut all.hub, &mut next.hub);
+            swap(&mut all.problem, &mut next.problem);
+            all.needs_wallet = next.needs_wallet;
+        }
+        if let Some(hub) = next.hub.filter(|_| next.problem.is_some()) {
+            let also =
+                format!("Some of these agents are on a second hub, {hub}, which needs a stop of its own.");
+            all.problem = all.problem.map(|problem| problem.and(&also));
         }
         all.agents.extend(next.agents);
         all.transactions.extend(next.transactions);

@@ -1,5 +1,7 @@
 //! Our own accounts as the chain has them now.
 
+mod connection;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use aegis_chain::{AccountState, Contracts, Network, Usage};
@@ -11,7 +13,6 @@ use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use crate::agent::Agent;
-use crate::connection::Connections;
 use crate::error::Result;
 use crate::inventory::{Inventory, SecretId};
 use crate::link::{LOW_OPERATIONS, Link, Runway, listed_assets};
@@ -35,7 +36,7 @@ pub(crate) struct Reading {
 }
 
 part! {
-    Readings { records: Records, networks: Networks, looks: Looks, inventory: Inventory, connections: Connections }
+    Readings { records: Records, networks: Networks, looks: Looks, inventory: Inventory }
 }
 
 impl Readings {
@@ -151,8 +152,7 @@ impl Readings {
                 && operations_left.is_some_and(|left| left < LOW_OPERATIONS),
         };
         if state.signer != agent.signer {
-            view.connection =
-                self.connections.connection_of(&agent.with_key(state.signer, agent.own_key)).await?;
+            view.connection = self.connection_of(&agent.with_key(state.signer, agent.own_key)).await?;
         }
         if let Some(membership) = &mut view.list {
             let list = lists.iter().find(|list| list.name == membership.name);
@@ -189,7 +189,7 @@ impl Readings {
             expires_at: None,
             expires_soon: false,
             handoff_saved: agent.handoff_saved,
-            connection: self.connections.connection_of(agent).await?,
+            connection: self.connection_of(agent).await?,
             list: agent.list.clone().map(|name| Membership { name, current: None }),
             note: agent.note.clone(),
             tripwires: TripwireSettings::of(agent)?.into(),
