@@ -3,11 +3,12 @@
 use aegis_policy::{Asset, Feed, Venue, VenueKind};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, U256, keccak256};
+use alloy::sol_types::SolCall;
 use futures_util::future::try_join_all;
 
 use crate::abi::{AavePool, Erc20, PriceFeed, SymbolCall, UniswapPeriphery};
 use crate::rpc::NO_PARAMS;
-use crate::{ENTRY_POINT, Endpoint, Error, Rpc, Terms};
+use crate::{Call, ENTRY_POINT, Endpoint, Error, Rpc, Terms};
 
 /// Anyone can send an account positions. More than this wait for the next withdrawal.
 const POSITIONS_PER_WITHDRAWAL: usize = 50;
@@ -44,6 +45,25 @@ impl Rpc {
             return self.balance(holder, BlockId::latest()).await;
         }
         self.probe(asset, &Erc20::balanceOfCall { holder }).await?.ok_or(Error::NotAToken(asset))
+    }
+
+    /// Whether `token` would revert if `holder` sent that much of it to `to`.
+    pub async fn refuses_transfer(
+        &self,
+        token: Address,
+        holder: Address,
+        to: Address,
+        amount: U256,
+    ) -> Result<bool, Error> {
+        let call = Call {
+            to: token,
+            value: U256::ZERO,
+            data: Erc20::transferCall { to, amount }.abi_encode().into(),
+        };
+        match self.estimate(holder, &call, BlockId::latest(), Default::default()).await {
+            Err(Error::Reverted { .. }) => Ok(true),
+            estimate => estimate.map(|_| false),
+        }
     }
 
     /// Checks that the token at a preset's address is the one that the preset describes.

@@ -60,6 +60,15 @@ impl Policy {
         self.actions.contains(&Action::Transfer) && self.recipients != Recipients::NOBODY
     }
 
+    pub fn may_pay(&self, address: Address) -> bool {
+        self.pays() && (self.recipients == Recipients::Anyone || self.recipients.listed().contains(&address))
+    }
+
+    /// The floor is judged from balances, so money that arrives during a swap counts as its output.
+    pub fn floor_can_be_fooled(&self) -> bool {
+        self.actions.contains(&Action::Swap) && self.has_price_floor()
+    }
+
     pub(crate) fn spendable(&self) -> impl Iterator<Item = &AssetLimits> {
         self.assets.iter().filter(|limits| limits.can_leave())
     }

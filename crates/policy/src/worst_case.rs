@@ -9,9 +9,17 @@ use crate::policy::{AssetLimits, BPS, Policy};
 use crate::time::DAY;
 use crate::words::{Line, capitalised, counted, joined};
 
+const MONEY_DUE: &str = "The price floor doesn't protect a payment to this account that a thief can set off, such as a \
+    customer's signed authorisation. About that much more can be lost, within the limits.";
+
 impl Policy {
     /// The worst case from `now` on, for all assets together, as if nothing had been spent yet.
     pub fn worst_case(&self, now: Timestamp) -> Vec<Line> {
+        self.worst_case_beside(None, now)
+    }
+
+    /// The same, where `payer` names another agent that may pay this one's account.
+    pub fn worst_case_beside(&self, payer: Option<&str>, now: Timestamp) -> Vec<Line> {
         if now > self.valid_until {
             return vec![Line::new("From now on", "Nothing: the permission has expired.")];
         }
@@ -37,7 +45,10 @@ impl Policy {
             Line::new("Until expiry", format!("{} {fate}{span}.", outflow(days))),
         ];
         if self.trades() {
-            lines.push(Line::new("Bad trades", self.bad_trades(two_days)));
+            lines.push(Line::new("Bad trades", self.bad_trades(two_days, payer)));
+        }
+        if self.floor_can_be_fooled() {
+            lines.push(Line::new("Money due to it", MONEY_DUE));
         }
         if !self.gas_budget.units.is_zero() {
             let text = format!(
@@ -53,8 +64,9 @@ impl Policy {
         lines
     }
 
-    fn bad_trades(&self, two_days: Limit<u64>) -> String {
-        let bps = self.max_slippage_bps.cap().unwrap_or(BPS);
+    fn bad_trades(&self, two_days: Limit<u64>, payer: Option<&str>) -> String {
+        let payer = payer.filter(|_| self.floor_can_be_fooled());
+        let bps = self.max_slippage_bps.cap().filter(|_| payer.is_none()).unwrap_or(BPS);
         let lost = |days| {
             self.together(|limits| {
                 most_in(limits, days)
@@ -62,6 +74,9 @@ impl Policy {
             })
         };
         let reason = match self.max_slippage_bps {
+            _ if let Some(payer) = payer => format!(
+                "A thief who also has the key of {payer}, which may pay this account, can get a trade past the price floor and lose everything"
+            ),
             Limit::Capped(bps) => {
                 format!("Each trade can lose {}% against the price feeds", number::percent(bps))
             }

@@ -137,12 +137,13 @@ impl Link {
     pub(crate) async fn states_at(
         &self,
         accounts: &[(Deployment, Address)],
-        block: u64,
+        block: impl Into<BlockId>,
     ) -> Result<Vec<Option<AccountState>>> {
+        let block = block.into();
         let tokens = &Vec::from_iter(self.catalog().tokens.iter().map(|token| token.asset.address));
         let on_hub = |deployment: Deployment| async move {
             let its_own: Vec<_> = accounts.iter().filter(|it| it.0 == deployment).map(|it| it.1).collect();
-            let states = deployment.contracts()?.states(&self.rpc, &its_own, tokens, block.into()).await?;
+            let states = deployment.contracts()?.states(&self.rpc, &its_own, tokens, block).await?;
             Ok::<_, Failure>(its_own.into_iter().zip(states))
         };
         let deployments: BTreeSet<_> = accounts.iter().map(|it| it.0).collect();

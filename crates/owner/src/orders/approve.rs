@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use super::agents::unrevoked;
+use super::known_faults::approval_warning;
 use crate::error::Result;
 use crate::holds::{approval, effects_now, find_hold};
 use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
@@ -49,6 +50,7 @@ impl Meaning for Approve {
             );
             words.warnings.push(warning("replaces_approval", message, true));
         }
+        words.warnings.extend(approval_warning(plan, account, party).await?);
         let doubt = plan.means.records.names(Some(&plan.link.network)).await?.doubt(party);
         words.warnings.extend(doubt.map(|doubt| warning("lookalike_address", doubt, true)));
         if let Some(agent) = plan.agent_at(account).map(|agent| agent.id) {

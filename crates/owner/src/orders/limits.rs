@@ -1,17 +1,18 @@
 //! New limits, set beside how things stand now.
 
 use aegis_chain::{Act, Receipt, Terms};
-use aegis_policy::{Change, Policy, Route};
+use aegis_policy::{Change, Route};
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::unrevoked;
+use super::known_faults::payer_of;
 use super::read_back::Afterwards;
 use crate::Limits;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
-use crate::view::{line, worst_case};
+use crate::view::{as_sentences, line};
 
 pub(super) async fn propose(means: &Means, agent: Agent, limits: &Limits) -> Result<Proposal> {
     let (mut link, state) = unrevoked(means, &agent).await?;
@@ -32,7 +33,7 @@ impl Meaning for SetLimits {
     async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
         let (account, terms) = (self.account, &self.terms);
         let title = format!("New limits for {}", plan.name_of(account));
-        let mut words = limits_words(&title, plan, terms).await?;
+        let mut words = limits_words(&title, plan, account, terms).await?;
         let now = plan.link.state(account).await?;
         words.comparison = plan.link.policy(&now.terms).await?.changes_to(&plan.link.policy(terms).await?);
         if now.gas_budget_left < now.terms.gas_budget().min(terms.gas_budget()) {
@@ -55,10 +56,16 @@ impl Meaning for SetLimits {
     }
 }
 
-pub(super) async fn limits_words(title: &str, plan: &mut Plan, terms: &Terms) -> Result<Words> {
-    let policy: Policy = plan.link.policy(terms).await?;
+pub(super) async fn limits_words(
+    title: &str,
+    plan: &mut Plan,
+    account: Address,
+    terms: &Terms,
+) -> Result<Words> {
+    let policy = plan.link.policy(terms).await?;
+    let payer = payer_of(plan, account, &policy).await?;
     Ok(Words {
-        worst_case: worst_case(&policy, plan.link.rpc.now_unasked()),
+        worst_case: as_sentences(policy.worst_case_beside(payer.as_deref(), plan.link.rpc.now_unasked())),
         details: policy.details(),
         warnings: plan.means.records.policy_warnings(&plan.link.network, &policy).await?,
         ..Words::new(title, policy.summary())

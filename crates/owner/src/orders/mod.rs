@@ -5,6 +5,7 @@ mod approve;
 mod export;
 mod fund;
 mod guardians;
+mod known_faults;
 mod limits;
 mod read_back;
 mod recipients;

@@ -6,6 +6,7 @@ use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::{checked_agents, whom};
+use super::known_faults::apart_if_frozen;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::check_not_well_known;
@@ -25,12 +26,15 @@ pub(super) async fn propose(means: &Means, names: &[String], recipients: &[Strin
     agents.sort_by_key(|(_, state)| state.number);
     let room = ORDER_GAS / link.rpc.dearness().await? as usize;
     let at_once = (room / (GAS_PER_ACCOUNT + GAS_PER_RECIPIENT * recipients.len())).max(1);
-    let act = |agents: &[(Agent, AccountState)]| Act::SetRecipients {
+    let act = |agents: Vec<&(Agent, AccountState)>| Act::SetRecipients {
         accounts: agents.iter().map(|(agent, _)| agent.account).collect(),
         version_sum: agents.iter().map(|(_, state)| state.version).sum(),
         recipients: recipients.clone(),
     };
-    let acts = agents.chunks(at_once).map(act).collect();
+    let acts = apart_if_frozen(agents.iter().collect(), |(_, state)| state.frozen, at_once)
+        .into_iter()
+        .map(act)
+        .collect();
     let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
     Ok(Proposal::new(format!("Change whom {} may pay", whom(&agents)), link, owner, agents, acts))
 }

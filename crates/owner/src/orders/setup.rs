@@ -201,7 +201,8 @@ pub(super) struct Create {
 impl Meaning for Create {
     async fn words(&self, plan: &mut Plan, payer: Payer) -> Result<Words> {
         let Self { account, signer, guardian, funds, .. } = *self;
-        let mut words = limits_words("Create the account and its permission", plan, &self.terms).await?;
+        let mut words =
+            limits_words("Create the account and its permission", plan, account, &self.terms).await?;
         let parties = [("Account", account), ("Agent key", signer), ("Owner", plan.order.owner)];
         words.details.splice(..0, parties.map(|(label, address)| line(label, address)));
         words

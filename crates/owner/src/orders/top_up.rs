@@ -7,6 +7,7 @@ use alloy::primitives::{Address, U256};
 use async_trait::async_trait;
 
 use super::agents::{checked_agents, whom};
+use super::known_faults::apart_if_frozen;
 use crate::error::{Result, refuse};
 use crate::link::{Link, Runway, TOPPED_UP_OPERATIONS, operation_gas, round_up, suggested_agent_gas};
 use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
@@ -23,10 +24,14 @@ pub(super) async fn propose(means: &Means, names: &[String]) -> Result<Proposal>
         let amount = round_up(wanted.saturating_sub(runway.money), 2);
         acts.extend((!amount.is_zero()).then(|| gas_for(&link, agent.account, route, state, amount)));
         if runway.budget_is_low() && state.gas_budget_left < state.terms.gas_budget() {
-            budgets.push((agent.account, state.version));
+            budgets.push((agent.account, state));
         }
     }
-    acts.extend((!budgets.is_empty()).then_some(Act::RenewGasBudget(budgets)));
+    for together in apart_if_frozen(budgets, |(_, state)| state.frozen, usize::MAX) {
+        acts.push(Act::RenewGasBudget(
+            together.iter().map(|(account, state)| (*account, state.version)).collect(),
+        ));
+    }
     let agents: Vec<_> =
         agents.into_iter().map(|(agent, state)| agent.with_key(state.signer, agent.own_key)).collect();
     if acts.is_empty() {

@@ -55,7 +55,11 @@ pub(crate) fn line(label: impl Into<String>, text: impl ToString) -> Line {
 }
 
 pub(crate) fn worst_case(policy: &Policy, now: Timestamp) -> Vec<String> {
-    policy.worst_case(now).into_iter().map(|line| format!("{}: {}", line.label, line.text)).collect()
+    as_sentences(policy.worst_case(now))
+}
+
+pub(crate) fn as_sentences(lines: Vec<Line>) -> Vec<String> {
+    lines.into_iter().map(|line| format!("{}: {}", line.label, line.text)).collect()
 }
 
 pub(crate) fn warning(code: &str, message: impl Into<String>, must_acknowledge: bool) -> Warning {

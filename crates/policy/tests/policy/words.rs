@@ -71,6 +71,17 @@ fn the_worst_case_follows_whichever_limit_binds() {
 }
 
 #[test]
+fn a_traders_floor_counts_for_nothing_beside_an_agent_that_may_pay_it() {
+    assert!(worst(&trader(), "Money due to it").contains("doesn't protect"));
+    let lines = read(&trader()).unwrap().worst_case_beside(Some("payer"), now());
+    let bad_trades = &lines.iter().find(|line| line.label == "Bad trades").unwrap().text;
+    assert!(
+        bad_trades.contains("key of payer")
+            && bad_trades.contains("up to 1,000 USDC and 0.4 WETH in one UTC day")
+    );
+}
+
+#[test]
 fn the_worst_case_counts_bad_trades_fees_and_small_actions() {
     assert!(worst(&trader(), "Bad trades").ends_with(
         "up to 10 USDC and 0.004 WETH in one UTC day, and up to 20 USDC and 0.008 WETH in 24 hours."
