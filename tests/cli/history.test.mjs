@@ -17,9 +17,10 @@ const [rpc, other] = [await roughProxy(base.url), await roughProxy(base.url)];
 const use = (...rpcs) =>
   owner.ok(["network", "set", "practice", ...rpcs.flatMap(({ url }) => ["--rpc-url", url]), "--agent-rpc-url", rpcUrl]);
 await use(rpc);
-const [payer, second] = [await owner.hire("payer"), await owner.hire("second")];
+const setUp = async (name) => (await owner.ok(owner.setupArgs(name))).agent;
+const [payer, second] = [await setUp("payer"), await setUp("second")];
 
-const pay = (agent, amount) => agent.does(transfer(tokens.USDC, PAYEE, usdc(amount)));
+const pay = (agent, amount) => chain.sendAsAgent(agent, transfer(tokens.USDC, PAYEE, usdc(amount)));
 const logsAsked = ({ calls }) => calls.filter(({ method }) => method === "eth_getLogs");
 const brief = ({ agent, reason, spent, orders }) => [agent, reason, spent.map(({ number }) => number).join(), orders];
 

@@ -34,6 +34,12 @@ test("new limits are set beside the old, with what got looser first", async () =
   ]);
 });
 
+test("`renew` needs no date", async () => {
+  await owner.ok(["renew", "first", "--until", "2d"]);
+  await owner.ok(["renew", "first"]);
+  assert.equal((await owner.status("first")).expiresSoon, false);
+});
+
 test("`lists set` takes a file or addresses, keeps what it isn't given, and shows its warnings", async () => {
   const sheet = owner.home.write("shops.csv", `Baker,${BAKER}\nShop,${PAYEE}\n`);
   assert.equal((await owner.ok(["lists", "set", "Shops", "--file", sheet, "--agent", "first", "--agent", "second"])).confirmations, 1);

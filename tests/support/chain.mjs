@@ -87,7 +87,11 @@ export function connect(rpcUrl) {
       async sendAsAgent({ account, signer, permissionId }, { target, value, data }) {
         const enveloped = concat(["0xae915909", permissionId, data]);
         const action = call(account, "executeAsAgent(address,uint256,bytes)", [target, value, enveloped]);
-        assert.equal((await connect(rpcUrl).sendAsStranger(action, signer)).status, "success");
+        // The key pays with its own gas: a gift would be a top-up that the history can't explain.
+        await client.impersonateAccount({ address: signer });
+        const fees = await client.estimateFeesPerGas();
+        const hash = await client.sendTransaction({ account: signer, chain: null, to: account, data: action.data, ...fees });
+        assert.equal((await client.waitForTransactionReceipt({ hash })).status, "success");
       },
       /** Moves the chain's clock on to the next time that it is `hour` o'clock in UTC, and returns that time. */
       async jumpToHour(hour) {

@@ -112,9 +112,8 @@ async fn a_token_that_reverts_holds_up_nothing_else_and_an_agent_leaves_the_list
         (leaked.account, async || owner.remove_agent("leaked").await.unwrap_err().message);
     leaked.does(&[pay("8")]).await;
     let message = why_it_stays().await;
-    for held in ["deposit of 0.01 ETH", " 1 ETH", "92 USDC"] {
-        assert_says(&message, held);
-    }
+    let places = ["deposit of 0.01 ETH", " 1 ETH", "92 USDC"].map(|held| message.find(held).expect(&message));
+    assert!(places.is_sorted(), "{message}");
     let blacklister = Address::from_word(chain.read(call(USDC, &blacklisterCall {})).await.into());
     chain.send_as(blacklister, call(USDC, &blacklistCall { account })).await;
 
