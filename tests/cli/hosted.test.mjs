@@ -5,13 +5,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { installAgent, NOT_PERMITTED } from "../support/agent.mjs";
-import { eth, newAddress, PRACTICE_CHAIN_ID, transfer, usdc } from "../support/chain.mjs";
+import { eth, newAddress, PRACTICE_CHAIN_ID, sendEth, transfer, usdc } from "../support/chain.mjs";
 import { createArgs, hostedService, MANAGEMENT_KEY } from "../support/hosted/service.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { tools } from "../support/paths.mjs";
 import { run } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
 import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
+import { startWatch } from "../support/watch.mjs";
 
 const RUNTIME_KEY = "aegisrt_pastedFromTheDashboard0123";
 const withKey = { AEGIS_OWNER_MANAGEMENT_KEY: MANAGEMENT_KEY };
@@ -71,6 +72,53 @@ test("one sign-in provisions an agent, whose handoff the released tools pay with
   await agent.does(pay("7"));
   const { quota, balance } = (await owner.status("payer")).assets.find(({ symbol }) => symbol === "USDC");
   assert.deepEqual([balance.text, quota.leftToday.text], ["93 USDC", "23 USDC"]);
+});
+
+test("its transfers are its activity, which says what it can't show, and the doctor checks it", async () => {
+  const { rows, gaps } = await owner.ok(["activity", "payer", "--kind", "action"]);
+  assert.deepEqual(rows.map(({ text, party }) => [text, party.address]), [["Sent 7 USDC to", PAYEE]]);
+  assert.deepEqual(gaps.map(({ reason, hidesSpending }) => [reason, hidesSpending]), [["unlogged", true]]);
+  assert.equal((await owner.ok(["spending", "payer"])).spending[0].total.text, "7 USDC");
+
+  const checks = async (name, status = 0) => Object.fromEntries((await owner.exits(status, ["doctor", name])).checks.map((it) => [it.code, it.status]));
+  assert.deepEqual(await checks("payer"), { code: "warn", binding: "pass", signer: "pass", validity: "pass", quota: "pass", funding: "pass" });
+  assert.equal((await checks("theirs", 1)).funding, "fail");
+});
+
+test("a transfer that an index was late with is read, one that a reorg undid is dropped, and no logs is a gap", async (t) => {
+  const proxy = await rpcProxy(rpcUrl);
+  await owner.ok(["network", "set", "practice", "--rpc-url", proxy.url]);
+  t.after(() => owner.ok(["network", "set", "practice", "--rpc-url", rpcUrl]));
+  const read = () => owner.ok(["activity", "payer", "--kind", "action"]);
+  const id = await chain.snapshot();
+  await agent.does(pay("1"));
+  proxy.on.eth_getLogs = () => ({ error: { code: -32601, message: "the method eth_getLogs does not exist" } });
+  assert.deepEqual((await read()).gaps.map(({ reason }) => reason), ["noLogs", "unlogged"]);
+  proxy.on.eth_getLogs = () => ({ result: [] });
+  assert.equal((await read()).rows.length, 1);
+  proxy.on = {};
+  assert.equal((await read()).rows.length, 2);
+  await chain.revert({ id });
+  await chain.mine({ blocks: 2 });
+  assert.equal((await read()).rows.length, 1);
+});
+
+test("its tripwires notify, and can't freeze", async (t) => {
+  assert.deepEqual(await owner.ok(["tripwires", "payer"]), { burst: "notify", stray: "notify", newPayee: "notify", denials: "off" });
+  assert.match((await owner.refused(["tripwires", "payer", "--burst", "freeze"])).message, /can't be frozen/);
+  assert.match((await owner.refused(["tripwires", "payer", "--denials", "notify"])).message, /no denials tripwire/);
+  await owner.ok(["tripwires", "payer", "--all", "off"]);
+  assert.equal((await owner.ok(["tripwires", "payer", "--all", "notify"])).denials, "off");
+
+  const watch = await startWatch(owner);
+  t.after(() => watch.stop());
+  for (const amount of ["10", "10", "3"]) await agent.does(pay(amount));
+  assert.match((await watch.alerted({ tripwire: "burst", frozen: false })).message, /^payer spent 23 USDC of its 30 USDC a day within 10 minutes/);
+  await chain.sendAsStranger(sendEth(newAddress(), 1n), (await owner.status("payer")).signer);
+  await watch.alerted({ tripwire: "stray" });
+  assert.equal(watch.alerts().length, 2);
+  assert.equal((await owner.ok(["doctor", "payer"])).checks.find(({ code }) => code === "quota").status, "warn");
+  await owner.ok(["fund", "payer", "23 USDC"]);
 });
 
 test("a runtime key gives the handoff the service's bundler, and a management key never enters one", async () => {
@@ -181,6 +229,7 @@ test("revoking and withdrawing ends the agent, and brings back all but the vendo
   assert.equal(await chain.balanceOf(wallet), coin + eth("0.999") + eth("0.02") - (await chain.feesOf(transactions)));
   assert.equal(await agent.isDenied(pay("1")), NOT_PERMITTED);
   assert.match((await owner.activity("payer"))[0].text, /revoke its permission/);
+  assert.equal((await owner.ok(["spending", "payer"])).spending[0].total.text, "30 USDC", "the sweep is no spending");
 });
 
 test("a typed management key revokes an agent that was added by address, with its second permission", async () => {

@@ -11,6 +11,7 @@ import { newOwner, PAYEE } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
 import { assertNoSecret, contentsUnder } from "../support/secrets.mjs";
+import { startWatch } from "../support/watch.mjs";
 
 test("Smart Sessions on the real contracts", { skip: !hasArtifacts && "AEGIS_NEXUS_ARTIFACTS names no folder" }, async (t) => {
   const [ledger, trezor] = await Promise.all([emulatedWallet("ledger"), emulatedWallet("trezor")]);
@@ -95,6 +96,30 @@ test("Smart Sessions on the real contracts", { skip: !hasArtifacts && "AEGIS_NEX
       assertNoSecret({ key: JSON.parse(readFileSync(first.path, "utf8")).privateKey }, [...contentsUnder(owner.dataDir), ["output", owner.transcript.join("")]]);
     });
   }
+
+  await t.test("it has a doctor, activity, and tripwires that catch up", async () => {
+    await owner.ok(create("seen"));
+    await owner.ok(["fund", "seen", "20 USDC", "1 ETH"]);
+    const { path } = await grantUsdc("seen");
+    const { checks } = await owner.ok(["doctor", "seen"]);
+    assert.deepEqual(checks.map(({ code, status }) => `${code} ${status}`), ["binding pass", "validity pass", "quota pass", "funding pass"]);
+    assert.match((await owner.refused(["tripwires", "seen", "--stray", "notify"])).message, /no stray tripwire/);
+
+    let watch = await startWatch(owner);
+    await pay(path, "1");
+    assert.match((await watch.alerted({ agent: "seen", tripwire: "newPayee" })).message, /paid 1 USDC to .* since it was listed/);
+    await watch.stop();
+    await pay(path, "9");
+    watch = await startWatch(owner);
+    assert.match((await watch.alerted({ agent: "seen", tripwire: "burst" })).message, /10 USDC of its 10 USDC in session caps/);
+    await watch.stop();
+    await owner.exits(1, ["doctor", "seen"]);
+
+    await owner.ok(["revoke", "seen", "--withdraw"]);
+    const rows = await owner.activity("seen");
+    assert.deepEqual(rows.filter(({ kind }) => kind === "action").map(({ text }) => text), ["Sent 9 USDC to", "Sent 1 USDC to"]);
+    assert.equal(rows.filter(({ what }) => what === "withdraw").length, 1, JSON.stringify(rows));
+  });
 
   await t.test("a grant with no cap or no expiry, or a way round its cap, is refused", async () => {
     const refusal = async (...flags) => (await owner.refused(["nexus", "grant", "newer", "--out", owner.home.path("no.json"), ...flags])).code;

@@ -96,6 +96,11 @@ test("a hosted agent is created with a management key, gets its handoff, and is 
   await app.click("Review");
   await finish(app);
   await app.part("Buyer").see("Active", "50 USDC");
+
+  await app.part("Buyer").click("More…");
+  await app.see("A burst of spending", "The account names the owner");
+  assert.doesNotMatch(await app.text(), /Repeated denials|Freeze/);
+  await app.click("Back");
 });
 
 test("a Nexus account is created, granted a session, and shows what remains", { skip: !hasArtifacts && "AEGIS_NEXUS_ARTIFACTS names no folder" }, async () => {

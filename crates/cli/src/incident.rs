@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aegis_owner_core::{AgentNotice, Alert, Error, SecretString, Vigil, Watch};
+use aegis_owner_core::{AgentNotice, Alert, Error, Response, SecretString, Vigil, Watch};
 use serde_json::json;
 
 use crate::args::{Labels, OutputFile, TripwireChoices};
@@ -41,13 +41,16 @@ impl Context {
     /// What isn't given stays as it is.
     pub(crate) async fn tripwires(&self, name: &str, chosen: TripwireChoices) -> Result<Report> {
         let mut tripwires = self.owner.tripwire_settings(name).await?;
-        for (response, choice) in [
-            (&mut tripwires.burst, chosen.burst),
-            (&mut tripwires.stray, chosen.stray),
-            (&mut tripwires.new_payee, chosen.new_payee),
-            (&mut tripwires.denials, chosen.denials),
+        let states = self.owner.watch_states().await?;
+        let state = states.iter().find(|it| it.agent.eq_ignore_ascii_case(name.trim()));
+        let strongest = state.map(|it| it.strongest).unwrap_or_default();
+        for (response, choice, strongest) in [
+            (&mut tripwires.burst, chosen.burst, strongest.burst),
+            (&mut tripwires.stray, chosen.stray, strongest.stray),
+            (&mut tripwires.new_payee, chosen.new_payee, strongest.new_payee),
+            (&mut tripwires.denials, chosen.denials, strongest.denials),
         ] {
-            *response = choice.or(chosen.all).unwrap_or(*response);
+            *response = choice.or(chosen.all.filter(|_| strongest != Response::Off)).unwrap_or(*response);
         }
         self.owner.set_tripwire_settings(name, tripwires).await?;
         Ok(Report::new(

@@ -28,7 +28,8 @@ pub(crate) fn status(
 fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
     let state = format!("{:?}", agent.state).to_lowercase();
     if let Some(elsewhere) = &agent.elsewhere {
-        return super::other_agent(agent, elsewhere);
+        let lines = [super::other_agent(agent, elsewhere)].into_iter().chain(watching(agent, wires));
+        return lines.collect::<Vec<_>>().join("\n  ");
     }
     let mut lines = vec![format!("{}: {state}, on {}", agent.name, agent.network_label)];
     lines.extend(agent.problem.clone());
@@ -53,15 +54,15 @@ fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
         );
     }
     lines.extend(upkeep(agent));
-    lines.extend((wires != TripwireSettings::default()).then(|| tripwires(wires)));
-    lines.extend(
-        agent
-            .unwatched_since
-            .as_ref()
-            .map(|since| format!("Unwatched since {since}: open the app, or run `aegis-owner watch`.")),
-    );
+    lines.extend(watching(agent, wires));
     lines.extend((!agent.note.is_empty()).then(|| format!("Note: {}", agent.note.replace('\n', " "))));
     lines.join("\n  ")
+}
+
+fn watching(agent: &AgentView, wires: TripwireSettings) -> impl Iterator<Item = String> {
+    let unwatched = |since| format!("Unwatched since {since}: open the app, or run `aegis-owner watch`.");
+    let wires = (wires != TripwireSettings::default()).then(|| tripwires(wires));
+    wires.into_iter().chain(agent.unwatched_since.as_ref().map(unwatched))
 }
 
 pub(super) fn holding(holding: &Holding) -> String {

@@ -23,7 +23,8 @@ use crate::readings::Readings;
 use crate::road::{Finding, Means, Plan, Proposal, Words, unknown_step};
 use crate::{Addition, AgentState, AgentView, Elsewhere, Funding, Order, OtherStop};
 
-const NOT_WATCHED: &str = "This app lists none of its actions, and has no tripwires, holds or doctor for it.";
+pub(super) const ONLY_TRANSFERS: &str = "Its activity has only transfers of known tokens, from when it was listed, \
+    and never the network's coin. Its tripwires can only notify, and it has no holds.";
 /// A slow network must not hold back the news of the other agents.
 const LOOK_PATIENCE: Duration = Duration::from_secs(4);
 
@@ -57,7 +58,7 @@ async fn read_one<K: Shown>(
         permission_id: String::new(),
         ..readings.unread(agent, means.networks.get(&agent.network).ok().as_ref()).await?
     };
-    let cannot = K::CANNOT.iter().chain([&NOT_WATCHED]).map(|&limit| limit.into()).collect();
+    let cannot = K::CANNOT.iter().map(|&limit| limit.into()).collect();
     let mut elsewhere = Elsewhere { cannot, ..Elsewhere::default() };
     if agent.last_read.is_none() {
         view.state = AgentState::Pending;

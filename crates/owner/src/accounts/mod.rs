@@ -1,10 +1,12 @@
 //! The kinds of account. Each has one folder, and the rest of the core reaches it only through [`Account`].
 
 mod chaingpt;
+mod checks;
 mod elsewhere;
 mod hosted;
 mod nexus;
 mod own;
+mod trail;
 
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -21,13 +23,16 @@ use uuid::Uuid;
 pub(crate) use self::chaingpt::CHANGED_ELSEWHERE;
 pub(crate) use self::elsewhere::stop_result;
 pub(crate) use self::nexus::APPROVALS_STAY;
+pub(crate) use self::trail::{Bounds, Meter, Trail};
 use crate::agent::Agent;
 use crate::error::Result;
+use crate::link::Link;
 use crate::orders::{outdates, own_meaning};
 use crate::readings::Readings;
 use crate::records::Records;
 use crate::request::Whom;
 use crate::road::{Author, LocalChange, Meaning, Means, Plan, Proposal, StoredStep, Task, Words};
+use crate::tripwires::TripwireSettings;
 use crate::{Addition, AgentKind, AgentView, Diagnosis, Order, OtherStop, Session, Signing};
 
 #[async_trait]
@@ -35,6 +40,20 @@ pub(crate) trait Account: Debug + Send + Sync {
     /// By agent. One that can't be read is unknown, with its limits as they were last read.
     async fn read(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentView)>>;
     async fn diagnose(&self, agent: &Agent, session: &Session) -> Result<Diagnosis>;
+
+    /// The strongest response that each tripwire can have.
+    fn tripwires(&self) -> TripwireSettings {
+        TripwireSettings::default()
+    }
+
+    /// Whether it is on a chain, and emits none of our events. Then the activity and the watch follow its trail.
+    fn leaves_trail(&self) -> bool {
+        false
+    }
+
+    async fn trail(&self, agent: &Agent, _: &mut Link) -> Result<Trail> {
+        Err(agent.unable())
+    }
 
     /// Whether anyone but its owner can move its money.
     async fn is_running(&self, agent: &Agent) -> Result<bool>;

@@ -20,8 +20,9 @@ use crate::orders::{check_nothing_stranded, handoff_task, propose_own};
 use crate::part::part;
 use crate::readings::{Readings, state_of};
 use crate::road::{Means, Plan, Proposal, StoredStep, Task, Words};
+use crate::tripwires::TripwireSettings;
 use crate::view::warning;
-use crate::{Addition, AgentState, AgentView, Diagnosis, Order, OtherStop, Session, Signing};
+use crate::{Addition, AgentState, AgentView, Diagnosis, Order, OtherStop, Response, Session, Signing};
 
 const UNAUDITED: &str = "This is real money, and these contracts have not been audited. \
     A flaw in them could lose everything in the account.";
@@ -51,6 +52,10 @@ impl Account for Own {
             }
         };
         diagnose(agent, &reading, check_code(agent, &reading), bundler).await
+    }
+
+    fn tripwires(&self) -> TripwireSettings {
+        TripwireSettings::all(Response::Freeze)
     }
 
     async fn is_running(&self, agent: &Agent) -> Result<bool> {

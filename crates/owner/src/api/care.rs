@@ -48,7 +48,7 @@ forward! {
     async fn set_tripwires(agent: &str, tripwires: Tripwires) -> Result<()> = watchman.set_tripwires;
     async fn tripwire_settings(agent: &str) -> Result<TripwireSettings> = watchman.tripwire_settings;
     async fn set_tripwire_settings(agent: &str, settings: TripwireSettings) -> Result<()> = watchman.set_tripwire_settings;
-    /// Of each agent with an account of ours. It reads the journal alone.
+    /// Of each agent that can have tripwires. It reads the journal alone.
     async fn watch_states() -> Result<Vec<WatchState>> = watchman.watch_states;
     /// Runs until the session is cancelled. `on_notices` gets what is new at a look, if anything is, and
     /// the alert channels get theirs. What can't be read is tried again at the next look.

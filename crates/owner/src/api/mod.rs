@@ -120,7 +120,7 @@ impl Owner {
             Means::new(&records, &networks, &inventory, &keyring, &roster, &guardians, &wallets, stops);
         let accounts = Accounts::new(&means, &readings);
         let road = Road::new(dir, &means, &(accounts.clone() as _), &looks, &working);
-        let books = Books::new(dir, &records, &networks, &looks, &connections);
+        let books = Books::new(dir, &records, &networks, &looks, &connections, &accounts);
         let fleet = Fleet::new(&records, &networks, &inventory, &roster, &readings, &accounts, &books);
         let stopper = Stopper::new(
             dir, &records, &networks, &roster, &guardians, &looks, &accounts, &channels, stops, &working,
@@ -139,7 +139,9 @@ impl Owner {
             wallet_stops: WalletStops::new(
                 &networks, &roster, &guardians, &wallets, &stopper, stops, &working,
             ),
-            watchman: Watchman::new(dir, &records, &looks, &books, &stopper, &channels, &working, opened_at),
+            watchman: Watchman::new(
+                dir, &records, &networks, &accounts, &looks, &books, &stopper, &channels, &working, opened_at,
+            ),
             accounts,
             books,
             channels,

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use super::coverage::{Cause, Shortfall, Stretch};
 use super::history::History;
 use super::{Books, midnight, spending_period};
+use crate::agent::Agent;
 use crate::error::Result;
 use crate::time::DAY;
 use crate::{ActivityFilter, ActivityKind, GapReason, HistoryGap};
@@ -21,7 +22,7 @@ impl Books {
     }
 
     pub(crate) async fn spending_gaps(&self, agent: &str, days: u16) -> Result<Vec<HistoryGap>> {
-        let period = spending_period(&self.records.own_agent(agent).await?, days)?;
+        let period = spending_period(&self.spender(agent).await?, days)?;
         let gaps = self.gaps_between(Some(agent), period.start() * DAY, i64::MAX).await?;
         Ok(gaps.into_iter().filter(|gap| gap.hides_spending).collect())
     }
@@ -36,7 +37,7 @@ impl Books {
         let mut gaps = Vec::new();
         for history in self.histories(agent).await? {
             let Some(coverage) = &history.coverage else {
-                gaps.push(never_read(&history));
+                gaps.push(never_read(&history.agent));
                 continue;
             };
             for stretch in coverage.open.iter().rev().filter(|stretch| !stretch.shortfall.is_none) {
@@ -44,6 +45,9 @@ impl Books {
                     gaps.push(gap(&history, stretch));
                 }
             }
+        }
+        for (agent, ledger) in self.ledgers(agent).await? {
+            gaps.extend(ledger.map_or_else(|| vec![never_read(&agent)], |it| it.gaps(&agent, since, until)));
         }
         Ok(gaps)
     }
@@ -57,12 +61,12 @@ fn end_of(stretch: &Stretch) -> Timestamp {
     }
 }
 
-fn never_read(history: &History) -> HistoryGap {
+pub(super) fn never_read(agent: &Agent) -> HistoryGap {
     let (reason, why, remedy) = explain(None);
     HistoryGap {
-        agent: history.agent.name.clone(),
-        network: history.agent.network.clone(),
-        since: history.agent.indexed_to.map(|bookmark| bookmark.at.to_string()),
+        agent: agent.name.clone(),
+        network: agent.network.clone(),
+        since: agent.indexed_to.map(|bookmark| bookmark.at.to_string()),
         until: None,
         reason,
         spent: Vec::new(),
@@ -93,7 +97,7 @@ fn gap(history: &History, stretch: &Stretch) -> HistoryGap {
         what: missing(shortfall),
         why,
         remedy: remedy.into(),
-        ..never_read(history)
+        ..never_read(&history.agent)
     }
 }
 
@@ -122,7 +126,7 @@ fn missing(shortfall: &Shortfall) -> String {
 }
 
 /// Why, and what to do.
-fn explain(cause: Option<&Cause>) -> (GapReason, String, &'static str) {
+pub(super) fn explain(cause: Option<&Cause>) -> (GapReason, String, &'static str) {
     match cause {
         None | Some(Cause::Settling) => (
             GapReason::Unread,

@@ -20,11 +20,11 @@ use crate::session::wait_for_lock;
 use crate::{Connection, Session};
 
 /// RPCs cap a filter's addresses.
-const ACCOUNTS_PER_FILTER: usize = 100;
+pub(super) const ACCOUNTS_PER_FILTER: usize = 100;
 /// A long read lets other windows and commands have their turn this often.
-const TURN: Duration = Duration::from_secs(10);
+pub(super) const TURN: Duration = Duration::from_secs(10);
 /// Long enough for one that waits to take the lock.
-const BETWEEN_TURNS: Duration = Duration::from_millis(150);
+pub(super) const BETWEEN_TURNS: Duration = Duration::from_millis(150);
 /// That nothing happened is written down no more often than this.
 const NOTE_QUIET_EVERY: SignedDuration = SignedDuration::from_mins(5);
 
@@ -57,8 +57,9 @@ impl Books {
     }
 
     pub(crate) async fn index(&self, agent: Option<&str>, effort: Effort<'_>) -> Result<bool> {
-        let histories = self.histories(agent).await?;
-        let networks: BTreeSet<_> = histories.iter().map(|history| history.agent.network.as_str()).collect();
+        let (histories, ledgers) = (self.histories(agent).await?, self.ledgers(agent).await?);
+        let agents = histories.iter().map(|it| &it.agent).chain(ledgers.iter().map(|(agent, _)| agent));
+        let networks: BTreeSet<_> = agents.map(|agent| agent.network.as_str()).collect();
         let passes = networks.into_iter().map(|network| Box::pin(self.index_network(network, agent, effort)));
         join_all(passes).await.into_iter().try_fold(true, |all, done| Ok(done? && all))
     }
@@ -78,6 +79,17 @@ impl Books {
         agent: Option<&str>,
         effort: Effort<'_>,
     ) -> Result<bool> {
+        let (events, transfers) = tokio::join!(
+            Box::pin(self.index_events(network, agent, effort)),
+            Box::pin(self.index_transfers(network, agent, effort))
+        );
+        Ok(events? & transfers?)
+    }
+
+    async fn index_events(&self, network: &str, agent: Option<&str>, effort: Effort<'_>) -> Result<bool> {
+        if !self.histories(agent).await?.iter().any(|history| history.agent.network == network) {
+            return Ok(true);
+        }
         let (journal, began) = (self.records.journal().await?, Instant::now());
         let mut pass = Pass::new(journal, self.networks.unchecked_link(network)?, effort.session);
         let (what, mut is_first_turn) = (format!("the history of {}", pass.link.network.label), true);

@@ -7,12 +7,14 @@ mod export;
 mod gaps;
 mod history;
 mod index;
+mod ledger;
 mod open_stretch;
 mod pass;
 mod recap;
 mod recent;
 mod survey;
 mod tally;
+mod transfers;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -30,6 +32,7 @@ use jiff::tz::Offset;
 
 pub(crate) use self::index::Effort;
 pub use self::recap::{Recap, RecapPayee, Unusual, UnusualKind};
+use crate::accounts::Accounts;
 use crate::agent::Agent;
 use crate::connection::Connections;
 use crate::error::{Failure, Result, refuse};
@@ -43,7 +46,7 @@ use crate::{ActivityFilter, ActivityKind, ActivityPage, ActivityRow, Spending, S
 const MAX_SPENDING_DAYS: u16 = 366;
 
 part! {
-    Books { dir: DataDir, records: Records, networks: Networks, looks: Looks, connections: Connections }
+    Books { dir: DataDir, records: Records, networks: Networks, looks: Looks, connections: Connections, accounts: Accounts }
 }
 
 impl Books {
@@ -76,7 +79,7 @@ impl Books {
     }
 
     pub(crate) async fn spending(&self, agent: &str, days: u16) -> Result<Vec<Spending>> {
-        let agent = self.records.own_agent(agent).await?;
+        let agent = self.spender(agent).await?;
         let period = spending_period(&agent, days)?;
         let mut assets = BTreeMap::new();
         for (day, Amount { asset, units }) in
@@ -108,6 +111,16 @@ impl Books {
         let url =
             transaction.parse().ok().and_then(|hash| self.networks.get(network).ok()?.transaction_url(hash));
         url.ok_or_else(|| Failure::new(Code::NoExplorer, "No explorer is known for that transaction."))
+    }
+
+    /// One whose spending can be read.
+    async fn spender(&self, name: &str) -> Result<Agent> {
+        let agent = self.records.any_agent(name).await?;
+        if agent.is_own() || self.accounts.of(agent.kind).leaves_trail() {
+            Ok(agent)
+        } else {
+            Err(agent.unable())
+        }
     }
 
     async fn query(&self, filter: &ActivityFilter) -> Result<ActivityQuery> {

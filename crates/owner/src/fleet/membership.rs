@@ -31,6 +31,7 @@ impl Fleet {
             own_key: true,
             route: Route::Direct.to_string(),
             last_read: Some((Timestamp::now(), String::new())),
+            tripwires: kind.tripwires().stored()?,
             ..agent.record
         };
         if let Some(listed) =

@@ -24,7 +24,7 @@ use crate::time::DAY;
 use crate::tripwires::{TripwireSettings, unwatched_since};
 use crate::{AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Quota};
 
-const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
+pub(crate) const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
 
 /// An agent whose account was just read.
 #[derive(Debug)]

@@ -126,6 +126,8 @@ pub enum GapReason {
     Pruned,
     /// The logs were read, and the account's counters disagree with them.
     Unconfirmed,
+    /// The account is on another system, and the chain logs only some of what it does. Nothing fills this one.
+    Unlogged,
 }
 
 impl HistoryGap {

@@ -118,15 +118,16 @@ impl Board {
 
 impl Followed {
     /// `asked_at` is by this computer's clock, and the chain's is `skew` ahead of that.
-    pub(super) fn see(&mut self, sight: Sight, asked_at: Timestamp, skew: SignedDuration) {
+    pub(super) fn see(&mut self, mut sight: Sight, asked_at: Timestamp, skew: SignedDuration) {
         let since = self.record.watched_at.unwrap_or(asked_at);
         let cursor = self.cursor.get_or_insert_with(|| Cursor::begin(since, skew, &sight));
         if cursor.is_ahead_of(&sight) {
             return;
         }
         let before = (cursor.totals.clone(), cursor.version);
-        let alarm = cursor.observe(&sight, self.settings);
-        if before != (cursor.totals.clone(), cursor.version) {
+        let has_moved = cursor.count_marks(&mut sight);
+        let alarm = cursor.observe(&sight, has_moved, self.settings);
+        if has_moved || before != (cursor.totals.clone(), cursor.version) {
             self.saved_at = None;
         }
         if cursor.wants_history().is_none() {
@@ -181,7 +182,7 @@ impl Followed {
     /// `totals` are those of the look that was asked for at `asked_at`. With `is_final`, no gap will close soon.
     pub(super) fn see_past(&mut self, past: &Past, (totals, asked_at): (&Totals, Timestamp), is_final: bool) {
         let Some((cursor, (sight, _))) = self.cursor.as_mut().zip(self.sight.as_ref()) else { return };
-        let mut alarms = cursor.read(past, &sight.policy);
+        let mut alarms = cursor.read(past, &sight.bounds);
         self.failed_reads = if past.explains(totals) { 0 } else { self.failed_reads.saturating_add(1) };
         if self.failed_reads >= if is_final { 1 } else { HISTORY_TRIES } {
             alarms.extend(cursor.give_up_on_history(is_final));

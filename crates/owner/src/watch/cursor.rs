@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aegis_chain::Usage;
-use aegis_policy::{Policy, Recipients};
+use aegis_policy::Recipients;
 use aegis_store::journal::{ActivityKind, ActivityRecord};
 use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
@@ -15,6 +15,7 @@ use super::denials::Denials;
 use super::payees::Payees;
 use super::stray::{Sighting, Signs};
 use crate::Response;
+use crate::accounts::{Bounds, Meter};
 use crate::entry::payments;
 use crate::tripwires::{TripwireSettings, Wire};
 
@@ -36,10 +37,19 @@ pub(super) struct Sight {
     /// Frozen or revoked.
     pub(super) is_stopped: bool,
     pub(super) usage: BTreeMap<Address, Usage>,
-    pub(super) policy: Policy,
+    /// In place of `usage`, for an account that keeps no lifetime totals.
+    pub(super) marks: Option<Marks>,
+    pub(super) bounds: Bounds,
     pub(super) signs: Signs,
     /// Whether this computer made the key, so that it began with no transactions.
     pub(super) key_is_ours: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Marks {
+    pub(super) meters: Vec<Meter>,
+    /// The source of its newest stored action.
+    pub(super) last_action: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -89,6 +99,8 @@ pub(super) struct Past {
     pub(super) paid_before: BTreeSet<Address>,
     /// The counters that the rows account for. `None` if there is a gap.
     pub(super) counted: Option<Totals>,
+    /// Whether it has only token transfers, from when the agent was listed.
+    pub(super) is_partial: bool,
 }
 
 impl Past {
@@ -108,6 +120,8 @@ pub(super) struct Cursor {
     pub(super) totals: Totals,
     /// Whether `totals` are only a floor, as before the first look.
     is_guess: bool,
+    #[serde(default)]
+    marks: Option<Marks>,
     pays_anyone: bool,
     burst: Burst,
     payees: Payees,
@@ -134,6 +148,7 @@ impl Cursor {
             version: sight.version,
             totals: sight.usage.iter().map(|(&asset, usage)| (asset, floor(usage))).collect(),
             is_guess,
+            marks: None,
             pays_anyone: false,
             burst: Burst::after(before),
             payees: Payees::since(since),
@@ -151,7 +166,31 @@ impl Cursor {
         sight.at < self.at || sight.at == self.at && sight.usage.iter().any(is_lower)
     }
 
-    pub(super) fn observe(&mut self, sight: &Sight, settings: TripwireSettings) -> Option<Alarm> {
+    /// Makes lifetime totals of a sight's meters. Gives whether they or its rows have moved. The rows show what a
+    /// meter doesn't: spending before the first look, past the caps, or just before it started again.
+    pub(super) fn count_marks(&mut self, sight: &mut Sight) -> bool {
+        let Some(now) = &sight.marks else { return false };
+        let then = self.marks.replace(now.clone());
+        let mut has_moved = then.as_ref().and_then(|it| it.last_action.as_ref()) != now.last_action.as_ref();
+        for &(asset, id, count) in &now.meters {
+            let meters = then.as_ref().map_or(&now.meters, |then| &then.meters);
+            let before = meters.iter().filter(|it| (it.0, it.1) == (asset, id)).map(|it| it.2).max();
+            let units = count.saturating_sub(before.unwrap_or_default());
+            let total = *self.totals.entry(asset).or_default();
+            let usage =
+                sight.usage.entry(asset).or_insert(Usage { today: U256::ZERO, count_today: 0, total });
+            usage.total = usage.total.saturating_add(units);
+            has_moved |= !units.is_zero();
+        }
+        has_moved
+    }
+
+    pub(super) fn observe(
+        &mut self,
+        sight: &Sight,
+        has_moved: bool,
+        settings: TripwireSettings,
+    ) -> Option<Alarm> {
         let may_be_unfrozen = sight.version >= self.version.saturating_add(THERE_AND_BACK);
         if may_be_unfrozen {
             self.burst.distrust_times();
@@ -164,17 +203,20 @@ impl Cursor {
             let after = before.filter(|_| is_exact).map(|_| self.at);
             outflows.extend((!units.is_zero()).then_some(Outflow { asset, units, after, by: sight.at }));
         }
-        let burst = self.burst.observe((self.at, sight.at), &outflows, &sight.policy);
+        let burst = self.burst.observe((self.at, sight.at), &outflows, &sight.bounds);
+        if has_moved {
+            self.burst.check_from(self.at);
+        }
         if settings.burst == Response::Off || sight.is_stopped && self.burst.wants_history().is_none() {
             self.burst = Burst::after(sight.at);
         }
 
-        let pays_anyone = sight.policy.recipients == Recipients::Anyone;
+        let pays_anyone = sight.bounds.recipients == Recipients::Anyone;
         let may_have_strangers = std::mem::replace(&mut self.pays_anyone, pays_anyone) || pays_anyone;
         if settings.new_payee == Response::Off || !may_have_strangers && !self.payees.is_due {
             self.payees.skip_to(sight.at);
         } else {
-            self.payees.observe(sight.at, !outflows.is_empty());
+            self.payees.observe(sight.at, has_moved || !outflows.is_empty());
         }
 
         if settings.stray == Response::Off {
@@ -196,7 +238,7 @@ impl Cursor {
     }
 
     /// Judges what `past` shows, whole or not. What came before an unfreezing, the owner has judged.
-    pub(super) fn read(&mut self, past: &Past, policy: &Policy) -> Vec<Alarm> {
+    pub(super) fn read(&mut self, past: &Past, bounds: &Bounds) -> Vec<Alarm> {
         let is_unfreezing = |row: &ActivityRecord| {
             row.kind == ActivityKind::Order && row.what == "unfreeze" && row.block.is_some()
         };
@@ -205,13 +247,20 @@ impl Cursor {
         let mut paid_before = past.paid_before.clone();
         paid_before.extend(payments(earlier).map(|(payee, _)| payee));
 
-        let burst = self.burst.read(rows, self.at, policy).map(|what| Alarm::new(Wire::Burst, what));
-        let payee = self.payees.is_due.then(|| self.payees.read(rows, &paid_before, &policy.recipients));
+        let mut burst = self.burst.read(rows, self.at, bounds);
+        let payee = self
+            .payees
+            .is_due
+            .then(|| self.payees.read(rows, &paid_before, &bounds.recipients, past.is_partial));
         if past.explains(&self.totals) {
+            if past.is_partial && self.burst.doubts_the_coin() {
+                burst = self.burst.fail_closed(self.at);
+            }
             self.burst.acquit();
             self.payees.advance(&past.rows);
             self.payees.is_due = false;
         }
+        let burst = burst.map(|what| Alarm::new(Wire::Burst, what));
         burst.into_iter().chain(payee.flatten().map(|what| Alarm::new(Wire::NewPayee, what))).collect()
     }
 

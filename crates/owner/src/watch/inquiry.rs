@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use tokio::time::timeout;
 
 use super::Starting;
-use super::cursor::{Alarm, Past, Sight};
+use super::cursor::{Alarm, Past, Sight, Totals};
 use super::rounds::Rounds;
 use super::stray::{KeyUse, Sighting, Signs, search};
 use crate::agent::Agent;
@@ -119,9 +119,11 @@ impl Rounds<'_> {
                 else {
                     continue;
                 };
-                let wanted = |since| (followed.record.clone(), since, cursor.totals.clone(), *asked_at);
+                let wanted =
+                    |since| (followed.record.clone(), since..=cursor.at, cursor.totals.clone(), *asked_at);
                 due.extend(cursor.wants_history().map(wanted));
-                is_asked |= cursor.suspects_a_burst();
+                is_asked |= cursor.suspects_a_burst()
+                    || cursor.wants_history().is_some() && self.leaves_trail(&followed.record);
             }
             if !due.is_empty() {
                 let only = due.first().filter(|_| due.len() == 1).map(|(agent, ..)| agent.name.as_str());
@@ -134,8 +136,8 @@ impl Rounds<'_> {
                 .await;
             }
             let mut pasts = Vec::new();
-            for (agent, since, ..) in &due {
-                pasts.push(self.past(agent, *since).await.unwrap_or_default());
+            for (agent, period, ..) in &due {
+                pasts.push(self.past(agent, period).await.unwrap_or_default());
             }
             // Nothing is awaited in here, so that the alarms share one freeze.
             for ((agent, _, totals, asked_at), (past, is_final)) in due.iter().zip(pasts) {
@@ -146,17 +148,23 @@ impl Rounds<'_> {
     }
 
     /// With whether it has a gap that no further reading will close.
-    async fn past(&self, agent: &Agent, since: Timestamp) -> Result<(Past, bool)> {
-        let parts = self.watcher.parts;
+    async fn past(&self, agent: &Agent, period: &RangeInclusive<Timestamp>) -> Result<(Past, bool)> {
+        let (parts, since) = (self.watcher.parts, *period.start());
         let (recent, mut paid_before) = (parts.books.recent_history(agent, since).await?, BTreeSet::new());
         for payee in payments(&recent.rows).map(|(payee, _)| payee).collect::<BTreeSet<_>>() {
             let query =
                 ActivityQuery { agent: Some(agent.id), party: Some(payee), ..ActivityQuery::default() };
             paid_before.extend(parts.records.acted_before(query, since).await?.then_some(payee));
         }
-        let hiding: Vec<_> = recent.gaps.iter().filter(|gap| gap.hides_spending).collect();
+        let hiding: Vec<_> = recent
+            .gaps
+            .iter()
+            .filter(|gap| gap.hides_spending && gap.reason != GapReason::Unlogged)
+            .collect();
         let is_final = hiding.iter().any(|gap| matches!(gap.reason, GapReason::NoLogs | GapReason::Pruned));
-        let counted = recent.counted.filter(|_| hiding.is_empty());
-        Ok((Past { rows: recent.rows, paid_before, counted }, is_final))
+        // No counter vouches for transfers. It is enough that they are read up to the look.
+        let reached = recent.transfers_until.filter(|until| until >= period.end()).map(|_| Totals::new());
+        let counted = recent.counted.or(reached).filter(|_| hiding.is_empty());
+        Ok((Past { rows: recent.rows, paid_before, counted, is_partial: self.leaves_trail(agent) }, is_final))
     }
 }

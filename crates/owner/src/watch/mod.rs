@@ -2,6 +2,7 @@
 //!
 //! `burst`, `payees`, `denials`, `cursor` and `board` decide, and do no I/O. Each network has its own loops, which
 //! wait for none of the others: `rounds` looks, freezes and tells, and `inquiry` reads what a look leaves open.
+//! `trails` looks at the accounts on other systems.
 
 mod board;
 mod burst;
@@ -15,6 +16,7 @@ mod settings;
 mod stray;
 #[cfg(test)]
 mod tests;
+mod trails;
 mod webhook;
 
 use std::collections::BTreeSet;
@@ -34,11 +36,13 @@ use tokio::time::{sleep, timeout};
 use self::rounds::Rounds;
 pub use self::settings::WatchState;
 use self::webhook::Webhook;
+use crate::accounts::Accounts;
 use crate::agent::Agent;
 use crate::alerts::Channels;
 use crate::books::Books;
 use crate::error::{Failure, Result};
 use crate::look::Looks;
+use crate::networks::Networks;
 use crate::part::part;
 use crate::records::{Records, WATCH_PATIENCE};
 use crate::session::Working;
@@ -66,7 +70,7 @@ struct Watcher<'a> {
 type Starting = Option<mpsc::Sender<()>>;
 
 part! {
-    Watchman { dir: DataDir, records: Records, looks: Looks, books: Books, stopper: Stopper, channels: Channels, working: Working, opened_at: Timestamp }
+    Watchman { dir: DataDir, records: Records, networks: Networks, accounts: Accounts, looks: Looks, books: Books, stopper: Stopper, channels: Channels, working: Working, opened_at: Timestamp }
 }
 
 impl Watchman {
@@ -115,7 +119,7 @@ impl Watchman {
     }
 
     async fn wired_agents(&self) -> Result<Vec<Agent>> {
-        let agents = self.records.own_agents().await?;
+        let agents = self.records.all_agents().await?;
         Ok(agents.into_iter().filter(|agent| agent.tripwires.is_some()).collect())
     }
 }

@@ -52,6 +52,7 @@ impl Payees {
         rows: &[ActivityRecord],
         paid_before: &BTreeSet<Address>,
         recipients: &Recipients,
+        is_partial: bool,
     ) -> Option<String> {
         let (mut known, mut firsts) = (paid_before.clone(), Vec::new());
         known.extend(recipients.listed());
@@ -67,7 +68,8 @@ impl Payees {
             1 => ", and 1 more new payee".into(),
             more => format!(", and {more} more new payees"),
         };
-        Some(format!("paid {amount} to {payee}, whom it had never paid{more}"))
+        let never = if is_partial { "not paid since it was listed" } else { "never paid" };
+        Some(format!("paid {amount} to {payee}, whom it had {never}{more}"))
     }
 
     /// `rows` were the whole history. More may yet come in the second of the last.

@@ -27,6 +27,7 @@ use crate::{Alert, Stage};
 
 /// At every so many looks, one key's nonce is read though nothing shows that it was used.
 const LOOKS_PER_SPOT_CHECK: usize = 12;
+const FIRST_TRAILS_WAIT: Duration = Duration::from_secs(5);
 /// An alert waits this long to say that its freeze holds: over a block of Ethereum's.
 const ALERT_WAITS: Duration = Duration::from_secs(15);
 
@@ -76,7 +77,7 @@ impl<'a> Rounds<'a> {
         let stored = patiently(async { Ok(parts.records.journal().await?.watch_cursors().await?) }).await;
         self.board().enlist(agents, &mut stored.unwrap_or_default());
         let (keys, history) = (self.check_keys(starting.clone()), self.read_history(starting));
-        tokio::join!(self.looks(), keys, history, self.freezes(), self.tell());
+        tokio::join!(self.looks(), Box::pin(self.trails()), keys, history, self.freezes(), self.tell());
     }
 
     pub(super) fn board(&self) -> MutexGuard<'_, Board> {
@@ -85,6 +86,18 @@ impl<'a> Rounds<'a> {
 
     pub(super) fn link(&self) -> Option<Link> {
         lock(&self.link).clone()
+    }
+
+    pub(super) fn note_link(&self, link: Link) {
+        *lock(&self.link) = Some(link);
+    }
+
+    pub(super) fn followed(&self) -> Vec<Agent> {
+        self.board().agents.values().map(|followed| followed.record.clone()).collect()
+    }
+
+    pub(super) fn leaves_trail(&self, agent: &Agent) -> bool {
+        self.watcher.parts.accounts.of(agent.kind).leaves_trail()
     }
 
     /// Changes what is known of an agent that is still watched, and acts on that.
@@ -104,7 +117,7 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    fn say(&self, message: String) {
+    pub(super) fn say(&self, message: String) {
         self.watcher.session.report(None, Stage::Preparing, message);
     }
 
@@ -120,6 +133,10 @@ impl<'a> Rounds<'a> {
                 self.board().enlist(agents, &mut BTreeMap::new());
             }
             let outcome = self.look(count).await;
+            if count == 1 {
+                // So that a watch which says that it is ready has seen these too.
+                let _ = timeout(FIRST_TRAILS_WAIT, Box::pin(self.look_at_trails())).await;
+            }
             if let Some(error) = outcome.as_ref().err().filter(|_| !has_trouble) {
                 self.say(format!("Can't watch for now: {error}"));
             }
@@ -133,7 +150,8 @@ impl<'a> Rounds<'a> {
 
     /// Gives how many times longer than usual to wait for the next.
     async fn look(&self, count: usize) -> Result<u32> {
-        let agents: Vec<_> = self.board().agents.values().map(|followed| followed.record.clone()).collect();
+        let mut agents = self.followed();
+        agents.retain(|agent| !self.leaves_trail(agent));
         if agents.is_empty() {
             return Ok(1);
         }
@@ -147,7 +165,7 @@ impl<'a> Rounds<'a> {
         let purpose = Purpose::Watch { nonce_of: spot_check.map(|(_, key)| key) };
         let look =
             self.watcher.parts.looks.look(&self.network, &agents.iter().collect::<Vec<_>>(), purpose).await?;
-        *lock(&self.link) = Some(look.link.clone());
+        self.note_link(look.link.clone());
         if let Some(((agent, _), nonce)) = spot_check.zip(look.nonce) {
             self.update(agent, |followed| followed.see_nonce(nonce));
         }
@@ -284,7 +302,8 @@ fn sight(look: &Look, agent: &Agent, state: &AccountState) -> Result<Sight> {
         version: state.version,
         is_stopped: state.frozen,
         usage: state.usage.clone(),
-        policy: state.terms.policy(look.link.catalog()).map_err(Failure::from)?,
+        marks: None,
+        bounds: state.terms.policy(look.link.catalog()).map_err(Failure::from)?.into(),
         signs: Signs {
             key: state.signer,
             balance: state.signer_balance,

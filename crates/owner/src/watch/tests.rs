@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use super::board::{Board, Followed};
-use super::cursor::{Past, Sight, Totals};
+use super::cursor::{Marks, Past, Sight, Totals};
 use super::stray::Signs;
 use crate::agent::Agent;
 use crate::entry::Entry;
@@ -45,7 +45,8 @@ fn sight(minute: i64, total: u64) -> Sight {
         version: 0,
         is_stopped: false,
         usage: BTreeMap::from([(Address::ZERO, usage)]),
-        policy,
+        marks: None,
+        bounds: policy.into(),
         signs: Signs::default(),
         key_is_ours: false,
     }
@@ -53,7 +54,7 @@ fn sight(minute: i64, total: u64) -> Sight {
 
 fn paying_anyone(minute: i64, total: u64) -> Sight {
     let mut sight = sight(minute, total);
-    sight.policy.recipients = Recipients::Anyone;
+    sight.bounds.recipients = Recipients::Anyone;
     sight
 }
 
@@ -282,4 +283,26 @@ fn five_denials_within_ten_minutes_trip_once() {
         let looks = [(); 2].map(|()| rig.after(|it| it.see_denials(&denials, at(11).as_second())));
         assert_eq!(counts(looks), [alerts, 0]);
     }
+}
+
+/// Of an account that has only a meter of the coin.
+fn metered(minute: i64, count: u64) -> Sight {
+    let meters = vec![(Address::ZERO, Default::default(), U256::from(count))];
+    Sight { usage: BTreeMap::new(), marks: Some(Marks { meters, last_action: None }), ..sight(minute, 0) }
+}
+
+#[test]
+fn a_meter_counts_from_its_first_reading_and_goes_on_when_it_starts_again() {
+    let mut rig = Rig::new(Response::Notify);
+    let looks = [(0, 90), (1, 95), (2, 0), (3, 69), (4, 70)].map(|(minute, it)| rig.see(metered(minute, it)));
+    assert_eq!(counts(looks), [0, 0, 0, 0, 1]);
+}
+
+#[test]
+fn transfers_of_tokens_do_not_acquit_the_coin() {
+    let mut rig = Rig::new(Response::Notify);
+    assert_eq!(counts([rig.see(metered(0, 0)), rig.see(metered(60, 80))]), [0, 0]);
+    let past = Past { counted: Some(Totals::new()), is_partial: true, ..Past::default() };
+    let alerts = rig.after(|it| it.see_past(&past, (&totals(80), at(60)), false));
+    assert!(alerts.concat().contains("can't be read to tell how quickly"), "{alerts:?}");
 }

@@ -299,7 +299,7 @@ balances: Array<Money | null>,
  */
 suggestedAgentGas: Money, };
 
-export type GapReason = "unread" | "failed" | "noLogs" | "pruned" | "unconfirmed";
+export type GapReason = "unread" | "failed" | "noLogs" | "pruned" | "unconfirmed" | "unlogged";
 
 export type GasMoney = { 
 /**
@@ -999,6 +999,10 @@ export type Warning = { code: string, message: string,
 mustAcknowledge: boolean, };
 
 export type WatchState = { agent: string, tripwires: TripwireSettings, 
+/**
+ * The strongest response that each can have. Off is a tripwire that its kind of account lacks.
+ */
+strongest: TripwireSettings, 
 /**
  * Whether a watch has caught up with it since this program started, and still keeps up.
  */

@@ -22,7 +22,10 @@
   let saved = $state<string | null>();
 
   const indexing = new Indexing(() => "");
-  const names = new Live(() => null, backend.agentNames);
+  const names = new Live(
+    () => null,
+    async () => (await backend.watchStates()).map((state) => state.agent),
+  );
   const page = new Live(
     () => ({ filter: { ...filter, before: trail.at(-1) ?? null }, news: [indexing.changes, notices.count] }),
     ({ filter }) => backend.activity(filter, defaults.activityRows),

@@ -21,7 +21,8 @@
   const isBeingRead = (gap: HistoryGap) => gap.reason === "unread" && !indexing.failure;
   const unread = $derived(gaps.filter(isBeingRead));
   const percent = $derived(Math.min(...unread.map(({ percentRead }) => percentRead)));
-  const stuck = $derived(gaps.filter((gap) => !isBeingRead(gap)));
+  const stuck = $derived(gaps.filter((gap) => !isBeingRead(gap) && gap.reason !== "unlogged"));
+  const unlogged = $derived(gaps.filter((gap) => gap.reason === "unlogged"));
   const causeOf = ({ network, why }: HistoryGap) => `${network} ${why}`;
   const causes = $derived(stuck.filter((gap, index) => stuck.findIndex((it) => causeOf(it) === causeOf(gap)) === index));
 
@@ -78,6 +79,12 @@
     </div>
   </Notice>
 {/each}
+{#if unlogged[0]}
+  <div class="stack tight muted small">
+    <p>{unlogged[0].why} {unlogged[0].remedy}</p>
+    {#each unlogged as gap (gap.agent)}<p><bdi>{gap.agent}</bdi> · {gap.what}</p>{/each}
+  </div>
+{/if}
 <Problem failure={finding.failure} />
 {#if editing}<NetworkDialog network={editing} onsaved={saved} oncancel={() => (editing = undefined)} />{/if}
 

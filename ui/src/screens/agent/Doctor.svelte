@@ -7,7 +7,7 @@
   import { Task } from "../../lib/task.svelte";
   import ReadinessRow from "./ReadinessRow.svelte";
 
-  const { agent, onchange }: { agent: AgentView; onchange: () => void } = $props();
+  const { agent, onchange }: { agent: AgentView; onchange?: () => void } = $props();
 
   const titles: Record<string, string> = {
     code: "Contracts",
@@ -29,7 +29,7 @@
 
   async function check() {
     diagnosis = await task.run((session) => backend.doctor(agent.name, session));
-    onchange();
+    onchange?.();
   }
 
   void check();
@@ -54,7 +54,7 @@
     {/if}
     <Problem failure={task.failure} />
   </section>
-  {#if agent.state === "active" && !agent.connection.since}<ReadinessRow agent={agent.name} onimported={check} />{/if}
+  {#if !agent.elsewhere && agent.state === "active" && !agent.connection.since}<ReadinessRow agent={agent.name} onimported={check} />{/if}
 </div>
 {#if task.question}{#key task.question}<Prompt {task} question={task.question} />{/key}{/if}
 

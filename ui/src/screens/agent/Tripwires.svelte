@@ -4,14 +4,15 @@
   import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
 
-  const { agent }: { agent: string } = $props();
+  /** `cap` is what a burst is measured against. */
+  const { agent, cap = "a day’s limit" }: { agent: string; cap?: string } = $props();
 
-  const wires: [keyof TripwireSettings, string, string][] = [
-    ["burst", "A burst of spending", "Three quarters of a day’s limit go within ten minutes."],
+  const wires: [keyof TripwireSettings, string, string][] = $derived([
+    ["burst", "A burst of spending", `Three quarters of ${cap} go within ten minutes.`],
     ["stray", "A stray transaction", "Its key sends anything that isn’t to its account."],
     ["newPayee", "A new payee", "It first pays an address that its limits don’t name."],
     ["denials", "Repeated denials", "The gateway records five different denials within ten minutes."],
-  ];
+  ]);
   const responses: [Response, string][] = [
     ["off", "Off"],
     ["notify", "Notify"],
@@ -20,9 +21,10 @@
 
   const stored = new Live(
     () => agent,
-    async (name) => (await backend.watchStates()).find((state) => state.agent === name)?.tripwires,
+    async (name) => (await backend.watchStates()).find((state) => state.agent === name),
   );
-  let tripwires = $derived(stored.value);
+  let tripwires = $derived(stored.value?.tripwires);
+  const strongest = $derived(stored.value?.strongest);
   const task = new Task();
   let saving: Promise<unknown> = Promise.resolve();
 
@@ -43,13 +45,13 @@
     <h2>Tripwires</h2>
     <p class="muted small">They work while this app runs, even with its window closed. It catches up on any time that it missed.</p>
   </div>
-  {#each wires as [wire, title, text] (wire)}
+  {#each wires.filter(([wire]) => strongest?.[wire] !== "off") as [wire, title, text] (wire)}
     <div class="row wire" role="radiogroup" aria-label={title}>
       <div class="grow">
         <h3>{title}</h3>
         <p class="muted small">{text}</p>
       </div>
-      {#each responses as [response, label] (response)}
+      {#each responses.filter(([response]) => response !== "freeze" || strongest?.[wire] !== "notify") as [response, label] (response)}
         <label class="row small">
           <input
             type="radio"

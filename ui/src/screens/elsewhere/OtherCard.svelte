@@ -9,7 +9,7 @@
   import Warnings from "../../components/Warnings.svelte";
   import type { AgentView, Elsewhere, Order } from "../../lib/backend";
   import { stopping } from "../../lib/stopping.svelte";
-  import { fromNow, kindNames } from "../../lib/words";
+  import { fromNow, kindNames, moment } from "../../lib/words";
   import Holdings from "../home/Holdings.svelte";
   import type { OtherAction } from "../screen";
   import Sessions from "./Sessions.svelte";
@@ -71,6 +71,9 @@
     <Notice tone="caution" title="Its state is unknown. It may still be able to spend.">
       <p>{agent.problem} {agent.readAt ? `Last read ${fromNow(agent.readAt, now)}.` : ""}</p>
     </Notice>
+  {/if}
+  {#if running && agent.unwatchedSince}
+    <Notice tone="caution">Unwatched since {moment(agent.unwatchedSince)}. The watch catches up as soon as it can be read.</Notice>
   {/if}
   {#if changed}
     <Notice tone="caution">{changed.message}{#snippet actions()}{@render button("Check it…", "edit")}{/snippet}</Notice>

@@ -5,7 +5,9 @@
   import Row from "../../components/Row.svelte";
   import { type AgentView, backend, type SessionModule } from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
+  import Doctor from "../agent/Doctor.svelte";
   import Label from "../agent/Label.svelte";
+  import Tripwires from "../agent/Tripwires.svelte";
   import Export from "../order/Export.svelte";
   import OrderFlow from "../order/OrderFlow.svelte";
 
@@ -48,6 +50,10 @@
         {#snippet below()}<Problem failure={removing.failure} />{/snippet}
       </Row>
     </div>
+    {#if agent.state !== "pending"}
+      {#if agent.kind !== "chaingpt"}<Tripwires agent={agent.name} cap={agent.kind === "nexus" ? "its sessions’ caps" : undefined} />{/if}
+      <Doctor {agent} />
+    {/if}
   </Page>
 {/if}
 

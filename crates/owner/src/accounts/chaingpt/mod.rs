@@ -14,6 +14,7 @@ use self::change::{FileChange, kill, note_seen};
 use super::Account;
 use super::elsewhere::{Shown, read_each, stop_result};
 use crate::agent::Agent;
+use crate::diagnosis::{fail, pass, warn};
 use crate::error::{Failure, Result, refuse};
 use crate::part::part;
 use crate::readings::Readings;
@@ -62,7 +63,19 @@ impl Account for Chaingpt {
     }
 
     async fn diagnose(&self, agent: &Agent, _: &Session) -> Result<Diagnosis> {
-        Err(agent.unable())
+        let PolicyPath { path, seen } = agent.details()?;
+        let file = aegis_chaingpt::open(&path)?.view();
+        let binding = if file.fingerprint == seen {
+            pass("binding", "Its policy file is as you last saw it.")
+        } else {
+            warn("binding", CHANGED, "Then accept it as it is, or change it.")
+        };
+        let validity = if file.state.is_stopped() {
+            fail("validity", file.summary, "Mend the file if it is damaged, and unfreeze it.")
+        } else {
+            pass("validity", file.summary)
+        };
+        Ok(Diagnosis::of(vec![binding, validity]))
     }
 
     async fn is_running(&self, agent: &Agent) -> Result<bool> {
@@ -119,6 +132,7 @@ impl Shown for Chaingpt {
     const CANNOT: &[&str] = &[
         "The agent's own software enforces this file, not the chain. An agent that can run commands, or whoever has its key, can ignore it.",
         "This app can't see, fund or empty its wallet.",
+        "This app lists none of its actions, and has no tripwires or holds for it.",
     ];
 
     async fn fill(&self, agent: &Agent, view: &mut AgentView, elsewhere: &mut Elsewhere) -> Result<()> {

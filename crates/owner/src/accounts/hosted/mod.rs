@@ -2,6 +2,7 @@
 
 mod adopt;
 mod calls;
+mod care;
 mod orders;
 mod revoke;
 mod service;
@@ -23,8 +24,9 @@ use uuid::Uuid;
 use self::calls::HostedCall;
 use self::service::ServiceStep;
 use self::sign_in::SignIns;
-use super::Account;
 use super::elsewhere::{is_known_to_be_stopped, only_by_owner, read_each, stop_result};
+use super::{Account, Trail};
+use crate::Response;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::{Link, listed_assets};
@@ -32,6 +34,7 @@ use crate::orders::own_meaning;
 use crate::part::part;
 use crate::readings::Readings;
 use crate::road::{Meaning, Means, Plan, Proposal, StoredStep, Task, Words, unknown_step};
+use crate::tripwires::TripwireSettings;
 use crate::view::warning;
 use crate::{Addition, AgentView, Diagnosis, Order, OtherStop, ServiceChoice, Session, SignIn, Signing};
 
@@ -70,7 +73,22 @@ impl Account for Hosted {
     }
 
     async fn diagnose(&self, agent: &Agent, _: &Session) -> Result<Diagnosis> {
-        Err(agent.unable())
+        let mut link = self.means.networks.reach(&agent.network).await?;
+        let state = hosted_state(agent, &link, &[]).await?;
+        care::diagnose(agent, &mut link, &state).await
+    }
+
+    fn tripwires(&self) -> TripwireSettings {
+        TripwireSettings { denials: Response::Off, ..TripwireSettings::all(Response::Notify) }
+    }
+
+    fn leaves_trail(&self) -> bool {
+        true
+    }
+
+    async fn trail(&self, agent: &Agent, link: &mut Link) -> Result<Trail> {
+        let state = hosted_state(agent, link, &[]).await?;
+        care::trail(link, &state).await
     }
 
     async fn is_running(&self, agent: &Agent) -> Result<bool> {

@@ -14,6 +14,7 @@ use uuid::Uuid;
 use super::service::ServiceRequest;
 use super::view::limits_sentence;
 use super::{Hosted, HostedDetails, hosted_state};
+use crate::accounts::Account;
 use crate::accounts::elsewhere::{blank_proposal, funding_acts};
 use crate::agent::{Agent, name_taken};
 use crate::error::{Result, refuse};
@@ -68,6 +69,7 @@ impl Hosted {
             signer,
             own_key: own_key.is_some(),
             route: Route::Direct.to_string(),
+            tripwires: self.tripwires().stored()?,
             ..AgentRecord::default()
         };
         let agent = Agent::elsewhere(AgentKind::Hosted, record, &details)?;

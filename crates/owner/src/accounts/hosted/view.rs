@@ -6,7 +6,7 @@ use alloy::primitives::U256;
 use async_trait::async_trait;
 
 use super::{Hosted, HostedDetails, hosted_state};
-use crate::accounts::elsewhere::Shown;
+use crate::accounts::elsewhere::{ONLY_TRANSFERS, Shown};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::Link;
@@ -23,6 +23,7 @@ impl Shown for Hosted {
         "It can't be frozen. Stopping it is a revocation, for good, and takes the service's help.",
         "The service grants its permissions, and can grant more. Its limits can't be changed from here.",
         "Your device can't show a deposit or a sweep in words.",
+        ONLY_TRANSFERS,
     ];
 
     async fn fill(&self, agent: &Agent, view: &mut AgentView, elsewhere: &mut Elsewhere) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Smart Sessions on a Nexus account. The owner signs each operation's hash, and a bundler or the guardian carries it.
 
 mod calls;
+mod care;
 mod carry;
 mod orders;
 mod session_file;
@@ -21,10 +22,11 @@ use self::calls::NexusCall;
 use self::carry::OperationStep;
 use self::session_file::SessionFileStep;
 use self::view::can_spend;
-use super::Account;
 use super::elsewhere::{
     account_named, is_known_to_be_stopped, only_by_owner, read_each, stop_result, wrong_way_to_add,
 };
+use super::{Account, Trail};
+use crate::Response;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::Link;
@@ -32,6 +34,7 @@ use crate::orders::own_meaning;
 use crate::part::part;
 use crate::readings::Readings;
 use crate::road::{Meaning, Means, Plan, Proposal, StoredStep, Task, unknown_step};
+use crate::tripwires::TripwireSettings;
 use crate::{Addition, AgentKind, AgentView, Diagnosis, Order, OtherStop, Session, Signing};
 
 pub(crate) const APPROVALS_STAY: &str = "approvals_stay";
@@ -55,7 +58,21 @@ impl Account for Nexus {
     }
 
     async fn diagnose(&self, agent: &Agent, _: &Session) -> Result<Diagnosis> {
-        Err(agent.unable())
+        let link = self.means.networks.reach(&agent.network).await?;
+        Ok(care::diagnose(agent, &nexus_state(agent, &link).await?))
+    }
+
+    fn tripwires(&self) -> TripwireSettings {
+        TripwireSettings { burst: Response::Notify, new_payee: Response::Notify, ..Default::default() }
+    }
+
+    fn leaves_trail(&self) -> bool {
+        true
+    }
+
+    async fn trail(&self, agent: &Agent, link: &mut Link) -> Result<Trail> {
+        let state = nexus_state(agent, link).await?;
+        care::trail(link, &state).await
     }
 
     async fn is_running(&self, agent: &Agent) -> Result<bool> {

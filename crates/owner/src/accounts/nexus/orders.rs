@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::carry::{Leg, signed_then};
 use super::session_file::SessionFileStep;
 use super::{Nexus, NexusDetails, has_waiting_grant, nexus_state};
+use crate::accounts::Account;
 use crate::accounts::elsewhere::{blank_proposal, funding_acts};
 use crate::agent::Agent;
 use crate::error::{Failure, Result, refuse};
@@ -42,6 +43,7 @@ impl Nexus {
                 account,
                 own_key: true,
                 route: Route::Bundler.to_string(),
+                tripwires: self.tripwires().stored()?,
                 ..AgentRecord::default()
             };
             let agent = Agent::elsewhere(AgentKind::Nexus, record, &NexusDetails::default())?;

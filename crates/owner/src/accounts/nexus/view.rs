@@ -1,11 +1,11 @@
 //! A Nexus account and its sessions in words and figures.
 
-use aegis_nexus::{OtherModule, Safety, Session, State};
+use aegis_nexus::{OtherModule, Remaining, Safety, Session, State};
 use alloy::primitives::{Address, U256};
 use async_trait::async_trait;
 
 use super::{Nexus, nexus_state};
-use crate::accounts::elsewhere::Shown;
+use crate::accounts::elsewhere::{ONLY_TRANSFERS, Shown};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::Link;
@@ -18,6 +18,7 @@ impl Shown for Nexus {
         "It can't be frozen. Stopping it revokes its sessions, for good, and takes your device.",
         "Caps never refill, a token's payees can't be limited, and network fees have no cap.",
         "Your device shows only a hash of each operation.",
+        ONLY_TRANSFERS,
     ];
 
     async fn fill(&self, agent: &Agent, view: &mut AgentView, elsewhere: &mut Elsewhere) -> Result<()> {
@@ -72,16 +73,20 @@ pub(super) fn can_spend(state: &State) -> bool {
     state.sessions.iter().any(|session| session.is_live(state.at)) || has_spending_module(state)
 }
 
-fn has_spending_module(state: &State) -> bool {
+pub(super) fn has_spending_module(state: &State) -> bool {
     state.others.iter().any(|module| !matches!(module, OtherModule::Hook(_)))
 }
 
-async fn session_view(link: &mut Link, session: &Session, state: &State) -> Result<SessionView> {
+/// By asset.
+pub(super) fn caps_of(session: &Session) -> impl Iterator<Item = (Address, Remaining)> {
     // One wei is how a session is given none.
     let coin = session.native.cap().filter(|coin| coin.cap > U256::ONE).map(|coin| (Address::ZERO, coin));
+    session.tokens.clone().into_iter().chain(coin)
+}
+
+async fn session_view(link: &mut Link, session: &Session, state: &State) -> Result<SessionView> {
     let mut caps = Vec::new();
-    for (asset, remaining) in session.tokens.iter().map(|(&token, &remaining)| (token, remaining)).chain(coin)
-    {
+    for (asset, remaining) in caps_of(session) {
         let cap = link.amount(asset, remaining.cap).await?;
         caps.push(Allowance { left: cap.asset.amount(remaining.left).into(), cap: cap.into() });
     }
