@@ -28,7 +28,7 @@ pub(crate) async fn watch(app: AppHandle) {
     let watching = async {
         loop {
             if let Ok(owner) = shell.owner().await {
-                return vigil.keep_trying(&owner, RETRY_AFTER, &session).await;
+                return vigil.keep_trying(owner, RETRY_AFTER, &session).await;
             }
             tokio::time::sleep(RETRY_AFTER).await;
         }
