@@ -5,12 +5,12 @@
 //! files and the clock only through the traits in `world`, so that `model` can run it against simulated ones.
 
 mod bid;
+mod freeze;
 mod intent;
 #[cfg(test)]
 mod model;
 mod notebook;
 mod on_rpc;
-mod order;
 mod press;
 mod review;
 mod send;

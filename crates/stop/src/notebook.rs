@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
-use crate::order::Attempt;
+use crate::freeze::Attempt;
 use crate::world::Notes;
 use crate::{Intent, OwnerOnHub, lock};
 

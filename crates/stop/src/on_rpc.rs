@@ -13,8 +13,8 @@ use futures_util::future::join_all;
 use jiff::Timestamp;
 use tokio::time::timeout;
 
+use crate::freeze::{Attempt, Freeze};
 use crate::intent::Mark;
-use crate::order::{Attempt, Order};
 use crate::world::{Chain, Clock, Draft, Landing, Memory, Observation, Standing};
 use crate::{Bid, Notebook, OwnerOnHub, Stops};
 
@@ -85,15 +85,15 @@ impl Chain for OnRpc {
         self.key.as_ref().err().cloned()
     }
 
-    async fn footing(&self, orders: &[Order], not_before: Option<u64>) -> Result<Footing, Error> {
-        let calls = orders.iter().map(call).collect::<Result<Vec<_>, _>>()?;
+    async fn footing(&self, freezes: &[Freeze], not_before: Option<u64>) -> Result<Footing, Error> {
+        let calls = freezes.iter().map(call).collect::<Result<Vec<_>, _>>()?;
         self.rpc.footing(self.sender(), &calls, not_before).await
     }
 
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String> {
         let key = self.key.as_ref().map_err(String::clone)?;
         let transaction =
-            |it: &Draft| Ok(it.bid.transaction(self.rpc.chain_id(), it.nonce, it.gas, &call(&it.order)?));
+            |it: &Draft| Ok(it.bid.transaction(self.rpc.chain_id(), it.nonce, it.gas, &call(&it.freeze)?));
         let transactions = drafts
             .iter()
             .map(transaction)
@@ -200,7 +200,7 @@ impl Clock for SystemClock {
     }
 }
 
-fn call(order: &Order) -> Result<aegis_chain::Call, Error> {
-    let accounts = order.accounts.as_ref().map(|accounts| accounts.iter().copied().collect());
-    Ok(order.whose.deployment.contracts()?.freeze(order.whose.owner, accounts))
+fn call(freeze: &Freeze) -> Result<aegis_chain::Call, Error> {
+    let accounts = freeze.accounts.as_ref().map(|accounts| accounts.iter().copied().collect());
+    Ok(freeze.whose.deployment.contracts()?.freeze(freeze.whose.owner, accounts))
 }

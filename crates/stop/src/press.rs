@@ -1,7 +1,7 @@
 //! Pursues the waiting intents of one network, until those that the caller cares about are mined or can't be.
 //!
 //! Several processes may do this at once, and none waits for another. They meet only in the notes: each sends every
-//! waiting order, with the same nonces, and leaves alone what another has just sent.
+//! waiting freeze, with the same nonces, and leaves alone what another has just sent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use futures_util::future::{join, join_all};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::order::{self, Attempt, Order};
+use crate::freeze::{self, Attempt, Freeze};
 use crate::send::Sending;
 use crate::world::Landing;
 use crate::{Bid, Stops, gas_limit};
@@ -71,7 +71,7 @@ pub(crate) struct Press<'a> {
     ended: BTreeSet<Uuid>,
     /// Its own, in case the notes can't be written.
     attempts: Vec<Attempt>,
-    prospects: BTreeMap<Order, Prospect>,
+    prospects: BTreeMap<Freeze, Prospect>,
     /// The most accounts that one transaction can hold, where that is fewer than all.
     most: BTreeMap<crate::OwnerOnHub, usize>,
     pub(crate) sending: Sending,
@@ -95,12 +95,12 @@ impl Press<'_> {
     async fn run(&mut self) {
         let (clock, mut trouble) = (&self.stops.clock, None::<(Timestamp, u32)>);
         loop {
-            let orders = self.orders().await;
+            let freezes = self.freezes().await;
             if self.goals.iter().all(|goal| self.ended.contains(goal)) {
                 return;
             }
-            let newest = self.newest_attempts(&orders);
-            let (footing, landings) = join(self.look(&orders), self.landings(newest)).await;
+            let newest = self.newest_attempts(&freezes);
+            let (footing, landings) = join(self.look(&freezes), self.landings(newest)).await;
             let mut has_landed = self.credit(landings);
             let footing = match footing {
                 Ok(footing) => footing,
@@ -122,22 +122,22 @@ impl Press<'_> {
             };
             trouble = None;
             self.prospects
-                .extend(self.unestimated(&orders).into_iter().zip(footing.prospects.iter().copied()));
+                .extend(self.unestimated(&freezes).into_iter().zip(footing.prospects.iter().copied()));
             let spent =
-                self.attempts_for(&orders).into_iter().filter(|attempt| self.is_spent(attempt, &footing));
+                self.attempts_for(&freezes).into_iter().filter(|attempt| self.is_spent(attempt, &footing));
             has_landed |= self.credit(self.landings(spent.collect()).await);
-            if has_landed || !self.is_current(&orders) || !self.sort_out(&orders) {
+            if has_landed || !self.is_current(&freezes) || !self.sort_out(&freezes) {
                 continue;
             }
-            let priced = |order: &Order| {
-                let prospect = self.prospects.get(order).copied().unwrap_or(Prospect::Unknown);
-                (order.clone(), gas_limit(&footing, prospect, order.agents, orders.len()))
+            let priced = |freeze: &Freeze| {
+                let prospect = self.prospects.get(freeze).copied().unwrap_or(Prospect::Unknown);
+                (freeze.clone(), gas_limit(&footing, prospect, freeze.agents, freezes.len()))
             };
-            self.send(orders.iter().map(priced).collect(), &footing).await;
+            self.send(freezes.iter().map(priced).collect(), &footing).await;
             for pause in PAUSES_MILLIS {
                 clock.sleep(Duration::from_millis(pause)).await;
-                if !self.is_current(&orders)
-                    || self.credit(self.landings(self.newest_attempts(&orders)).await)
+                if !self.is_current(&freezes)
+                    || self.credit(self.landings(self.newest_attempts(&freezes)).await)
                 {
                     break;
                 }
@@ -146,7 +146,7 @@ impl Press<'_> {
     }
 
     /// What is to be sent now. A goal with nothing left to send ends.
-    async fn orders(&mut self) -> Vec<Order> {
+    async fn freezes(&mut self) -> Vec<Freeze> {
         for intent in self.stops.notes.intents() {
             let needs_list =
                 intent.open && (!intent.is_for_everyone() || self.most.contains_key(&intent.whose));
@@ -167,14 +167,14 @@ impl Press<'_> {
         self.joined()
     }
 
-    fn joined(&self) -> Vec<Order> {
+    fn joined(&self) -> Vec<Freeze> {
         let mut intents = self.stops.notes.intents();
         intents.retain(|intent| !self.ended.contains(&intent.id));
-        order::join(&intents, &self.most)
+        freeze::join(&intents, &self.most)
     }
 
-    pub(crate) fn is_current(&self, orders: &[Order]) -> bool {
-        self.joined() == orders
+    pub(crate) fn is_current(&self, freezes: &[Freeze]) -> bool {
+        self.joined() == freezes
     }
 
     fn end(&mut self, intent: Uuid, hindrance: Option<Hindrance>) {
@@ -183,19 +183,19 @@ impl Press<'_> {
         }
     }
 
-    pub(crate) fn hinder(&mut self, order: &Order, hindrance: &Hindrance) {
-        order.intents.iter().for_each(|&intent| self.end(intent, Some(hindrance.clone())));
+    pub(crate) fn hinder(&mut self, freeze: &Freeze, hindrance: &Hindrance) {
+        freeze.intents.iter().for_each(|&intent| self.end(intent, Some(hindrance.clone())));
     }
 
-    fn unestimated(&self, orders: &[Order]) -> Vec<Order> {
-        orders.iter().filter(|order| !self.prospects.contains_key(order)).cloned().collect()
+    fn unestimated(&self, freezes: &[Freeze]) -> Vec<Freeze> {
+        freezes.iter().filter(|freeze| !self.prospects.contains_key(freeze)).cloned().collect()
     }
 
     /// It takes no no from a node that may not have seen our last transaction.
-    async fn look(&self, orders: &[Order]) -> Result<Footing, Error> {
-        let (chain, asked) = (&self.stops.chain, self.unestimated(orders));
+    async fn look(&self, freezes: &[Freeze]) -> Result<Footing, Error> {
+        let (chain, asked) = (&self.stops.chain, self.unestimated(freezes));
         let footing = chain.footing(&asked, None).await?;
-        let gas = orders.iter().map(|order| crate::least_gas(order.agents)).sum();
+        let gas = freezes.iter().map(|freeze| crate::least_gas(freeze.agents)).sum();
         let can_pay = Bid::opening(&footing).within(&footing, gas).is_some();
         match chain.memory().floor {
             Some(floor) if !(can_pay && footing.is_promising()) => chain.footing(&asked, Some(floor)).await,
@@ -203,21 +203,22 @@ impl Press<'_> {
         }
     }
 
-    /// Deals with the orders that the hub wouldn't carry out. Returns whether there were none.
-    fn sort_out(&mut self, orders: &[Order]) -> bool {
+    /// Deals with the freezes that the hub wouldn't carry out. Returns whether there were none.
+    fn sort_out(&mut self, freezes: &[Freeze]) -> bool {
         let (mut all_can_go, intents) = (true, self.stops.notes.intents());
-        for order in orders {
-            let its_own = intents.iter().filter(|intent| order.intents.contains(&intent.id));
+        for freeze in freezes {
+            let its_own = intents.iter().filter(|intent| freeze.intents.contains(&intent.id));
             let reverts = its_own.map(|intent| intent.reverts).min().unwrap_or_default();
-            match self.prospects.get(order) {
-                Some(Prospect::NotGuardian) => self.hinder(order, &Hindrance::NotGuardian),
-                Some(Prospect::NoAccounts) => self.hinder(order, &Hindrance::NoAccounts),
-                Some(Prospect::TooBig) if order.accounts.is_none() || order.agents > 1 => {
-                    let most = if order.accounts.is_none() { order.agents } else { order.agents.div_ceil(2) };
-                    self.most.insert(order.whose, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
+            match self.prospects.get(freeze) {
+                Some(Prospect::NotGuardian) => self.hinder(freeze, &Hindrance::NotGuardian),
+                Some(Prospect::NoAccounts) => self.hinder(freeze, &Hindrance::NoAccounts),
+                Some(Prospect::TooBig) if freeze.accounts.is_none() || freeze.agents > 1 => {
+                    let most =
+                        if freeze.accounts.is_none() { freeze.agents } else { freeze.agents.div_ceil(2) };
+                    self.most.insert(freeze.whose, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
                 }
                 Some(Prospect::Takes { .. }) if reverts < REVERTS_IN_ALL => continue,
-                _ if reverts >= REVERTS_UNESTIMATED => self.hinder(order, &Hindrance::Reverted),
+                _ if reverts >= REVERTS_UNESTIMATED => self.hinder(freeze, &Hindrance::Reverted),
                 _ => continue,
             }
             all_can_go = false;
@@ -244,15 +245,16 @@ impl Press<'_> {
         self.stops.notes.edit_attempts(&mut |attempts| add(attempts));
     }
 
-    fn attempts_for(&self, orders: &[Order]) -> Vec<Attempt> {
-        let serves =
-            |attempt: &Attempt| orders.iter().any(|order| !order.intents.is_disjoint(&attempt.order.intents));
+    fn attempts_for(&self, freezes: &[Freeze]) -> Vec<Attempt> {
+        let serves = |attempt: &Attempt| {
+            freezes.iter().any(|freeze| !freeze.intents.is_disjoint(&attempt.freeze.intents))
+        };
         self.attempts().into_iter().filter(serves).collect()
     }
 
     /// The last for each nonce. The others are asked about once that nonce is used.
-    fn newest_attempts(&self, orders: &[Order]) -> Vec<Attempt> {
-        let by_nonce = self.attempts_for(orders).into_iter().map(|attempt| (attempt.nonce, attempt));
+    fn newest_attempts(&self, freezes: &[Freeze]) -> Vec<Attempt> {
+        let by_nonce = self.attempts_for(freezes).into_iter().map(|attempt| (attempt.nonce, attempt));
         by_nonce.collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
@@ -267,9 +269,9 @@ impl Press<'_> {
 
     /// Returns whether there were any.
     fn credit(&mut self, landings: Vec<(Attempt, Landing)>) -> bool {
-        for (Attempt { order, nonce, .. }, landing) in &landings {
-            for &id in order.intents.iter().filter(|_| landing.succeeded) {
-                self.stops.notes.edit(id, &mut |intent| intent.credit(order.accounts.as_ref(), landing));
+        for (Attempt { freeze, nonce, .. }, landing) in &landings {
+            for &id in freeze.intents.iter().filter(|_| landing.succeeded) {
+                self.stops.notes.edit(id, &mut |intent| intent.credit(freeze.accounts.as_ref(), landing));
             }
             // Its receipt must not count again after a reorg.
             let forget = |attempts: &mut Vec<Attempt>| attempts.retain(|attempt| attempt.nonce != *nonce);
@@ -278,7 +280,7 @@ impl Press<'_> {
             self.sending.landed();
             if !landing.succeeded {
                 self.prospects.clear();
-                order
+                freeze
                     .intents
                     .iter()
                     .for_each(|&id| self.stops.notes.edit(id, &mut |intent| intent.reverts += 1));

@@ -1,4 +1,4 @@
-//! Gets orders into the next block: one nonce each, all at once. A bid outdoes whatever has its nonce, and rises
+//! Gets freezes into the next block: one nonce each, all at once. A bid outdoes whatever has its nonce, and rises
 //! while blocks go by without it.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,7 +8,7 @@ use aegis_chain::{Error, Footing, Refusal};
 use alloy::primitives::B256;
 use jiff::Timestamp;
 
-use crate::order::{Attempt, Order, Reception};
+use crate::freeze::{Attempt, Freeze, Reception};
 use crate::press::{LEAST_TRIES, Press};
 use crate::world::{Draft, Memory};
 use crate::{Bid, Hindrance, News, Stops};
@@ -62,23 +62,23 @@ impl Press<'_> {
         attempt.nonce < self.first_nonce(footing)
     }
 
-    /// Each order comes with its gas limit.
-    pub(crate) async fn send(&mut self, priced: Vec<(Order, u64)>, footing: &Footing) {
-        let (orders, gas): (Vec<_>, u64) =
+    /// Each freeze comes with its gas limit.
+    pub(crate) async fn send(&mut self, priced: Vec<(Freeze, u64)>, footing: &Footing) {
+        let (freezes, gas): (Vec<_>, u64) =
             (priced.iter().map(|it| it.0.clone()).collect(), priced.iter().map(|it| it.1).sum());
         if Bid::opening(footing).within(footing, gas).is_none() {
             // Without the dearest, the others may be affordable.
             let dearest = priced.iter().max_by_key(|(_, gas)| *gas);
-            return dearest.into_iter().for_each(|(order, _)| self.hinder(order, &Hindrance::TooLittleGas));
+            return dearest.into_iter().for_each(|(freeze, _)| self.hinder(freeze, &Hindrance::TooLittleGas));
         }
-        while self.is_current(&orders) {
+        while self.is_current(&freezes) {
             let Some(drafts) = self.drafts(&priced, footing, gas) else { return };
             let sent = match self.stops.chain.send(&drafts).await {
                 Ok(sent) => sent,
                 Err(why) => {
-                    return orders
+                    return freezes
                         .iter()
-                        .for_each(|order| self.hinder(order, &Hindrance::NoKey(why.clone())));
+                        .for_each(|freeze| self.hinder(freeze, &Hindrance::NoKey(why.clone())));
                 }
             };
             let mut again = false;
@@ -93,12 +93,12 @@ impl Press<'_> {
     }
 
     /// `None` if nothing is due.
-    fn drafts(&mut self, priced: &[(Order, u64)], footing: &Footing, all_gas: u64) -> Option<Vec<Draft>> {
+    fn drafts(&mut self, priced: &[(Freeze, u64)], footing: &Footing, all_gas: u64) -> Option<Vec<Draft>> {
         let (first, attempts) = (self.first_nonce(footing), self.attempts());
         // One of these may have been mined, and only its receipt be late.
         let spent = attempts.iter().filter(|attempt| {
             attempt.nonce < first
-                && priced.iter().any(|(order, _)| !order.intents.is_disjoint(&attempt.order.intents))
+                && priced.iter().any(|(freeze, _)| !freeze.intents.is_disjoint(&attempt.freeze.intents))
         });
         if spent.filter(|attempt| self.sending.waited_for.insert(attempt.hash)).count() > 0 {
             return None;
@@ -107,27 +107,27 @@ impl Press<'_> {
             self.sending.tried.insert(first);
         }
         if self.sending.tried.len() > NONCES_TO_TRY {
-            priced.iter().for_each(|(order, _)| self.hinder(order, &Hindrance::Rival));
+            priced.iter().for_each(|(freeze, _)| self.hinder(freeze, &Hindrance::Rival));
             return None;
         }
-        let draft = |(nonce, (order, gas)): (u64, &(Order, u64))| {
+        let draft = |(nonce, (freeze, gas)): (u64, &(Freeze, u64))| {
             let last = attempts.iter().rfind(|attempt| attempt.nonce == nonce);
-            let bid = self.bid(order, nonce, last, footing)?.within(footing, all_gas)?;
-            Some(Draft { order: order.clone(), nonce, gas: *gas, bid })
+            let bid = self.bid(freeze, nonce, last, footing)?.within(footing, all_gas)?;
+            Some(Draft { freeze: freeze.clone(), nonce, gas: *gas, bid })
         };
         Some((0..).map(|place| first.saturating_add(place)).zip(priced).filter_map(draft).collect())
             .filter(|drafts: &Vec<_>| !drafts.is_empty())
     }
 
     /// `None` if the `last` attempt with this nonce will do for now.
-    fn bid(&self, order: &Order, nonce: u64, last: Option<&Attempt>, footing: &Footing) -> Option<Bid> {
+    fn bid(&self, freeze: &Freeze, nonce: u64, last: Option<&Attempt>, footing: &Footing) -> Option<Bid> {
         let opening = Bid::opening(footing);
         let Some(last) = last else {
             let waiting = self.sending.memory.last_signed.filter(|(signed, _)| *signed == nonce);
             return Some(waiting.map_or(opening, |(_, bid)| bid.raised().at_least(opening)));
         };
         let age = self.stops.clock.since(last.at);
-        match (last.reception, last.order.covers(order)) {
+        match (last.reception, last.freeze.covers(freeze)) {
             (Reception::Outbid, _) | (Reception::Taken, false) => Some(last.bid.raised().at_least(opening)),
             (_, true) if age < SOONEST_RAISE => None,
             // A bid that no node took wasn't too low. Raising it would only give the gas away.
@@ -146,12 +146,12 @@ impl Press<'_> {
         refusals: Vec<Error>,
         (footing, all_gas): (&Footing, u64),
     ) -> bool {
-        let (Draft { order, nonce, bid, .. }, now) = (draft, self.stops.clock.now());
+        let (Draft { freeze, nonce, bid, .. }, now) = (draft, self.stops.clock.now());
         let said = |refusal: Refusal| refusal.is_among(&refusals);
         let ours_waits = self
             .attempts()
             .iter()
-            .any(|it| it.nonce == nonce && it.reception == Reception::Taken && it.order.covers(&order));
+            .any(|it| it.nonce == nonce && it.reception == Reception::Taken && it.freeze.covers(&freeze));
         let reception = if refusals.is_empty() || said(Refusal::Known) {
             self.sending.give_way();
             Reception::Taken
@@ -164,32 +164,32 @@ impl Press<'_> {
             Reception::Taken
         } else if said(Refusal::Underpriced) {
             if bid.raised().within(footing, all_gas).is_none_or(|higher| higher.max_fee <= bid.max_fee) {
-                self.hinder(&order, &Hindrance::TooLittleGas);
+                self.hinder(&freeze, &Hindrance::TooLittleGas);
             }
             Reception::Outbid
         } else {
             if !ours_waits {
-                self.count_refusal(&order, refusals);
+                self.count_refusal(&freeze, refusals);
             }
             Reception::Doubtful
         };
         if reception != Reception::Outbid {
-            order.intents.iter().for_each(|&intent| (self.tell)(News::Sent { intent, hash }));
+            freeze.intents.iter().for_each(|&intent| (self.tell)(News::Sent { intent, hash }));
         }
-        self.note(&Attempt { order, nonce, bid, hash, at: now, block: footing.block, reception });
+        self.note(&Attempt { freeze, nonce, bid, hash, at: now, block: footing.block, reception });
         reception == Reception::Outbid
     }
 
     /// A node's own refusal counts. Any other failure may be a lost reply, or pass by itself.
-    fn count_refusal(&mut self, order: &Order, refusals: Vec<Error>) {
+    fn count_refusal(&mut self, freeze: &Freeze, refusals: Vec<Error>) {
         let cannot_pay = Refusal::CannotPay.is_among(&refusals);
         let is_firm = |error: &Error| !matches!(Refusal::of(error), None | Some(Refusal::NotItsTurn));
         let Some(firm) = refusals.into_iter().find(is_firm) else { return };
-        let count = self.sending.refusals.entry(order.whose).or_default();
+        let count = self.sending.refusals.entry(freeze.whose).or_default();
         *count += 1;
         // A node may be behind a refill.
         if *count >= LEAST_TRIES || (cannot_pay && self.sending.memory.floor.is_none()) {
-            self.hinder(order, &if cannot_pay { Hindrance::TooLittleGas } else { Hindrance::Refused(firm) });
+            self.hinder(freeze, &if cannot_pay { Hindrance::TooLittleGas } else { Hindrance::Refused(firm) });
         }
     }
 }

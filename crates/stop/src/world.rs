@@ -10,8 +10,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use uuid::Uuid;
 
+use crate::freeze::{Attempt, Freeze};
 use crate::intent::Mark;
-use crate::order::{Attempt, Order};
 use crate::{Bid, Intent, OwnerOnHub};
 
 /// One network, as the guardian sees it.
@@ -19,8 +19,8 @@ use crate::{Bid, Intent, OwnerOnHub};
 pub(crate) trait Chain: Debug + Send + Sync {
     /// Why the guardian can sign nothing, if so.
     fn key_trouble(&self) -> Option<String>;
-    /// With a prospect for each of `orders`. A node that is behind may answer, unless `not_before` is given.
-    async fn footing(&self, orders: &[Order], not_before: Option<u64>) -> Result<Footing, Error>;
+    /// With a prospect for each of `freezes`. A node that is behind may answer, unless `not_before` is given.
+    async fn footing(&self, freezes: &[Freeze], not_before: Option<u64>) -> Result<Footing, Error>;
     /// Signs and sends them all at once. For each, its hash, and every refusal if no node took it.
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String>;
     async fn landing(&self, attempt: &Attempt) -> Option<Landing>;
@@ -62,7 +62,7 @@ pub(crate) trait Clock: Debug + Send + Sync {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
-    pub(crate) order: Order,
+    pub(crate) freeze: Freeze,
     pub(crate) nonce: u64,
     pub(crate) gas: u64,
     pub(crate) bid: Bid,

@@ -11,23 +11,19 @@ use futures_util::FutureExt;
 
 use crate::{
     Account, DerivationPath, Model, Options, Request, Wallet, WalletError, WalletKind,
-    worker::{Operation, Port, Worker},
+    worker::{Job, Port, Worker},
 };
 
 /// One maker's protocol. Every method opens the device, blocks, and closes it.
 pub(crate) trait Driver: std::fmt::Debug + Send + Sync + 'static {
     const KIND: WalletKind;
 
-    fn identify(&self, operation: Operation) -> Result<Model, WalletError>;
-    fn address(&self, operation: Operation, path: &DerivationPath) -> Result<Address, WalletError>;
-    fn show_address(&self, operation: Operation, account: &Account) -> Result<(), WalletError>;
-    fn check(&self, operation: Operation, request: Request<'_>) -> Result<(), WalletError>;
-    fn sign(
-        &self,
-        operation: Operation,
-        account: &Account,
-        request: Request<'_>,
-    ) -> Result<Signature, WalletError>;
+    fn identify(&self, operation: Job) -> Result<Model, WalletError>;
+    fn address(&self, operation: Job, path: &DerivationPath) -> Result<Address, WalletError>;
+    fn show_address(&self, operation: Job, account: &Account) -> Result<(), WalletError>;
+    fn check(&self, operation: Job, request: Request<'_>) -> Result<(), WalletError>;
+    fn sign(&self, operation: Job, account: &Account, request: Request<'_>)
+    -> Result<Signature, WalletError>;
 }
 
 #[derive(Debug)]
@@ -51,7 +47,7 @@ impl<D: Driver> Hardware<D> {
 
     async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&D, Operation) -> Result<T, WalletError> + Send + 'static,
+        work: impl FnOnce(&D, Job) -> Result<T, WalletError> + Send + 'static,
     ) -> Result<T, WalletError> {
         let driver = self.driver.clone();
         self.worker.run(move |operation| work(&driver, operation)).await

@@ -55,7 +55,7 @@ impl Worker {
 
     pub(crate) async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(Operation) -> Result<T, WalletError> + Send + 'static,
+        work: impl FnOnce(Job) -> Result<T, WalletError> + Send + 'static,
     ) -> Result<T, WalletError> {
         tokio::select! {
             // Cancel wins even over a signature that has just arrived.
@@ -72,7 +72,7 @@ impl Worker {
 
     async fn run_in_turn<T: Send + 'static>(
         &self,
-        work: impl FnOnce(Operation) -> Result<T, WalletError> + Send + 'static,
+        work: impl FnOnce(Job) -> Result<T, WalletError> + Send + 'static,
     ) -> Result<T, WalletError> {
         let kind = self.kind;
         let _turn = self.queue.lock().await;
@@ -82,7 +82,7 @@ impl Worker {
 
         let abandoned = CancellationToken::new();
         let _abandon_on_drop = abandoned.clone().drop_guard();
-        let operation = Operation {
+        let operation = Job {
             port: self.port,
             abandoned,
             prompts: self.options.prompts.clone(),
@@ -106,14 +106,14 @@ impl Worker {
 }
 
 /// What the thread of one operation knows of its caller.
-pub(crate) struct Operation {
+pub(crate) struct Job {
     pub(crate) port: Port,
     abandoned: CancellationToken,
     prompts: Arc<dyn Prompts>,
     runtime: Handle,
 }
 
-impl Operation {
+impl Job {
     /// Fails once the caller has cancelled, timed out or gone.
     pub(crate) fn still_wanted(&self) -> Result<(), WalletError> {
         if self.abandoned.is_cancelled() { Err(WalletError::Cancelled) } else { Ok(()) }
@@ -128,7 +128,7 @@ impl Operation {
     }
 }
 
-impl std::fmt::Debug for Operation {
+impl std::fmt::Debug for Job {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Operation").field("port", &self.port).finish_non_exhaustive()
     }

@@ -14,7 +14,7 @@ use crate::handoff::{HandoffPlan, check_target, save_handoff};
 use crate::inventory::SecretId;
 use crate::link::agent_rpc;
 use crate::road::{
-    Action, Doer, Finding, Means, Plan, Proposal, Signable, StoredStep, Task, Trail, Turn, Words,
+    Doer, Doing, Finding, Means, Plan, Proposal, Signable, StoredStep, Task, Trail, Turn, Words,
 };
 use crate::view::line;
 use crate::{HandoffTarget, Session, StepState};
@@ -52,7 +52,7 @@ pub(super) async fn propose(
     let handoff = HandoffPlan::new(&agent, target, (policy, state.version), &link, &mut secrets)?;
     let proposal =
         Proposal::for_agent(format!("Save the handoff for {}", agent.name), link, agent, Vec::new());
-    Ok(Proposal { then: vec![Action::task(handoff)], secrets: Some(secrets), ..proposal })
+    Ok(Proposal { then: vec![Doing::task(handoff)], secrets: Some(secrets), ..proposal })
 }
 
 pub(crate) fn handoff_task(step: &StoredStep) -> Result<Option<Arc<dyn Task>>> {

@@ -6,7 +6,7 @@ use aegis_policy::parse_address;
 use alloy::primitives::{Address, U256};
 
 use crate::error::{Result, refuse};
-use crate::road::{Action, Means, Proposal, coin_to};
+use crate::road::{Doing, Means, Proposal, coin_to};
 
 /// What the fee doesn't use of its allowance stays behind.
 pub(super) async fn propose(means: &Means, network: &str, owner: &str) -> Result<Proposal> {
@@ -24,7 +24,7 @@ pub(super) async fn propose(means: &Means, network: &str, owner: &str) -> Result
             format!("The guardian holds {}, too little to send.", link.coin(balance)),
         );
     }
-    let then = vec![Action::Errand(link.contracts.encode(&coin_to(owner, amount)))];
+    let then = vec![Doing::Errand(link.contracts.encode(&coin_to(owner, amount)))];
     Ok(Proposal {
         then,
         ..Proposal::new("Return the guardian's gas".into(), link, owner, Vec::new(), Vec::new())

@@ -16,7 +16,7 @@ use crate::error::{Result, refuse};
 use crate::handoff::{HandoffPlan, check_target, file_name};
 use crate::inventory::SecretId;
 use crate::link::suggested_agent_gas;
-use crate::road::{Action, Finding, Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::road::{Doing, Finding, Meaning, Means, Payer, Plan, Proposal, Words};
 use crate::view::line;
 use crate::{HandoffTarget, Rotate, Session};
 
@@ -49,7 +49,7 @@ pub(super) async fn propose(means: &Means, rotate: &Rotate, session: &Session) -
             let target = target_for(target, agent, agents.len(), &mut paths)?;
             let rotated = agent.with_key(signer, own_key.is_some());
             let terms = (link.policy(&state.terms).await?, state.version + 1);
-            handoffs.push(Action::task(HandoffPlan::new(&rotated, &target, terms, &link, &mut secrets)?));
+            handoffs.push(Doing::task(HandoffPlan::new(&rotated, &target, terms, &link, &mut secrets)?));
         }
     }
     let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();

@@ -25,7 +25,7 @@ use crate::link::{
 };
 use crate::networks::check_agent_rpc;
 use crate::records::needs_gateway;
-use crate::road::{Action, Finding, Meaning, Means, Payer, Plan, Proposal, Readably, Trail, Words};
+use crate::road::{Doing, Finding, Meaning, Means, Payer, Plan, Proposal, Readably, Trail, Words};
 use crate::tripwires::TripwireSettings;
 use crate::view::{line, warning};
 use crate::{AgentKind, Session, Setup};
@@ -89,7 +89,7 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
         .handoff
         .as_ref()
         .map(|target| HandoffPlan::new(&agent, target, (policy, 1), &link, &mut secrets));
-    let then = handoff.transpose()?.map(Action::task).into_iter().collect();
+    let then = handoff.transpose()?.map(Doing::task).into_iter().collect();
     let proposal = Proposal::new(format!("Set up {name}"), link, owner, vec![agent], acts);
     Ok(Proposal { then, secrets: Some(secrets), ..proposal })
 }

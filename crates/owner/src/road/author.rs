@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::plan::Plan;
 use super::run::Turn;
-use super::step::{Action, StoredStep};
+use super::step::{Doing, StoredStep};
 use super::words::{Payer, Words};
 use crate::agent::Agent;
 use crate::entry::Entry;
@@ -80,7 +80,7 @@ pub(crate) struct Proposal {
     pub(crate) acts: Vec<Act>,
     pub(crate) on_other_hubs: Vec<(Deployment, Act)>,
     /// Steps that follow the acts, however those are signed.
-    pub(crate) then: Vec<Action>,
+    pub(crate) then: Vec<Doing>,
     pub(crate) secrets: Option<Secrets>,
 }
 

@@ -35,7 +35,7 @@ pub(crate) use self::author::{
 pub(crate) use self::plan::Plan;
 pub(crate) use self::refill::{RESERVES_PER_REFILL, coin_to};
 pub(crate) use self::run::Turn;
-pub(crate) use self::step::{Action, StoredStep, unknown_step};
+pub(crate) use self::step::{Doing, StoredStep, unknown_step};
 use self::step::{InFlight, Step, in_flight};
 pub(crate) use self::words::{Payer, Signable, Words};
 use crate::agent::Agent;
@@ -170,7 +170,7 @@ impl Road {
         let steps = self.steps_of(order)?;
         let readable = steps.iter().any(|step| step.statement().is_some());
         let is_harmless = |(record, step): (&StepRecord, &Step)| {
-            record.signed.is_none() || matches!(step.action, Action::Statement { .. })
+            record.signed.is_none() || matches!(step.action, Doing::Statement { .. })
         };
         Ok(order.state == OrderState::Open
             && signing.is_some_and(|signing| (signing == Signing::Readable) != readable)
@@ -240,7 +240,7 @@ impl Road {
         let acts = acts.into_iter().map(|act| (deployment, act)).chain(on_other_hubs).collect();
         plan.steps = plan.steps_for(acts, signing).await?;
         plan.add_refill(is_stop).await?;
-        let carried = then.iter().any(|it| matches!(it, Action::Task(task) if task.doer() == Doer::Guardian));
+        let carried = then.iter().any(|it| matches!(it, Doing::Task(task) if task.doer() == Doer::Guardian));
         plan.steps.extend(then.into_iter().map(|action| Step { deployment, action }));
         if carried {
             plan.add_refill(is_stop).await?;

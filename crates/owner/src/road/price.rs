@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 
 use super::author::Meaning;
 use super::plan::Plan;
-use super::step::{Action, in_flight};
+use super::step::{Doing, in_flight};
 use crate::error::{Failure, Result, refuse};
 use crate::link::Link;
 
@@ -26,7 +26,7 @@ impl Plan {
         for (position, _, step) in
             self.steps().filter(|(_, record, _)| record.signed.is_none() && !record.done)
         {
-            if let (Action::Call(call), Some(act)) = (&step.action, step.act()?) {
+            if let (Doing::Call(call), Some(act)) = (&step.action, step.act()?) {
                 unsigned.push((position, call.clone(), act));
             }
         }

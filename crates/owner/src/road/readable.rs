@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::author::{Doer, Readably};
 use super::plan::Plan;
 use super::refill::coin_to;
-use super::step::{Action, Step};
+use super::step::{Doing, Step};
 use crate::Signing;
 use crate::error::{Failure, Result};
 
@@ -52,7 +52,7 @@ impl Plan {
                 self.readable_actions(&contracts, act, pages).await?
             } else {
                 let parts = pages.iter().filter_map(|page| act.page(page.as_ref()));
-                parts.map(|part| Action::Call(contracts.encode(&part))).collect()
+                parts.map(|part| Doing::Call(contracts.encode(&part))).collect()
             };
             steps.extend(actions.into_iter().map(|action| Step { deployment, action }));
         }
@@ -67,23 +67,23 @@ impl Plan {
         contracts: &Contracts,
         act: Act,
         pages: Vec<Option<Range<usize>>>,
-    ) -> Result<Vec<Action>> {
+    ) -> Result<Vec<Doing>> {
         let send = |(to, amount): (Address, U256)| {
-            (!amount.is_zero()).then(|| Action::Call(contracts.encode(&coin_to(to, amount))))
+            (!amount.is_zero()).then(|| Doing::Call(contracts.encode(&coin_to(to, amount))))
         };
         let call = contracts.encode(&act);
         let prepaid = match self.meaning(act)?.readably(self) {
             Readably::Statement { prepaid } => prepaid,
             Readably::Transfers(transfers) => return Ok(transfers.into_iter().filter_map(send).collect()),
-            Readably::AsItIs => return Ok(vec![Action::Call(call)]),
-            Readably::ByGuardian => return Ok(vec![Action::Errand(call)]),
+            Readably::AsItIs => return Ok(vec![Doing::Call(call)]),
+            Readably::ByGuardian => return Ok(vec![Doing::Errand(call)]),
         };
         let (owner, nonce) = (self.order.owner, (Uuid::new_v4().as_u128() % REPLAY_NUMBERS) as u64);
         let statement =
             Statement { owner, order: call.data, nonce, deadline: deadline(self.link.now().await?) };
         let parts = 0..contracts.sentences(&self.link.rpc, &statement).await?.len();
-        let parts = parts.map(|part| Action::Statement { statement: statement.clone(), part });
-        let relays = pages.into_iter().map(|page| Action::Relay { statement: statement.clone(), page });
+        let parts = parts.map(|part| Doing::Statement { statement: statement.clone(), part });
+        let relays = pages.into_iter().map(|page| Doing::Relay { statement: statement.clone(), page });
         Ok(parts.chain(prepaid.and_then(send)).chain(relays).collect())
     }
 }
@@ -108,7 +108,7 @@ impl Plan {
     pub(super) async fn write_messages(&mut self) -> Result<()> {
         let mut written: Option<(&Statement, Vec<String>)> = None;
         for (position, (record, step)) in self.order.steps.iter().zip(&self.steps).enumerate() {
-            let (None, Action::Statement { statement, part }) = (&record.signed, &step.action) else {
+            let (None, Doing::Statement { statement, part }) = (&record.signed, &step.action) else {
                 continue;
             };
             let (_, parts) = match written.take().filter(|(earlier, _)| *earlier == statement) {
@@ -132,7 +132,7 @@ impl Plan {
     /// replay number, so at most one of the two can ever run.
     pub(super) async fn renew_statements(&mut self) -> Result<()> {
         let waiting = self.steps().filter_map(|(_, record, step)| match &step.action {
-            Action::Relay { statement, .. } if !record.done => {
+            Doing::Relay { statement, .. } if !record.done => {
                 Some((statement.clone(), step.deployment, record.signed.is_some()))
             }
             _ => None,
@@ -154,8 +154,7 @@ impl Plan {
             let mut restarted = Vec::new();
             for (position, (record, step)) in self.order.steps.iter_mut().zip(&mut self.steps).enumerate() {
                 let relayed = record.done && step.is_guardians();
-                if let Action::Statement { statement, .. } | Action::Relay { statement, .. } =
-                    &mut step.action
+                if let Doing::Statement { statement, .. } | Doing::Relay { statement, .. } = &mut step.action
                     && *statement == old
                     && !relayed
                 {

@@ -10,7 +10,7 @@ use futures_util::future::try_join_all;
 use super::author::{Doer, Readably};
 use super::plan::Plan;
 use super::price::gas_reserve;
-use super::step::{Action, Step};
+use super::step::{Doing, Step};
 use crate::error::{Failure, Result};
 use crate::link::round_up;
 
@@ -38,7 +38,7 @@ impl Plan {
         guardian.check_may_refill(link).await?;
         let cushion = reserve.saturating_mul(U256::from(if is_stop { 1 } else { RESERVES_PER_REFILL }));
         let amount = round_up(needed.saturating_add(cushion).saturating_sub(balance), 2);
-        let action = Action::Call(link.contracts.encode(&coin_to(guardian.address(), amount)));
+        let action = Doing::Call(link.contracts.encode(&coin_to(guardian.address(), amount)));
         self.steps.insert(place, Step { deployment: link.deployment, action });
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Plan {
         }
         // A later page can't be simulated before the one ahead of it has run, and costs no more.
         let follows_a_page = |(position, step): &(usize, &Step)| {
-            matches!(&step.action, Action::Relay { page: Some(page), .. } if page.start > 0)
+            matches!(&step.action, Doing::Relay { page: Some(page), .. } if page.start > 0)
                 && steps.iter().any(|(other, _)| other + 1 == *position)
         };
         let (later_pages, others): (Vec<_>, Vec<_>) = steps.iter().copied().partition(follows_a_page);
@@ -105,9 +105,9 @@ impl Plan {
     async fn fee_of(&self, guardian: Address, step: &Step, fees: Fees) -> Result<U256> {
         let link = &self.link;
         let (sender, call, assumptions) = match (&step.action, self.meaning_of(step)?) {
-            (Action::Task(task), _) => return task.guardians_fee(link).await,
-            (Action::Errand(call), _) => (guardian, call.clone(), Assumptions::default()),
-            (Action::Relay { statement, page }, Some(meaning)) => {
+            (Doing::Task(task), _) => return task.guardians_fee(link).await,
+            (Doing::Errand(call), _) => (guardian, call.clone(), Assumptions::default()),
+            (Doing::Relay { statement, page }, Some(meaning)) => {
                 let assumptions = Assumptions {
                     deployed: &link.missing,
                     balance: match meaning.readably(self) {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::Road;
 use super::confirm::SignedTransaction;
-use super::step::{Action, Step};
+use super::step::{Doing, Step};
 use crate::error::{Failure, Result};
 use crate::link::Link;
 use crate::time::MAY_REORG;
@@ -59,12 +59,12 @@ async fn undone(link: &Link, order: &OrderRecord, steps: &[Step], head: Option<u
 
 async fn still_has(link: &Link, record: &StepRecord, step: &Step, head: Option<u64>) -> Result<bool> {
     let node_lags = record.block.zip(head).is_some_and(|(block, head)| block > head);
-    if node_lags || matches!(step.action, Action::Statement { .. }) {
+    if node_lags || matches!(step.action, Doing::Statement { .. }) {
         return Ok(true);
     }
     // A relay's nonce proves nothing, as a stop takes it. The hub or the EntryPoint says whether it ran.
     let signed =
-        record.signed.as_deref().filter(|_| matches!(step.action, Action::Call(_) | Action::Errand(_)));
+        record.signed.as_deref().filter(|_| matches!(step.action, Doing::Call(_) | Doing::Errand(_)));
     if let Some(SignedTransaction { sender, nonce, .. }) =
         signed.map(SignedTransaction::decode).transpose()?
     {

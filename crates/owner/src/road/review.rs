@@ -7,7 +7,7 @@ use aegis_wallets::{Request, preview};
 use super::author::{Doer, Task};
 use super::plan::Plan;
 use super::refill::sum_of_fees;
-use super::step::{Action, Step, unknown_step};
+use super::step::{Doing, Step, unknown_step};
 use super::words::{Payer, Signable, Words};
 use crate::error::Result;
 use crate::networks::check_clock;
@@ -44,7 +44,7 @@ impl Plan {
             };
             // For a transaction, the very one that will be signed.
             if let Some(priced) = self.priced.get(&position) {
-                step.action = Action::Call(Call::of(&priced.transaction));
+                step.action = Doing::Call(Call::of(&priced.transaction));
             }
             let mut words = match replacement.as_ref().map(|replacement| replacement.remedy) {
                 None => self.step_words(&step, state).await?,
@@ -107,7 +107,7 @@ impl Plan {
             });
         }
         let readable = self.steps.iter().any(|step| step.statement().is_some());
-        let is_to_hub = |step: &Step| matches!((&step.action, step.contracts()), (Action::Call(call), Ok(ours)) if call.to == ours.hub.address);
+        let is_to_hub = |step: &Step| matches!((&step.action, step.contracts()), (Doing::Call(call), Ok(ours)) if call.to == ours.hub.address);
         let calls_hub = self.steps.iter().any(is_to_hub);
         if refills && readable {
             // A setup funds the guardian however it is signed.
@@ -131,12 +131,12 @@ impl Plan {
 
     async fn step_words(&mut self, step: &Step, state: StepState) -> Result<Words> {
         let payer = match &step.action {
-            Action::Task(task) => return task.words(self, state).await,
-            Action::Relay { .. } => {
+            Doing::Task(task) => return task.words(self, state).await,
+            Doing::Relay { .. } => {
                 step.act()?;
                 return Ok(Words::new("The guardian relays the statement", RELAYS));
             }
-            Action::Statement { statement, part } => {
+            Doing::Statement { statement, part } => {
                 let words = match part {
                     0 => self.act_words(step, Payer::Account).await?,
                     _ => Words::new("The statement, continued", CONTINUES),
@@ -148,8 +148,8 @@ impl Plan {
                     }
                 });
             }
-            Action::Errand(_) => Payer::Guardian,
-            Action::Call(_) => Payer::Wallet,
+            Doing::Errand(_) => Payer::Guardian,
+            Doing::Call(_) => Payer::Wallet,
         };
         self.act_words(step, payer).await
     }

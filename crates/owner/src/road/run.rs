@@ -10,7 +10,7 @@ use super::Road;
 use super::author::{Finding, Meaning, Task, incomplete};
 use super::confirm::Settled;
 use super::plan::Plan;
-use super::step::{Action, Step, unknown_step};
+use super::step::{Doing, Step, unknown_step};
 use super::words::Signable;
 use crate::agent::Agent;
 use crate::error::{Failure, Result, refuse};
@@ -165,13 +165,13 @@ impl Turn<'_> {
         }
         let act = step.act()?.ok_or_else(unknown_step)?;
         match &step.action {
-            Action::Call(call) => {
+            Doing::Call(call) => {
                 let meaning = plan.meaning(act)?;
                 let signed = self.signed_transaction(call, meaning.as_ref()).await?;
                 let settled = self.see_through(&signed, meaning.as_ref()).await?;
                 self.finding(meaning.as_ref(), settled).await
             }
-            Action::Statement { .. } => {
+            Doing::Statement { .. } => {
                 if self.record.signed.is_none() {
                     let message = plan
                         .messages
@@ -182,14 +182,14 @@ impl Turn<'_> {
                 }
                 Ok(Some(Finding::Done(None)))
             }
-            Action::Relay { statement, page } => {
+            Doing::Relay { statement, page } => {
                 let (signatures, up_to) =
                     (plan.signatures(statement).await, page.as_ref().map(|page| page.end));
                 self.send_as_guardian(act, |_| Ok(step.contracts()?.relay(statement, &signatures?, up_to)))
                     .await
             }
-            Action::Errand(call) => self.send_as_guardian(act, |_| Ok(call.clone())).await,
-            Action::Task(_) => Err(unknown_step()),
+            Doing::Errand(call) => self.send_as_guardian(act, |_| Ok(call.clone())).await,
+            Doing::Task(_) => Err(unknown_step()),
         }
     }
 
@@ -227,8 +227,8 @@ impl Turn<'_> {
 
 async fn leave_trail(plan: &Plan, position: usize, step: &Step, hash: Option<&String>) -> Result<()> {
     let trail = match (&step.action, plan.meaning_of(step)?) {
-        (Action::Task(task), _) => task.trail(plan)?,
-        (Action::Statement { .. }, _) | (_, None) => None,
+        (Doing::Task(task), _) => task.trail(plan)?,
+        (Doing::Statement { .. }, _) | (_, None) => None,
         (_, Some(meaning)) => meaning.trail(plan).await?,
     };
     let Some((agent, entry)) = trail else { return Ok(()) };

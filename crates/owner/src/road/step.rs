@@ -20,12 +20,12 @@ use crate::link::Link;
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub(super) deployment: Deployment,
-    pub(super) action: Action,
+    pub(super) action: Doing,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
-pub(crate) enum Action {
+pub(crate) enum Doing {
     /// A transaction from the owner's wallet.
     Call(Call),
     /// The owner signs one device message of a statement.
@@ -67,7 +67,7 @@ impl StoredStep {
     }
 }
 
-impl Action {
+impl Doing {
     pub(crate) fn task(task: impl Task + 'static) -> Self {
         Self::Task(Arc::new(task))
     }
@@ -78,7 +78,7 @@ impl Step {
         let read = |record: &StepRecord| {
             let stored = StoredStep::of(record)?;
             let action = match author.task(&stored)? {
-                Some(task) => Action::Task(task),
+                Some(task) => Doing::Task(task),
                 None => serde_json::from_str(&record.intent)?,
             };
             Ok(Self {
@@ -91,7 +91,7 @@ impl Step {
 
     pub(super) fn unsigned(&self) -> Result<StepRecord> {
         let stored = match &self.action {
-            Action::Task(task) => task.stored()?,
+            Doing::Task(task) => task.stored()?,
             action => serde_json::from_value(serde_json::to_value(action)?)?,
         };
         let intent = serde_json::to_string(&StoredStep { deployment: Some(self.deployment), ..stored })?;
@@ -104,10 +104,10 @@ impl Step {
 
     pub(super) fn doer(&self) -> Doer {
         match &self.action {
-            Action::Call(_) => Doer::Wallet,
-            Action::Statement { .. } => Doer::Signer,
-            Action::Relay { .. } | Action::Errand(_) => Doer::Guardian,
-            Action::Task(task) => task.doer(),
+            Doing::Call(_) => Doer::Wallet,
+            Doing::Statement { .. } => Doer::Signer,
+            Doing::Relay { .. } | Doing::Errand(_) => Doer::Guardian,
+            Doing::Task(task) => task.doer(),
         }
     }
 
@@ -116,12 +116,12 @@ impl Step {
     }
 
     pub(super) fn task(&self) -> Option<&dyn Task> {
-        let Action::Task(task) = &self.action else { return None };
+        let Doing::Task(task) = &self.action else { return None };
         Some(task.as_ref())
     }
 
     pub(super) fn statement(&self) -> Option<&Statement> {
-        let (Action::Statement { statement, .. } | Action::Relay { statement, .. }) = &self.action else {
+        let (Doing::Statement { statement, .. } | Doing::Relay { statement, .. }) = &self.action else {
             return None;
         };
         Some(statement)
@@ -131,14 +131,14 @@ impl Step {
     pub(super) fn act(&self) -> Result<Option<Act>> {
         let contracts = self.contracts()?;
         let act = match &self.action {
-            Action::Call(call) | Action::Errand(call) => {
+            Doing::Call(call) | Doing::Errand(call) => {
                 contracts.decode(call).or_else(|| Some(Act::Foreign(call.clone())))
             }
-            Action::Statement { statement, .. } => contracts.stated_act(statement),
-            Action::Relay { statement, page } => {
+            Doing::Statement { statement, .. } => contracts.stated_act(statement),
+            Doing::Relay { statement, page } => {
                 contracts.stated_act(statement).and_then(|act| act.page(page.as_ref()))
             }
-            Action::Task(_) => return Ok(None),
+            Doing::Task(_) => return Ok(None),
         };
         act.map(Some).ok_or_else(unknown_step)
     }
@@ -147,11 +147,11 @@ impl Step {
     /// serves just as well.
     pub(super) async fn has_run(&self, link: &Link) -> Result<bool> {
         match (&self.action, self.act()?) {
-            (Action::Relay { statement, page }, _) => Ok(self
+            (Doing::Relay { statement, page }, _) => Ok(self
                 .contracts()?
                 .has_run(&link.rpc, statement, page.as_ref().map(|page| page.end))
                 .await?),
-            (Action::Task(task), _) => task.has_run(link).await,
+            (Doing::Task(task), _) => task.has_run(link).await,
             (_, Some(Act::Deploy(contract))) => {
                 Ok(contract.is_deployed(&link.rpc, BlockId::latest()).await?)
             }

@@ -40,7 +40,7 @@ pub(super) struct Transaction {
     pub(super) bid: Bid,
     pub(super) gas: u64,
     /// None, for a rival's.
-    pub(super) freezes: BTreeSet<Address>,
+    pub(super) accounts: BTreeSet<Address>,
 }
 
 #[derive(Clone, Debug)]
@@ -129,9 +129,9 @@ impl Chain {
             && next.bid.max_fee * u128::from(next.gas) <= self.balance
         {
             let transaction = self.pool.remove(&block.nonce).unwrap();
-            let (needed, mut frozen) = (gas_for(transaction.freezes.len()), BTreeMap::new());
-            let succeeds = transaction.gas >= needed && transaction.freezes.len() <= self.room;
-            for account in transaction.freezes.iter().filter(|_| succeeds) {
+            let (needed, mut frozen) = (gas_for(transaction.accounts.len()), BTreeMap::new());
+            let succeeds = transaction.gas >= needed && transaction.accounts.len() <= self.room;
+            for account in transaction.accounts.iter().filter(|_| succeeds) {
                 let standing = block.accounts.get_mut(account).unwrap();
                 (standing.frozen, standing.version) = (true, standing.version + 1);
                 frozen.insert(*account, standing.version);

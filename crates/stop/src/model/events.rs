@@ -82,7 +82,7 @@ impl Run {
             intent
         }));
         world.intents.extend(intents.clone());
-        self.processes.push(freeze(self.stops.clone(), self.world.clone(), intents).boxed());
+        self.processes.push(run_stop(self.stops.clone(), self.world.clone(), intents).boxed());
     }
 }
 
@@ -102,7 +102,7 @@ impl World {
         let fee = self.chain.base_fee * [2, 8, 40][self.dice.below(3) as usize];
         let (hash, nonce) = (self.chain.new_hash(), self.chain.head().nonce);
         let rivals =
-            Transaction { hash, nonce, bid: Bid::new(fee, fee / 2), gas: 30_000, freezes: [].into() };
+            Transaction { hash, nonce, bid: Bid::new(fee, fee / 2), gas: 30_000, accounts: [].into() };
         if self.chain.accept(rivals).is_ok() {
             self.count("rival");
         }
@@ -143,7 +143,7 @@ impl World {
 }
 
 /// As the `freeze` command does. What it reports as stopped must have been so since it was asked.
-async fn freeze(stops: Stops, world: Arc<Mutex<World>>, intents: Vec<Intent>) {
+async fn run_stop(stops: Stops, world: Arc<Mutex<World>>, intents: Vec<Intent>) {
     let mined = press(&stops, &world, &intents).await;
     for intent in &intents {
         let verdict = stops.verdict(intent).await;

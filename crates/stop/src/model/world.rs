@@ -14,8 +14,8 @@ use uuid::Uuid;
 
 use super::Dice;
 use super::chain::{self, Block, FULL_BALANCE, Transaction, USUAL_FEE, accounts_of, gas_for};
+use crate::freeze::{Attempt, Freeze};
 use crate::intent::Mark;
-use crate::order::{Attempt, Order};
 use crate::world::{Chain, Clock, Draft, Landing, Memory, Notes, Observation};
 use crate::{Intent, OwnerOnHub, lock};
 
@@ -103,13 +103,13 @@ impl World {
     }
 
     fn take(&mut self, draft: &Draft) -> (B256, Vec<Error>) {
-        let freezes = draft
-            .order
+        let accounts = draft
+            .freeze
             .accounts
             .clone()
-            .unwrap_or_else(|| accounts_of(draft.order.whose).into_iter().collect());
-        let hash = keccak256(format!("{freezes:?} {} {:?} {}", draft.nonce, draft.bid, draft.gas));
-        let transaction = Transaction { hash, nonce: draft.nonce, bid: draft.bid, gas: draft.gas, freezes };
+            .unwrap_or_else(|| accounts_of(draft.freeze.whose).into_iter().collect());
+        let hash = keccak256(format!("{accounts:?} {} {:?} {}", draft.nonce, draft.bid, draft.gas));
+        let transaction = Transaction { hash, nonce: draft.nonce, bid: draft.bid, gas: draft.gas, accounts };
         if self.memory.last_signed.is_none_or(|(nonce, _)| nonce <= draft.nonce) {
             self.memory.last_signed = Some((draft.nonce, draft.bid));
         }
@@ -146,12 +146,12 @@ impl Chain for Simulation {
         None
     }
 
-    async fn footing(&self, orders: &[Order], not_before: Option<u64>) -> Result<Footing, Error> {
+    async fn footing(&self, freezes: &[Freeze], not_before: Option<u64>) -> Result<Footing, Error> {
         self.ask(|world| {
             world.count("footing");
             let (block, nonce) =
                 world.node(not_before.unwrap_or_default()).map(|(number, it)| (number, it.nonce))?;
-            let mut prospect = |order: &Order| match order
+            let mut prospect = |freeze: &Freeze| match freeze
                 .accounts
                 .as_ref()
                 .map_or(chain::ACCOUNTS_EACH.into(), BTreeSet::len)
@@ -160,7 +160,7 @@ impl Chain for Simulation {
                 accounts if accounts > world.chain.room => Prospect::TooBig,
                 accounts => Prospect::Takes { gas: gas_for(accounts) },
             };
-            let prospects = orders.iter().map(&mut prospect).collect();
+            let prospects = freezes.iter().map(&mut prospect).collect();
             let fees = Fees { base: world.chain.base_fee, tip: USUAL_FEE / 10 };
             Ok(Footing::new(nonce, U256::from(world.chain.balance), fees, block, prospects))
         })
@@ -168,13 +168,13 @@ impl Chain for Simulation {
     }
 
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String> {
-        for Draft { order, .. } in drafts {
+        for Draft { freeze, .. } in drafts {
             let world = lock(&self.0);
-            let freezes =
-                order.accounts.clone().unwrap_or_else(|| accounts_of(order.whose).into_iter().collect());
+            let accounts =
+                freeze.accounts.clone().unwrap_or_else(|| accounts_of(freeze.whose).into_iter().collect());
             assert!(
-                freezes.is_subset(&world.allowed),
-                "seed {}: {order:?} is more than {:?}",
+                accounts.is_subset(&world.allowed),
+                "seed {}: {freeze:?} is more than {:?}",
                 world.seed,
                 world.allowed
             );

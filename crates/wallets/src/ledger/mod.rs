@@ -1,7 +1,7 @@
 //! A Ledger in its Ethereum app. alloy's signer does the signing, over a connection of ours.
 
-mod link;
 mod tokens;
+mod transport;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -13,8 +13,7 @@ use alloy_signer_ledger::{
     HDPath, LedgerError, LedgerSigner,
     coins_ledger::{
         common::{APDUAnswer, APDUCommand},
-        errors,
-        transports::{self, Transport},
+        errors, transports,
     },
 };
 use coins_ledger::ApduCommand;
@@ -23,10 +22,10 @@ use crate::{
     Account, DerivationPath, Model, Request, WalletError, WalletKind,
     hardware::{Driver, finish},
     signing::sign_checked,
-    worker::{Operation, REPLY_TIMEOUT},
+    worker::{Job, REPLY_TIMEOUT},
 };
-use link::Link;
 pub(crate) use tokens::Token;
+use transport::Transport;
 
 const KIND: WalletKind = WalletKind::Ledger;
 const BAD_REPLY: WalletError = WalletError::BadReply(KIND);
@@ -47,27 +46,27 @@ pub(crate) struct Ledger;
 impl Driver for Ledger {
     const KIND: WalletKind = KIND;
 
-    fn identify(&self, operation: Operation) -> Result<Model, WalletError> {
+    fn identify(&self, operation: Job) -> Result<Model, WalletError> {
         Ok(App::open(operation)?.model)
     }
 
-    fn address(&self, operation: Operation, path: &DerivationPath) -> Result<Address, WalletError> {
+    fn address(&self, operation: Job, path: &DerivationPath) -> Result<Address, WalletError> {
         App::open(operation)?.address(READ_ADDRESS, path)
     }
 
-    fn show_address(&self, operation: Operation, account: &Account) -> Result<(), WalletError> {
+    fn show_address(&self, operation: Job, account: &Account) -> Result<(), WalletError> {
         let app = App::open(operation)?;
         account.expect_address(app.address(READ_ADDRESS, &account.path)?)?;
         account.expect_address(app.address(SHOW_ADDRESS, &account.path)?)
     }
 
-    fn check(&self, operation: Operation, request: Request<'_>) -> Result<(), WalletError> {
+    fn check(&self, operation: Job, request: Request<'_>) -> Result<(), WalletError> {
         App::open(operation)?.check(request).map(drop)
     }
 
     fn sign(
         &self,
-        operation: Operation,
+        operation: Job,
         account: &Account,
         request: Request<'_>,
     ) -> Result<Signature, WalletError> {
@@ -85,17 +84,17 @@ impl Driver for Ledger {
 /// A connection to a device that is unlocked, with its Ethereum app open.
 #[derive(Debug)]
 struct App {
-    link: Mutex<Link>,
+    transport: Mutex<Transport>,
     model: Model,
-    operation: Operation,
+    operation: Job,
     /// What the transaction to be signed transfers.
     token: Option<&'static Token>,
 }
 
 impl App {
-    fn open(operation: Operation) -> Result<Self, WalletError> {
-        let link = Link::open(operation.port)?;
-        let app = Self { model: link.model(), link: Mutex::new(link), operation, token: None };
+    fn open(operation: Job) -> Result<Self, WalletError> {
+        let transport = Transport::open(operation.port)?;
+        let app = Self { model: transport.model(), transport: Mutex::new(transport), operation, token: None };
         let reply = app.send(OPEN_APP, &[])?;
         let (name, _) = reply.strip_prefix(&[1]).and_then(split_field).ok_or(BAD_REPLY)?;
         if name == b"Ethereum" { Ok(app) } else { Err(WalletError::WrongApp) }
@@ -111,7 +110,7 @@ impl App {
         // The caller's timeout bounds the owner's time; this thread stays to take the late reply.
         let timeout =
             [OPEN_APP, SETTINGS, READ_ADDRESS, DESCRIBE_TOKEN].contains(&header).then_some(REPLY_TIMEOUT);
-        self.link.lock().unwrap_or_else(PoisonError::into_inner).exchange(&command, timeout)
+        self.transport.lock().unwrap_or_else(PoisonError::into_inner).exchange(&command, timeout)
     }
 
     fn address(&self, header: Header, path: &DerivationPath) -> Result<Address, WalletError> {
@@ -141,7 +140,7 @@ impl App {
     }
 }
 
-impl Transport for App {
+impl transports::Transport for App {
     fn exchange(&self, command: &APDUCommand) -> Result<APDUAnswer, errors::LedgerError> {
         let header = [command.cla, command.ins, command.p1, command.p2];
         // Only now, because reading an address makes the app forget its tokens.

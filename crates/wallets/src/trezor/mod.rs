@@ -1,8 +1,8 @@
-//! A Trezor. alloy's signer does the signing, over a session of ours.
+//! A Trezor. alloy's signer does the signing, over a conversation of ours.
 
-mod link;
+mod conversation;
 mod messages;
-mod session;
+mod transport;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -18,9 +18,9 @@ use crate::{
     Account, DerivationPath, Model, Request, WalletError, WalletKind,
     hardware::{Driver, finish},
     signing::sign_checked,
-    worker::Operation,
+    worker::Job,
 };
-use session::Session;
+use conversation::Conversation;
 
 const KIND: WalletKind = WalletKind::Trezor;
 const BAD_REPLY: WalletError = WalletError::BadReply(KIND);
@@ -39,13 +39,13 @@ impl Trezor {
 
     fn in_session<T>(
         &self,
-        operation: Operation,
-        work: impl FnOnce(Session) -> Result<T, WalletError>,
+        operation: Job,
+        work: impl FnOnce(Conversation) -> Result<T, WalletError>,
     ) -> Result<T, WalletError> {
         let known = self.session_id().as_ref().map(|id| id.expose_secret().to_vec());
-        let session = Session::open(operation, known)?;
-        *self.session_id() = session.id().map(Into::into);
-        work(session).inspect_err(|error| {
+        let conversation = Conversation::open(operation, known)?;
+        *self.session_id() = conversation.id().map(Into::into);
+        work(conversation).inspect_err(|error| {
             // Most likely a mistyped passphrase, so the next attempt must ask for it again.
             if matches!(error, WalletError::OtherAccount { .. }) {
                 *self.session_id() = None;
@@ -57,34 +57,34 @@ impl Trezor {
 impl Driver for Trezor {
     const KIND: WalletKind = KIND;
 
-    fn identify(&self, operation: Operation) -> Result<Model, WalletError> {
-        self.in_session(operation, |session| Ok(session.model()))
+    fn identify(&self, operation: Job) -> Result<Model, WalletError> {
+        self.in_session(operation, |conversation| Ok(conversation.model()))
     }
 
-    fn address(&self, operation: Operation, path: &DerivationPath) -> Result<Address, WalletError> {
-        self.in_session(operation, |session| session.address(path.indexes().to_vec(), false))
+    fn address(&self, operation: Job, path: &DerivationPath) -> Result<Address, WalletError> {
+        self.in_session(operation, |conversation| conversation.address(path.indexes().to_vec(), false))
     }
 
-    fn show_address(&self, operation: Operation, account: &Account) -> Result<(), WalletError> {
-        self.in_session(operation, |session| {
-            account.expect_address(session.address(account.path.indexes().to_vec(), false)?)?;
-            account.expect_address(session.address(account.path.indexes().to_vec(), true)?)
+    fn show_address(&self, operation: Job, account: &Account) -> Result<(), WalletError> {
+        self.in_session(operation, |conversation| {
+            account.expect_address(conversation.address(account.path.indexes().to_vec(), false)?)?;
+            account.expect_address(conversation.address(account.path.indexes().to_vec(), true)?)
         })
     }
 
-    fn check(&self, operation: Operation, request: Request<'_>) -> Result<(), WalletError> {
-        self.in_session(operation, |session| check_fits(session.model(), request))
+    fn check(&self, operation: Job, request: Request<'_>) -> Result<(), WalletError> {
+        self.in_session(operation, |conversation| check_fits(conversation.model(), request))
     }
 
     fn sign(
         &self,
-        operation: Operation,
+        operation: Job,
         account: &Account,
         request: Request<'_>,
     ) -> Result<Signature, WalletError> {
-        self.in_session(operation, |session| {
-            check_fits(session.model(), request)?;
-            trezor_client::lend(Arc::new(session), || {
+        self.in_session(operation, |conversation| {
+            check_fits(conversation.model(), request)?;
+            trezor_client::lend(Arc::new(conversation), || {
                 finish(KIND, async {
                     let path = HDPath::Other(account.path.to_string());
                     let signer = TrezorSigner::new(path, None).await.map_err(explain)?;
@@ -104,7 +104,7 @@ fn check_fits(model: Model, request: Request<'_>) -> Result<(), WalletError> {
     }
 }
 
-impl client::Session for Session {
+impl client::Session for Conversation {
     fn features(&self) -> client::Features {
         client::Features { firmware: self.firmware() }
     }

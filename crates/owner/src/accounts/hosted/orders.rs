@@ -20,7 +20,7 @@ use crate::agent::{Agent, name_taken};
 use crate::error::{Result, refuse};
 use crate::handoff::{HandoffPlan, HostedAccount, Subject, check_target};
 use crate::inventory::SecretId;
-use crate::road::{Action, Proposal};
+use crate::road::{Doing, Proposal};
 use crate::{AgentKind, HandoffTarget, HostedSetup, Order, Question, Session};
 
 const RUNTIME_KEY_VARIABLE: &str = "AEGIS_OWNER_RUNTIME_KEY";
@@ -190,7 +190,7 @@ impl Hosted {
         let agent = agent.with_key(state.signer, own_key);
         let secrets = proposal.secrets.insert(self.means.keyring.secrets(&link.network, session).await?);
         let handoff = HandoffPlan::of(&agent, target, (subject, 1, runtime_key), link, secrets)?;
-        proposal.then.push(Action::task(handoff));
+        proposal.then.push(Doing::task(handoff));
         Ok(())
     }
 }

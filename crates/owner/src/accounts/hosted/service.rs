@@ -17,7 +17,7 @@ use super::view::{UNTRIED, limits_sentence};
 use super::{Hosted, HostedDetails};
 use crate::entry::Entry;
 use crate::error::{Failure, Result};
-use crate::road::{Action, Doer, Finding, Plan, Signable, StoredStep, Task, Trail, Turn, Words};
+use crate::road::{Doer, Doing, Finding, Plan, Signable, StoredStep, Task, Trail, Turn, Words};
 use crate::view::{line, warning, worst_case};
 use crate::{Session, Stage, StepState};
 
@@ -46,8 +46,8 @@ pub(super) struct ServiceStep {
 }
 
 impl Hosted {
-    pub(super) fn asking(&self, request: ServiceRequest) -> Action {
-        Action::task(ServiceStep { kind: self.clone(), request })
+    pub(super) fn asking(&self, request: ServiceRequest) -> Doing {
+        Doing::task(ServiceStep { kind: self.clone(), request })
     }
 }
 

@@ -17,7 +17,7 @@ use crate::accounts::elsewhere::finding_for;
 use crate::error::{Failure, Result, refuse};
 use crate::link::Link;
 use crate::road::{
-    Action, Doer, Finding, Meaning, Payer, Plan, Signable, StoredStep, Task, Trail, Turn, Words, unknown_step,
+    Doer, Doing, Finding, Meaning, Payer, Plan, Signable, StoredStep, Task, Trail, Turn, Words, unknown_step,
 };
 use crate::view::line;
 use crate::{Stage, StepState};
@@ -59,8 +59,8 @@ impl OperationStep {
     }
 }
 
-pub(super) fn signed_then(leg: Leg, operation: Box<Operation>) -> Vec<Action> {
-    [Leg::Sign, leg].map(|leg| Action::task(OperationStep { leg, operation: operation.clone() })).into()
+pub(super) fn signed_then(leg: Leg, operation: Box<Operation>) -> Vec<Doing> {
+    [Leg::Sign, leg].map(|leg| Doing::task(OperationStep { leg, operation: operation.clone() })).into()
 }
 
 /// Each with the step that signs it.

@@ -16,7 +16,7 @@ use crate::accounts::elsewhere::{blank_proposal, funding_acts};
 use crate::agent::Agent;
 use crate::error::{Failure, Result, refuse};
 use crate::link::Link;
-use crate::road::{Action, Proposal};
+use crate::road::{Doing, Proposal};
 use crate::{AgentKind, Order, Session, SessionGrant, Signing};
 
 const MAX_ACCOUNTS: u64 = 1_000;
@@ -142,7 +142,7 @@ impl Nexus {
         let module = asked.module.into();
         let file = SessionFileStep::new(asked, module, grant.clone(), own_key.is_some())?;
         proposal.then = carrier.steps(Some(&carrier.state.grant(&link.rpc, module, grant).await?)).await?;
-        proposal.then.push(Action::task(file));
+        proposal.then.push(Doing::task(file));
         Ok(())
     }
 }
@@ -160,7 +160,7 @@ struct Carrier<'a> {
 
 impl Carrier<'_> {
     /// No deed withdraws everything. What the bundler won't take, or the account can't pay for, goes by the guardian.
-    async fn steps(&self, deed: Option<&Deed>) -> Result<Vec<Action>> {
+    async fn steps(&self, deed: Option<&Deed>) -> Result<Vec<Doing>> {
         if let Some(bundler) = self.bundler
             && let Ok(operation) = self.prepare(deed, Road::Bundler(bundler)).await
         {
@@ -169,7 +169,7 @@ impl Carrier<'_> {
         Ok(by_guardian(self.prepare(deed, Road::HandleOps).await?))
     }
 
-    async fn revocation(&self, grant_waits: bool, withdraw: bool) -> Result<Vec<Action>> {
+    async fn revocation(&self, grant_waits: bool, withdraw: bool) -> Result<Vec<Doing>> {
         let removal = Deed::RemoveAll { modules: self.state.modules.clone() };
         match (
             self.state.sessions.is_empty() && !grant_waits,
@@ -198,7 +198,7 @@ impl Carrier<'_> {
     }
 }
 
-fn by_guardian(operation: Box<Operation>) -> Vec<Action> {
+fn by_guardian(operation: Box<Operation>) -> Vec<Doing> {
     signed_then(Leg::Carry, operation)
 }
 

@@ -22,12 +22,12 @@ use crate::{
 const SUCCESS: u16 = 0x9000;
 
 #[derive(Debug)]
-pub(super) enum Link {
+pub(super) enum Transport {
     Usb(HidLedgerDevice),
     Speculos(TcpStream),
 }
 
-impl Link {
+impl Transport {
     pub(super) fn open(port: Port) -> Result<Self, WalletError> {
         match port {
             Port::Usb => {

@@ -46,12 +46,12 @@ impl Reply {
 }
 
 #[derive(Debug)]
-pub(super) enum Link {
+pub(super) enum Transport {
     Usb(DeviceHandle<Context>),
     Emulator(UdpSocket),
 }
 
-impl Link {
+impl Transport {
     pub(super) fn open(port: Port) -> Result<Self, WalletError> {
         match port {
             Port::Usb => open_usb().map(Self::Usb),

@@ -9,12 +9,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     BAD_REPLY, KIND,
-    link::{Link, Reply},
     messages::{self as wire, Failure, Features, Typed},
+    transport::{Reply, Transport},
 };
 use crate::{
     Model, Passphrase, WalletError,
-    worker::{Operation, REPLY_TIMEOUT},
+    worker::{Job, REPLY_TIMEOUT},
 };
 
 const MAX_PIN_DIGITS: usize = 50;
@@ -23,20 +23,21 @@ const FIRST_DATA_CHUNK: usize = 1024;
 /// How long a device gets to acknowledge that we cancelled.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub(super) struct Session {
-    link: Link,
-    operation: Operation,
+pub(super) struct Conversation {
+    transport: Transport,
+    operation: Job,
     features: Features,
 }
 
-impl Session {
+impl Conversation {
     /// With the id of an earlier session, the device remembers that session's passphrase.
-    pub(super) fn open(operation: Operation, session_id: Option<Vec<u8>>) -> Result<Self, WalletError> {
-        let link = Link::open(operation.port)?;
-        link.write(&wire::Initialize { session_id })?;
+    pub(super) fn open(operation: Job, session_id: Option<Vec<u8>>) -> Result<Self, WalletError> {
+        let transport = Transport::open(operation.port)?;
+        transport.write(&wire::Initialize { session_id })?;
         let start = Instant::now();
         let features = loop {
-            let reply = link.read(|| operation.still_wanted().and_then(|()| within(start, REPLY_TIMEOUT)))?;
+            let reply =
+                transport.read(|| operation.still_wanted().and_then(|()| within(start, REPLY_TIMEOUT)))?;
             match reply.kind {
                 Features::TYPE => break reply.decode::<Features>()?,
                 Failure::TYPE => match refusal(&reply.decode()?) {
@@ -49,7 +50,7 @@ impl Session {
             }
         };
         check_usable(&features)?;
-        Ok(Self { link, operation, features })
+        Ok(Self { transport, operation, features })
     }
 
     pub(super) fn id(&self) -> Option<Vec<u8>> {
@@ -117,7 +118,7 @@ impl Session {
 
     fn call<R: Typed>(&self, request: &impl Typed) -> Result<R, WalletError> {
         self.operation.still_wanted()?;
-        self.link.write(request)?;
+        self.transport.write(request)?;
         let reply = self.answer_questions().inspect_err(|_| self.cancel())?;
         if reply.kind == Failure::TYPE { Err(refusal(&reply.decode()?)) } else { reply.decode() }
     }
@@ -125,21 +126,23 @@ impl Session {
     /// Returns the first reply that asks nothing of the owner.
     fn answer_questions(&self) -> Result<Reply, WalletError> {
         loop {
-            let reply = self.link.read(|| self.operation.still_wanted())?;
+            let reply = self.transport.read(|| self.operation.still_wanted())?;
             match reply.kind {
-                wire::BUTTON_REQUEST => self.link.write(&wire::ButtonAck {})?,
-                wire::PIN_MATRIX_REQUEST => self.link.write(&self.ask_pin()?)?,
-                wire::PASSPHRASE_REQUEST => self.link.write(&self.ask_passphrase()?)?,
+                wire::BUTTON_REQUEST => self.transport.write(&wire::ButtonAck {})?,
+                wire::PIN_MATRIX_REQUEST => self.transport.write(&self.ask_pin()?)?,
+                wire::PASSPHRASE_REQUEST => self.transport.write(&self.ask_passphrase()?)?,
                 _ => return Ok(reply),
             }
         }
     }
 
-    /// Takes the request off the device's screen. If that fails, the next session does it.
+    /// Takes the request off the device's screen. If that fails, the next conversation does it.
     fn cancel(&self) {
         let start = Instant::now();
-        let _ =
-            self.link.write(&wire::Cancel {}).and_then(|()| self.link.read(|| within(start, CANCEL_TIMEOUT)));
+        let _ = self
+            .transport
+            .write(&wire::Cancel {})
+            .and_then(|()| self.transport.read(|| within(start, CANCEL_TIMEOUT)));
     }
 
     fn ask_pin(&self) -> Result<wire::PinMatrixAck, WalletError> {
@@ -174,7 +177,7 @@ impl Session {
 }
 
 // By hand, to leave out the session's id.
-impl std::fmt::Debug for Session {
+impl std::fmt::Debug for Conversation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Session").field("model", &self.model()).finish_non_exhaustive()
     }

@@ -11,7 +11,7 @@ use crate::{Bid, Intent, OwnerOnHub};
 
 /// What one transaction freezes.
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-pub(crate) struct Order {
+pub(crate) struct Freeze {
     pub(crate) whose: OwnerOnHub,
     /// It counts for these alone. A later intent needs a later freeze.
     pub(crate) intents: BTreeSet<Uuid>,
@@ -21,10 +21,10 @@ pub(crate) struct Order {
     pub(crate) agents: u64,
 }
 
-/// An order that was signed and sent, by this process or another.
+/// A freeze that was signed and sent, by this process or another.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Attempt {
-    pub(crate) order: Order,
+    pub(crate) freeze: Freeze,
     pub(crate) nonce: u64,
     pub(crate) bid: Bid,
     pub(crate) hash: B256,
@@ -44,7 +44,7 @@ pub(crate) enum Reception {
     Doubtful,
 }
 
-impl Order {
+impl Freeze {
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.whose == other.whose
             && self.intents.is_superset(&other.intents)
@@ -56,12 +56,12 @@ impl Order {
     }
 }
 
-/// One order for each owner on each hub, or several where `most` limits an owner's. The oldest request comes first, so that
-/// every process gives an order the same nonce.
-pub(crate) fn join(intents: &[Intent], most: &BTreeMap<OwnerOnHub, usize>) -> Vec<Order> {
+/// One freeze for each owner on each hub, or several where `most` limits an owner's. The oldest request comes first, so that
+/// every process gives a freeze the same nonce.
+pub(crate) fn join(intents: &[Intent], most: &BTreeMap<OwnerOnHub, usize>) -> Vec<Freeze> {
     let mut waiting: Vec<_> = intents.iter().filter(|intent| intent.is_waiting()).collect();
     waiting.sort_by_key(|intent| (intent.asked_at, intent.id));
-    let mut orders = Vec::new();
+    let mut freezes = Vec::new();
     while let Some(whose) = waiting.first().map(|intent| intent.whose) {
         let owners: Vec<_> = waiting.extract_if(.., |intent| intent.whose == whose).collect();
         let intents: BTreeSet<_> = owners.iter().map(|intent| intent.id).collect();
@@ -69,15 +69,15 @@ pub(crate) fn join(intents: &[Intent], most: &BTreeMap<OwnerOnHub, usize>) -> Ve
             Vec::from_iter(owners.iter().flat_map(|intent| intent.wanted()).collect::<BTreeSet<_>>());
         let most = most.get(&whose).copied();
         if most.is_none() && owners.iter().any(|intent| intent.open && intent.is_for_everyone()) {
-            orders.push(Order { whose, intents, accounts: None, agents: wanted.len() as u64 });
+            freezes.push(Freeze { whose, intents, accounts: None, agents: wanted.len() as u64 });
             continue;
         }
-        orders.extend(wanted.chunks(most.unwrap_or(usize::MAX).max(1)).map(|part| Order {
+        freezes.extend(wanted.chunks(most.unwrap_or(usize::MAX).max(1)).map(|part| Freeze {
             whose,
             intents: intents.clone(),
             accounts: Some(part.iter().copied().collect()),
             agents: part.len() as u64,
         }));
     }
-    orders
+    freezes
 }
