@@ -28,7 +28,7 @@ export async function emulatedWallet(kind, options = {}) {
     kind,
     env,
     address,
-    /** Each `{screens, fields, outcome}`, once none is open. */
+    /** Each `{screens, presses, fields, outcome}`, once none is open. */
     prompts,
     approvals: async () => (await prompts()).filter(({ outcome }) => outcome === "approved").length,
     /** Resolves once the owner has read a prompt and holds it, because the answer is "wait". */
@@ -49,7 +49,7 @@ export function previewsIn(output) {
   );
 }
 
-/** A prompt's values. The Trezor simulator has no screen, so what it was sent is put as a Model One on Sepolia puts it. */
+/** A prompt's values. A simulated Trezor's are what it was sent, so they are put as a Model One on Sepolia puts it. */
 export function shownBy(device, { fields }) {
   if (device.kind === "ledger" || !fields["Maximum fee"]) return fields;
   const coin = (wei) => `${formatEther(BigInt(wei.replace(" wei", "")))} tSEP`;

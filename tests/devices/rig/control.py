@@ -17,7 +17,10 @@ PATIENCE_SECONDS = int(os.environ.get("AEGIS_TEST_PATIENCE_MS", "240000")) / 100
 class Prompt:
     """One request that the device put to its owner."""
 
+    # The lines of each screen, in the order shown.
     screens: list[list[str]] = field(default_factory=list)
+    # To read every screen and answer. Both buttons together are one press. A Flex has none.
+    presses: int = 0
     # Each value whole, however many lines and pages it took.
     fields: dict[str, str] = field(default_factory=dict)
     # approved, rejected, or cancelled by the computer; None while it is open.

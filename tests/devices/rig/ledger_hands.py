@@ -47,6 +47,8 @@ class Hands(ABC):
                 with self.owner.changed:
                     while (approved := self.owner.decide(prompt)) is None:
                         self.owner.changed.wait(0.05)
+                    # Counted ahead, so that whoever sees the outcome sees the whole count.
+                    prompt.presses += self.presses_to_answer(approved)
                 screen = self.answer(last, approved)
                 continue
             try:
@@ -61,6 +63,9 @@ class Hands(ABC):
 
     @abstractmethod
     def answer(self, screen: Screen, approved: bool) -> Screen: ...
+
+    def presses_to_answer(self, approved: bool) -> int:
+        return 0
 
     def at_home(self) -> None:
         return
@@ -92,12 +97,16 @@ class Buttons(Hands):
             if not title.startswith(FIRST_SCREENS):
                 label = self.PAGE_NUMBER.sub("", title)
                 prompt.fields[label] = prompt.fields.get(label, "") + "".join(rest)
+            prompt.presses += 1
             screen = self.press(self.BOTH if title == "Blind signing ahead" else self.RIGHT)
 
     def answer(self, screen: Screen, approved: bool) -> Screen:
         if not approved:
             self.press(self.RIGHT)
         return self.press(self.BOTH)
+
+    def presses_to_answer(self, approved: bool) -> int:
+        return 1 if approved else 2
 
     def ask_for_blind_signing(self, enabled: bool) -> None:
         done: Future[None] = Future()

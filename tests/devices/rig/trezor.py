@@ -1,6 +1,6 @@
 """Our simulator of a Trezor: its protocol, PIN, passphrase and sessions, and Ethereum signing.
 
-Its "screens" are the values that it was asked to sign, not a copy of the firmware's layout.
+A prompt's `fields` are the values that it was asked to sign, and its `screens` the model's layout of them.
 """
 
 import contextlib
@@ -13,8 +13,9 @@ from trezorlib import _rlp
 from trezorlib import messages as m
 from trezorlib.protobuf import MessageType
 
-from . import keys
-from .control import LOOPBACK, Owner, announce
+from . import keys, model_one, safe_3
+from .control import LOOPBACK, Owner, Prompt, announce
+from .paging import Step, Transfer
 from .trezor_wire import EMULATOR_PORT, Wire, take_turn
 
 Reply = TypeVar("Reply", bound=MessageType)
@@ -39,6 +40,7 @@ class Simulator:
     ) -> None:
         self.wire, self.owner = wire, owner
         self.seed, self.model, self.pin, self.passphrase = seed, model, pin, passphrase
+        self.layout = model_one if model == "one" else safe_3
         self.unlocked = not pin
         self.session = b""
         self.wallets: dict[bytes, SLIP10 | None] = {}
@@ -115,17 +117,32 @@ class Simulator:
             return Refusal(m.FailureType.ActionCancelled, "Cancelled")
         return Refusal(m.FailureType.UnexpectedMessage, "Unexpected message")
 
-    def confirm(self, code: m.ButtonRequestType, fields: dict[str, str]) -> None:
+    def confirm(self, code: m.ButtonRequestType, fields: dict[str, str], steps: list[Step]) -> None:
+        """The owner reads to the last screen, and answers there."""
         self.ask(m.ButtonRequest(code=code), m.ButtonAck)
         prompt = self.owner.begin()
         prompt.fields = fields
-        prompt.screens = [[label, value] for label, value in fields.items()]
-        while (approved := self.owner.decide(prompt)) is None:
-            if message := self.wire.read(0.05):
-                self.owner.end(prompt, "cancelled")
-                raise self.interruption(message)
+        try:
+            for number, screens in enumerate(steps):
+                if number:
+                    self.ask(m.ButtonRequest(code=code), m.ButtonAck)
+                prompt.screens += screens
+                prompt.presses = len(prompt.screens) - 1
+            approved = self.answer(prompt)
+        except (Refusal, Restart, ValueError):
+            self.owner.end(prompt, "cancelled")
+            raise
         if not approved:
             raise Refusal(m.FailureType.ActionCancelled, "Cancelled")
+
+    def answer(self, prompt: Prompt) -> bool:
+        while True:
+            with self.owner.changed:
+                if (approved := self.owner.decide(prompt)) is not None:
+                    prompt.presses += 1
+                    return approved
+            if message := self.wire.read(0.05):
+                raise self.interruption(message)
 
     def unlock(self) -> None:
         if self.model != "one":
@@ -152,7 +169,8 @@ class Simulator:
         if reply.on_device or reply.passphrase is None:
             raise Refusal(m.FailureType.DataError, "No passphrase provided")
         if reply.passphrase:
-            self.confirm(m.ButtonRequestType.Other, {"Passphrase": reply.passphrase})
+            steps = self.layout.passphrase(reply.passphrase)
+            self.confirm(m.ButtonRequestType.Other, {"Passphrase": reply.passphrase}, steps)
         return reply.passphrase
 
     def wallet(self) -> SLIP10:
@@ -182,7 +200,7 @@ class Simulator:
         path = list(request.address_n)
         address = keys.address(self.ethereum_wallet(path), path)
         if request.show_display:
-            self.confirm(m.ButtonRequestType.Address, {"Address": address})
+            self.confirm(m.ButtonRequestType.Address, {"Address": address}, self.layout.address(address))
         return m.EthereumAddress(address=address)
 
     def sign_message(self, request: m.EthereumSignMessage) -> m.EthereumMessageSignature:
@@ -191,7 +209,7 @@ class Simulator:
         address = keys.address(wallet, path)
         shown = text.decode() if text.isascii() else text.hex()
         fields = {"Signing address": address, "Message": shown}
-        self.confirm(m.ButtonRequestType.Other, fields)
+        self.confirm(m.ButtonRequestType.Other, fields, self.layout.message(address, text))
         r, s, parity = keys.sign(wallet, path, b"\x19Ethereum Signed Message:\n%d%b" % (len(text), text))
         return m.EthereumMessageSignature(signature=r + s + bytes([27 + parity]), address=address)
 
@@ -201,15 +219,25 @@ class Simulator:
         to, data = unhex(tx.to or ""), tx.data_initial_chunk or b""
         if len(data) > min(tx.data_length, DATA_CHUNK) or len(to) not in (0, 20) or not (to or data):
             raise Refusal(m.FailureType.DataError, "Safety check failed")
+        transfer = Transfer(
+            chain_id=tx.chain_id,
+            to=keys.checksummed(to) if to else None,
+            value=int.from_bytes(tx.value),
+            data_start=data,
+            data_size=tx.data_length,
+            max_fee_per_gas=int.from_bytes(tx.max_gas_fee),
+            priority_fee_per_gas=int.from_bytes(tx.max_priority_fee),
+            max_fee=int.from_bytes(tx.gas_limit) * int.from_bytes(tx.max_gas_fee),
+        )
         fields = {
-            "To": keys.checksummed(to) if to else "new contract",
-            "Amount": f"{int.from_bytes(tx.value)} wei",
-            "Maximum fee": f"{int.from_bytes(tx.gas_limit) * int.from_bytes(tx.max_gas_fee)} wei",
+            "To": transfer.to or "new contract",
+            "Amount": f"{transfer.value} wei",
+            "Maximum fee": f"{transfer.max_fee} wei",
             "Chain id": str(tx.chain_id),
         }
         if data:
             fields |= {"Data size": f"{tx.data_length} bytes", "Data": data[:120].hex()}
-        self.confirm(m.ButtonRequestType.SignTx, fields)
+        self.confirm(m.ButtonRequestType.SignTx, fields, self.layout.transaction(transfer))
         while wanted := min(tx.data_length - len(data), DATA_CHUNK):
             chunk = self.ask(m.EthereumTxRequest(data_length=wanted), m.EthereumTxAck).data_chunk
             if not 0 < len(chunk) <= wanted:

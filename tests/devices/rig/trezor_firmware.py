@@ -77,6 +77,7 @@ def relay(wire: Wire, device: Port, debug: Port, owner: Owner, pin: str) -> None
             wire.write(reply)
         if prompt and button_wanted and (prompt.outcome or owner.decide(prompt) is not None):
             button = m.DebugButton.YES if prompt.outcome == "approved" else m.DebugButton.NO
+            prompt.presses += 1
             debug.write(m.DebugLinkDecision(button=button))
             button_wanted = False
 
