@@ -13,7 +13,7 @@ use crate::number::{self, Decimal};
 use crate::secret::refuse_secret;
 
 /// The account stores amounts in 96 bits, and keeps the largest value to mean unlimited.
-const MAX_UNITS: U256 = U256::from_limbs([u64::MAX - 1, u32::MAX as u64, 0, 0]);
+pub(crate) const MAX_UNITS: U256 = U256::from_limbs([u64::MAX - 1, u32::MAX as u64, 0, 0]);
 /// With more, 96 bits could not hold even a hundred whole tokens.
 const MAX_DECIMALS: u8 = 26;
 const MAX_SYMBOL_LENGTH: usize = 12;

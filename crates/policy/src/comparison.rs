@@ -1,9 +1,12 @@
 //! Limits before and after a change, with what got looser.
 
+use alloy_primitives::U256;
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::amount::Limit;
+use crate::budget::Budget;
+use crate::permission::Permission;
 use crate::policy::{Action, AssetLimits, Policy, Recipients};
 use crate::time::{ActiveHours, DAY};
 use crate::words::{self, capitalised, verb};
@@ -23,6 +26,13 @@ struct Changes(Vec<Change>);
 impl Policy {
     /// Every difference, the looser ones first.
     pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+        Permission::from(self.clone()).changes_to(&after.clone().into())
+    }
+}
+
+impl Permission {
+    /// Every difference, the looser ones first. A payee's name is none.
+    pub fn changes_to(&self, after: &Self) -> Vec<Change> {
         let mut changes = Changes::default();
         for action in Action::ALL {
             let allowed = [self, after].map(|policy| policy.actions.contains(&action));
@@ -30,6 +40,7 @@ impl Policy {
         }
         changes.assets(self, after);
         changes.recipients(&self.recipients, &after.recipients);
+        changes.budgets(self, after);
         for venue in self.venues.iter().chain(&after.venues) {
             let listed = [self, after].map(|policy| policy.venues.contains(venue));
             changes.allowed(words::venue(venue), listed);
@@ -49,19 +60,39 @@ impl Policy {
 }
 
 impl Changes {
-    fn assets(&mut self, before: &Policy, after: &Policy) {
+    fn assets(&mut self, before: &Permission, after: &Permission) {
         let added = after.assets.iter().filter(|new| limits_of(before, new).is_none());
         for listed in before.assets.iter().chain(added) {
             let found = [before, after].map(|policy| limits_of(policy, listed));
             self.allowed(words::asset(&listed.asset), found.map(|limits| limits.is_some()));
             if let [old, Some(new)] = found {
                 let unlisted = AssetLimits::receive_only(new.asset.clone());
-                self.limits(old.unwrap_or(&unlisted), new, before.has_price_floor());
+                self.limits(
+                    old.unwrap_or(&unlisted),
+                    new,
+                    before.has_price_floor() || before.counts_dollars(),
+                );
             }
         }
     }
 
-    fn limits(&mut self, old: &AssetLimits, new: &AssetLimits, had_floor: bool) {
+    fn budgets(&mut self, before: &Permission, after: &Permission) {
+        let added =
+            after.budgets().iter().filter(|new| !before.budgets().iter().any(|old| old.same_counter(new)));
+        // A budget that goes with its payee or its asset frees nothing.
+        for budget in before.budgets().iter().chain(added).filter(|budget| can_spend(after, budget)) {
+            let caps = [before, after].map(|permission| {
+                match permission.budgets().iter().find(|other| other.same_counter(budget)) {
+                    _ if !can_spend(permission, budget) => Limit::Capped(U256::ZERO),
+                    Some(found) => Limit::Capped(found.cap),
+                    None => Limit::Unlimited,
+                }
+            });
+            self.ordered(budget.label(), caps, |limit| budget.limit_words(limit));
+        }
+    }
+
+    fn limits(&mut self, old: &AssetLimits, new: &AssetLimits, needed_feed: bool) {
         let label = |what: &str| format!("{} {what}", new.asset.symbol);
         let cap = |limit| words::cap(limit, &new.asset);
         self.ordered(label("at a time"), [old.per_tx, new.per_tx], cap);
@@ -74,8 +105,8 @@ impl Changes {
         });
         let feeds = [old, new].map(|limits| limits.feed.map_or("None".into(), words::price_feed));
         let as_strict = match (old.feed, new.feed) {
-            // Under a floor, an asset with no feed can't be traded at all.
-            (None, new) => new.is_none() || !had_floor,
+            // With no feed, an asset can't be traded under a floor, or spent under a budget in dollars.
+            (None, new) => new.is_none() || !needed_feed,
             (Some(old), new) => {
                 new.is_some_and(|new| new.address == old.address && new.max_age <= old.max_age)
             }
@@ -114,6 +145,12 @@ impl Changes {
             self.0.push(Change { label: label.into(), before, after, looser });
         }
     }
+}
+
+/// Whether the policy allows the budget's payee and lists its asset.
+fn can_spend(policy: &Policy, budget: &Budget) -> bool {
+    budget.payee.is_none_or(|payee| policy.may_pay(payee))
+        && budget.asset_address().is_none_or(|asset| policy.assets.iter().any(|l| l.asset.address == asset))
 }
 
 fn limits_of<'a>(policy: &'a Policy, like: &AssetLimits) -> Option<&'a AssetLimits> {

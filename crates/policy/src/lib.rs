@@ -5,15 +5,20 @@
 
 mod address;
 mod amount;
+mod budget;
 mod catalog;
 mod comparison;
+mod dollars;
 mod error;
 mod file;
 mod form;
 mod json;
 mod name;
 mod number;
+mod period;
+mod permission;
 mod policy;
+mod reach;
 mod request;
 mod rules;
 mod secret;
@@ -24,16 +29,23 @@ mod worst_case;
 
 pub use address::{is_well_known, parse_address, parse_recipients};
 pub use amount::{Amount, Asset, Limit};
+pub use budget::{Budget, MAX_BUDGETS};
 pub use catalog::{Catalog, Feed, Token, Venue, VenueKind};
 pub use comparison::Change;
+pub use dollars::Dollars;
 pub use error::InputError;
-pub use file::PolicyFile;
-pub use form::{AssetForm, CapForm, Echo, FieldError, FormCheck, PolicyForm, Role, VenueForm};
+pub use file::{PermissionFile, PolicyFile};
+pub use form::{
+    AssetForm, BudgetForm, CapForm, Echo, FieldError, FormCheck, PermissionForm, PolicyForm, Role, VenueForm,
+};
 pub use json::MAX_FILE_BYTES;
 pub use name::AgentName;
+pub use period::Period;
+pub use permission::Permission;
 pub use policy::{Action, AssetLimits, MAX_ASSETS, MAX_RECIPIENTS, MAX_VENUES, Policy, Recipients, Route};
 pub use request::{ActionRequest, Call};
 pub use secret::{looks_secret, without_secret};
 pub use time::{ActiveHours, parse_expiry};
 pub use warnings::{Warning, look_alike};
 pub use words::{Line, capitalised, joined};
+pub use worst_case::Faults;

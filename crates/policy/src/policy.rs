@@ -91,7 +91,7 @@ pub struct AssetLimits {
     pub tx_count: Limit<u32>,
     /// This amount or more waits for the owner.
     pub ask_from: Option<U256>,
-    /// Set only where the price floor needs it.
+    /// Set only where the price floor or a budget in dollars needs it.
     pub feed: Option<Feed>,
 }
 

@@ -3,7 +3,7 @@
 use aegis_codes::Code;
 use alloy_primitives::Address;
 
-use crate::catalog::{Catalog, VenueKind};
+use crate::catalog::{Catalog, Feed, VenueKind};
 use crate::error::{InputError, Result, refuse};
 use crate::policy::{Action, MAX_ASSETS, MAX_VENUES, Policy, Route};
 
@@ -19,15 +19,22 @@ pub(crate) enum Part {
 
 type Rule = fn(&Policy, &Catalog) -> Result<()>;
 
-/// Gives each asset the feed that the price floor needs, and none if there is no floor.
-pub(crate) fn settle_feeds(policy: &mut Policy, catalog: &Catalog) {
-    let needed = policy.has_price_floor();
+/// Gives each asset the price that the floor or a budget in `dollars` needs, and none if there is neither.
+pub(crate) fn settle_feeds(policy: &mut Policy, dollars: bool, catalog: &Catalog) {
+    let needed = dollars || policy.has_price_floor();
     for limits in &mut policy.assets {
-        limits.feed = limits.feed.or_else(|| catalog.feed(limits.asset.address)).filter(|_| needed);
+        let asset = limits.asset.address;
+        let at_par = (dollars && catalog.is_dollar_coin(asset)).then_some(Feed::ONE_DOLLAR);
+        limits.feed = limits.feed.or_else(|| catalog.feed(asset)).or(at_par).filter(|_| needed);
     }
 }
 
-pub(crate) fn broken_rules(policy: &Policy, catalog: &Catalog, route: Route) -> Vec<(Part, InputError)> {
+pub(crate) fn broken_rules(
+    policy: &Policy,
+    dollars: bool,
+    catalog: &Catalog,
+    route: Route,
+) -> Vec<(Part, InputError)> {
     let rules: [(Part, Rule); 7] = [
         (Part::Actions, has_an_action),
         (Part::Assets, assets_are_distinct),
@@ -39,6 +46,7 @@ pub(crate) fn broken_rules(policy: &Policy, catalog: &Catalog, route: Route) -> 
     ];
     let results = rules.into_iter().map(|(part, rule)| (part, rule(policy, catalog)));
     let results = results.chain([(Part::GasBudget, gas_budget_fits(policy, route))]);
+    let results = results.chain(dollars.then(|| (Part::Assets, spending_has_prices(policy, catalog))));
     results.filter_map(|(part, result)| Some((part, result.err()?))).collect()
 }
 
@@ -187,6 +195,20 @@ fn floor_has_feeds(policy: &Policy, catalog: &Catalog) -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn spending_has_prices(policy: &Policy, catalog: &Catalog) -> Result<()> {
+    match policy.spendable().find(|limits| limits.feed.is_none()) {
+        Some(limits) => refuse(
+            Code::PriceMissing,
+            format!(
+                "A limit in dollars needs a price for every asset that can leave, and {} lists none for {}. Give \
+                 a feed, or count it as 1 dollar (\"price\": \"$1\").",
+                catalog.name, limits.asset.symbol
+            ),
+        ),
+        None => Ok(()),
+    }
 }
 
 fn gas_budget_fits(policy: &Policy, route: Route) -> Result<()> {

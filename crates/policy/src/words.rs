@@ -6,10 +6,15 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::amount::{Asset, Limit};
-use crate::catalog::Venue;
+use crate::catalog::{Feed, Venue};
 use crate::number;
+use crate::period::Period;
+use crate::permission::Permission;
 use crate::policy::{Action, AssetLimits, Policy, Recipients};
 use crate::time::{DAY, duration_in_words, in_utc};
+
+/// More would bury the rest of the summary. The details have them all.
+const PAYEE_BUDGETS_IN_SUMMARY: usize = 3;
 
 /// One labelled fact. Labels may repeat.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -27,8 +32,21 @@ impl Line {
 impl Policy {
     /// "Can pay up to 10 USDC at a time and 30 a day, to 2 addresses, until 30 June 2027."
     pub fn summary(&self) -> String {
+        Permission::from(self.clone()).summary()
+    }
+
+    /// Every limit, with every address whole.
+    pub fn details(&self) -> Vec<Line> {
+        Permission::from(self.clone()).details()
+    }
+}
+
+impl Permission {
+    /// "Can pay up to 2,500 USDC a month, to 2 addresses, until 30 June 2027. Spends at most $400 a day across
+    /// all assets."
+    pub fn summary(&self) -> String {
         let until = self.until();
-        let caps: Vec<_> = self.spendable().map(caps).collect();
+        let caps: Vec<_> = self.spendable().map(|limits| caps(limits, self)).collect();
         let uses = self.uses();
         let mut sentences = vec![match (caps.join(", and ").as_str(), self.pays(), uses.is_empty()) {
             ("", ..) => format!("Can spend nothing, {until}."),
@@ -43,6 +61,7 @@ impl Policy {
                 false => format!("May {}, and can't pay anyone.", joined(&uses)),
             });
         }
+        sentences.extend(self.budget_sentences());
         if self.trades() {
             let bought = self.assets.iter().filter(|limits| !limits.can_leave());
             let bought: Vec<_> = bought.map(|limits| limits.asset.symbol.clone()).collect();
@@ -70,16 +89,26 @@ impl Policy {
         let actions: Vec<_> = self.actions.iter().map(|action| verb(*action).to_owned()).collect();
         let mut lines = vec![Line::new("May", capitalised(&joined(&actions)))];
         for limits in &self.assets {
-            asset_details(limits, &mut lines);
+            asset_details(limits, self, &mut lines);
         }
         lines.push(Line::new("Other assets", "Can't leave the account"));
+        lines.extend(self.budgets_of(None, None).map(|budget| {
+            Line::new(
+                budget.label(),
+                format!("{} across all assets", budget.limit_words(Limit::Capped(budget.cap))),
+            )
+        }));
         match &self.recipients {
             _ if !self.pays() => lines.push(Line::new("Recipients", "Nobody")),
             Recipients::Anyone => lines.push(Line::new("Recipients", "Anyone")),
             Recipients::Only(list) => {
-                lines.extend(
-                    (1..).zip(list).map(|(n, to)| Line::new(format!("Recipient {n}"), to.to_string())),
-                );
+                for (n, to) in (1..).zip(list) {
+                    lines.push(Line::new(format!("Recipient {n}"), to.to_string()));
+                    let budgets = self.budgets().iter().filter(|budget| budget.payee == Some(*to));
+                    lines.extend(
+                        budgets.map(|b| Line::new(format!("Recipient {n} limit"), self.budget_words(b))),
+                    );
+                }
             }
         }
         lines.extend((1..).zip(&self.venues).map(|(n, v)| Line::new(format!("Protocol {n}"), venue(v))));
@@ -96,6 +125,25 @@ impl Policy {
         lines
     }
 
+    fn budget_sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let dollars = self.budgets_of(None, None);
+        let dollars: Vec<_> = dollars.map(|b| format!("{} {}", b.amount(b.cap), b.period.words())).collect();
+        if !dollars.is_empty() {
+            sentences.push(format!("Spends at most {} across all assets.", joined(&dollars)));
+        }
+        let shares = self.budgets().iter().filter(|budget| budget.payee.is_some());
+        let shares: Vec<_> = shares.map(|budget| self.budget_words(budget)).collect();
+        match shares.len() {
+            0 => {}
+            1..=PAYEE_BUDGETS_IN_SUMMARY => sentences.push(format!("Pays at most {}.", joined(&shares))),
+            count => sentences.push(format!("Has {count} more limits for single payees.")),
+        }
+        sentences
+    }
+}
+
+impl Policy {
     pub(crate) fn expiry(&self) -> String {
         if self.expires() { in_utc(self.valid_until) } else { "Never".into() }
     }
@@ -128,15 +176,16 @@ impl Policy {
     }
 }
 
-fn asset_details(limits: &AssetLimits, lines: &mut Vec<Line>) {
+fn asset_details(limits: &AssetLimits, permission: &Permission, lines: &mut Vec<Line>) {
     let token = &limits.asset;
     let mut add = |label: &str, text: String| {
         lines.push(Line::new(format!("{} {label}", token.symbol).trim_end(), text));
     };
     add("", asset(token));
     if limits.can_leave() {
-        add("at a time", cap(limits.per_tx, token));
-        add("a day (UTC)", cap(limits.daily, token));
+        for (period, limit) in by_period(limits, permission) {
+            add(&period.label(), cap(limit, token));
+        }
         add("in all", cap(limits.total, token));
         add("transactions", count(limits.tx_count));
         if let Some(units) = limits.ask_from {
@@ -150,15 +199,28 @@ fn asset_details(limits: &AssetLimits, lines: &mut Vec<Line>) {
     }
 }
 
-pub(crate) fn price_feed(feed: crate::Feed) -> String {
+/// The asset's own two caps and its budgets, from the shortest period to the longest.
+fn by_period(limits: &AssetLimits, permission: &Permission) -> Vec<(Period, Limit<U256>)> {
+    let mut caps = vec![(Period::Action, limits.per_tx), (Period::Day, limits.daily)];
+    let budgets = permission.budgets_of(Some(limits.asset.address), None);
+    caps.extend(budgets.map(|budget| (budget.period, Limit::Capped(budget.cap))));
+    caps.sort_unstable();
+    caps
+}
+
+pub(crate) fn price_feed(feed: Feed) -> String {
+    if feed == Feed::ONE_DOLLAR {
+        return "Counts as 1 dollar".into();
+    }
     format!("{}, at most {} old", feed.address, duration_in_words(feed.max_age))
 }
 
 /// "up to 10 USDC at a time and 30 a day": only the first amount carries the symbol.
-fn caps(limits: &AssetLimits) -> String {
+fn caps(limits: &AssetLimits, permission: &Permission) -> String {
     let Asset { symbol, decimals, .. } = &limits.asset;
     let mut parts = Vec::new();
-    for (limit, period) in [(limits.per_tx, "at a time"), (limits.daily, "a day"), (limits.total, "in all")] {
+    let periods = by_period(limits, permission).into_iter().map(|(period, limit)| (limit, period.words()));
+    for (limit, period) in periods.chain([(limits.total, "in all")]) {
         match limit.cap() {
             Some(units) if parts.is_empty() => {
                 parts.push(format!("up to {} {period}", limits.asset.amount(units)))
@@ -167,7 +229,11 @@ fn caps(limits: &AssetLimits) -> String {
             None => {}
         }
     }
+    let budgeted = permission.budgets_of(Some(limits.asset.address), None).next().is_some();
+    let in_dollars = permission.budgets_of(None, None).any(|budget| budget.period != Period::Action);
     let amounts = match (parts.is_empty(), limits.daily.min(limits.total)) {
+        (true, _) if in_dollars => symbol.clone(),
+        (false, _) if budgeted || in_dollars => joined(&parts),
         (true, _) => format!("unlimited {symbol}"),
         (false, Limit::Unlimited) => format!("{} with no daily limit", joined(&parts)),
         (false, Limit::Capped(_)) => joined(&parts),

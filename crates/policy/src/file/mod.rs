@@ -2,11 +2,15 @@
 //!
 //! Reading has two steps, so that the caller can look unknown tokens up on chain between them.
 
+mod budgets;
 mod resolve;
 mod write;
 
 use aegis_codes::Code;
 use alloy_primitives::Address;
+
+use budgets::Additions;
+pub use budgets::PermissionFile;
 
 use crate::address::address_in;
 use crate::error::{InputError, Result, refuse};
@@ -59,12 +63,20 @@ enum RecipientsEntry {
 }
 
 impl PolicyFile {
-    /// Checks the file's size, syntax and keys.
+    /// Checks the file's size, syntax and keys. Those that only a [`PermissionFile`] has are refused.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Self::parse_with(bytes, None)
+    }
+
+    fn parse_with(bytes: &[u8], mut additions: Option<&mut Additions>) -> Result<Self> {
         let mut root = json::parse(bytes)?.object(&["actions", "assets", "constraints", "duration"])?;
         let mut assets = section(&mut root, "assets", &["tokens", "protocols"])?;
         let mut duration = section(&mut root, "duration", &["validUntil"])?;
-        let mut constraints = root.required("constraints")?.object(&CONSTRAINTS)?;
+        let added: &[&str] = if additions.is_some() { &["dollarLimits"] } else { &[] };
+        let mut constraints = root.required("constraints")?.object(&[&CONSTRAINTS, added].concat())?;
+        if let Some(additions) = &mut additions {
+            additions.dollars(&mut constraints, None)?;
+        }
 
         if constraints.optional("allowUnlistedAssets").map(Node::flag).transpose()? == Some(true) {
             return refuse(
@@ -82,8 +94,14 @@ impl PolicyFile {
             actions: root.required("actions")?.texts()?,
             tokens: assets.optional("tokens").map(tokens).transpose()?,
             protocols: protocols.into_iter().map(protocol).collect::<Result<_>>()?,
-            limits: limits.into_iter().map(asset_limits).collect::<Result<_>>()?,
-            recipients: constraints.optional("allowedRecipients").map(recipients).transpose()?,
+            limits: limits
+                .into_iter()
+                .map(|node| asset_limits(node, additions.as_deref_mut()))
+                .collect::<Result<_>>()?,
+            recipients: constraints
+                .optional("allowedRecipients")
+                .map(|node| recipients(node, additions))
+                .transpose()?,
             active_hours: constraints
                 .optional("activeHours")
                 .map(|n| pair(n, ["from", "until"]))
@@ -144,16 +162,25 @@ fn protocol(node: Node) -> Result<ProtocolEntry> {
     Ok(ProtocolEntry { name: node.text()?, kind: None })
 }
 
-fn asset_limits(node: Node) -> Result<LimitsEntry> {
-    let mut entry = node.object(&ASSET_LIMITS)?;
-    let mut cap = |key| {
-        let text = entry.optional_text(key)?;
-        text.ok_or_else(|| entry.missing(key, "Give an amount, \"unlimited\" or \"nothing\"."))
+fn asset_limits(node: Node, additions: Option<&mut Additions>) -> Result<LimitsEntry> {
+    let added: &[&str] = if additions.is_some() { &budgets::ASSET_KEYS } else { &[] };
+    let mut entry = node.object(&[&ASSET_LIMITS, added].concat())?;
+    let asset = entry.required("asset").and_then(Node::text);
+    let budgeted = match (additions, &asset) {
+        (Some(additions), Ok(asset)) => additions.asset(&mut entry, asset)?,
+        (Some(_), Err(error)) => return Err(error.clone()),
+        (None, _) => false,
+    };
+    // An asset must be capped somehow, or be called unlimited in so many words.
+    let mut cap = |key: &str| match entry.optional_text(key)? {
+        Some(text) => Ok(text),
+        None if budgeted => Ok(Text { path: key.into(), text: "unlimited".into() }),
+        None => Err(entry.missing(key, "Give an amount, \"unlimited\" or \"nothing\".")),
     };
     Ok(LimitsEntry {
         per_tx: cap("maxPerTx")?,
         daily: cap("maxDaily")?,
-        asset: entry.required("asset")?.text()?,
+        asset: asset?,
         total: entry.optional_text("maxTotal")?,
         tx_count: entry.optional_text("maxTxCount")?,
         ask_from: entry.optional_text("askFrom")?,
@@ -162,11 +189,15 @@ fn asset_limits(node: Node) -> Result<LimitsEntry> {
     })
 }
 
-fn recipients(node: Node) -> Result<RecipientsEntry> {
+fn recipients(node: Node, mut additions: Option<&mut Additions>) -> Result<RecipientsEntry> {
     if !node.is_list() {
         return node.text().map(RecipientsEntry::Word);
     }
-    let addresses = node.texts()?;
+    let addresses = node.list()?.into_iter().map(|node| match &mut additions {
+        Some(additions) if node.is_object() => additions.payee(node),
+        _ => node.text(),
+    });
+    let addresses = addresses.collect::<Result<Vec<_>>>()?;
     if addresses.is_empty() {
         return Err(empty_recipients().at("constraints.allowedRecipients"));
     }

@@ -23,6 +23,11 @@ use crate::time::{ActiveHours, DEFAULT_EXPIRY, expiry_at, parse_expiry, parse_ma
 impl PolicyFile {
     /// The policy that the file describes on this network, or the first thing wrong with it.
     pub fn resolve(&self, catalog: &Catalog, route: Route, now: Timestamp) -> Result<Policy> {
+        self.settle(self.read(catalog, route, now)?, false, catalog, route)
+    }
+
+    /// Each value by itself.
+    pub(super) fn read(&self, catalog: &Catalog, route: Route, now: Timestamp) -> Result<Policy> {
         let actions = self.actions.iter().map(|name| name.read(action)).collect::<Result<BTreeSet<_>>>()?;
         if actions.is_empty() {
             return refuse(
@@ -30,7 +35,7 @@ impl PolicyFile {
                 format!("actions: An empty list could mean all or none. List some of {}.", action_names()),
             );
         }
-        let mut policy = Policy {
+        Ok(Policy {
             assets: self.assets(catalog)?,
             recipients: self.recipients(&actions, catalog)?,
             venues: self.protocols.iter().map(|entry| entry.resolve(catalog)).collect::<Result<_>>()?,
@@ -42,14 +47,25 @@ impl PolicyFile {
                 None => parse_expiry(DEFAULT_EXPIRY, now)?,
             },
             actions,
-        };
-        if !policy.has_price_floor()
+        })
+    }
+
+    /// Fills in the feeds, and checks the values against each other. `dollars` is whether a budget counts them.
+    pub(super) fn settle(
+        &self,
+        mut policy: Policy,
+        dollars: bool,
+        catalog: &Catalog,
+        route: Route,
+    ) -> Result<Policy> {
+        if !dollars
+            && !policy.has_price_floor()
             && let Some((address, _)) = self.limits.iter().find_map(|entry| entry.feed.as_ref())
         {
             return address.read(|_| unused("A feed serves the price floor, and this policy has none."));
         }
-        settle_feeds(&mut policy, catalog);
-        match broken_rules(&policy, catalog, route).into_iter().next() {
+        settle_feeds(&mut policy, dollars, catalog);
+        match broken_rules(&policy, dollars, catalog, route).into_iter().next() {
             Some((part, error)) => Err(error.at(key_of(part))),
             None => Ok(policy),
         }
@@ -178,7 +194,7 @@ fn key_of(part: Part) -> &'static str {
     }
 }
 
-fn unused<T>(reason: &str) -> Result<T> {
+pub(super) fn unused<T>(reason: &str) -> Result<T> {
     refuse(Code::SettingUnused, format!("{reason} This would have no effect: remove it."))
 }
 
@@ -215,7 +231,10 @@ fn addresses(list: &[Text], catalog: &Catalog) -> Result<Recipients> {
     Ok(Recipients::Only(addresses))
 }
 
-fn limit<T: Default + PartialEq>(text: &Text, parse: impl FnOnce(&str) -> Result<T>) -> Result<Limit<T>> {
+pub(super) fn limit<T: Default + PartialEq>(
+    text: &Text,
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<Limit<T>> {
     if text.is("unlimited") {
         return Ok(Limit::Unlimited);
     }
@@ -232,7 +251,7 @@ fn limit<T: Default + PartialEq>(text: &Text, parse: impl FnOnce(&str) -> Result
 }
 
 /// Bare digits are base units; with a symbol, the number is in whole tokens.
-fn amount(text: &str, asset: &Asset) -> Result<U256> {
+pub(super) fn amount(text: &str, asset: &Asset) -> Result<U256> {
     refuse_secret(text)?;
     if !text.is_empty() && is_digits(text) {
         return Ok(Amount::from_base_units(text, asset)?.units);

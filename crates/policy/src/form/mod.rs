@@ -3,6 +3,7 @@
 //! Blank is nothing and nobody. Unlimited, anyone and no price floor are separate switches. A field
 //! that the chosen actions or route have no use for keeps its text, and is not read.
 
+mod budgets;
 mod read;
 mod roles;
 
@@ -10,11 +11,12 @@ use alloy_primitives::Address;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use budgets::{BudgetForm, PermissionForm};
 pub use read::{Echo, FieldError, FormCheck};
 pub use roles::Role;
 
 use crate::amount::Limit;
-use crate::catalog::{Catalog, VenueKind};
+use crate::catalog::{Catalog, Feed, VenueKind};
 use crate::file::distinct_addresses;
 use crate::number;
 use crate::policy::{Action, AssetLimits, DEFAULT_SLIPPAGE_BPS, MAX_ASSETS, Policy, Recipients};
@@ -145,7 +147,9 @@ impl AssetForm {
 
     fn from_limits(limits: &AssetLimits, catalog: &Catalog) -> Self {
         let amount = |units| number::plain(units, limits.asset.decimals);
-        let own_feed = limits.feed.filter(|feed| catalog.feed(limits.asset.address) != Some(*feed));
+        let own_feed = limits
+            .feed
+            .filter(|feed| *feed != Feed::ONE_DOLLAR && catalog.feed(limits.asset.address) != Some(*feed));
         Self {
             asset: catalog.name_of(&limits.asset),
             per_tx: limits.per_tx.map(amount).into(),

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{AssetForm, CapForm, PolicyForm};
+use super::{AssetForm, CapForm, PermissionForm, PolicyForm};
 use crate::address::{parse_address, parse_recipients};
 use crate::amount::{Amount, Asset, Limit};
 use crate::catalog::{Catalog, Feed, Venue};
@@ -23,6 +23,7 @@ use crate::secret::refuse_secret;
 use crate::time::{self, ActiveHours};
 use crate::warnings::Warning;
 use crate::words::{self, Line};
+use crate::worst_case::Faults;
 
 /// What is wrong with one field.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -61,8 +62,9 @@ impl PolicyForm {
         route: Route,
         now: Timestamp,
     ) -> Result<Policy, Vec<FieldError>> {
-        let mut reader = Reader { catalog, now, zone: &TimeZone::UTC, found: FormCheck::default() };
-        reader.policy(self, route).ok_or(reader.found.errors)
+        let zone = TimeZone::UTC;
+        let mut reader = Reader::new(catalog, now, &zone);
+        reader.policy(self, None, route).ok_or(reader.found.errors)
     }
 
     /// Reads the form as it stands. `known` are addresses that a recipient might be imitating.
@@ -74,30 +76,44 @@ impl PolicyForm {
         now: Timestamp,
         zone: &TimeZone,
     ) -> FormCheck {
-        let mut reader = Reader { catalog, now, zone, found: FormCheck::default() };
-        let Some(policy) = reader.policy(self, route) else { return reader.found };
-        FormCheck {
-            summary: Some(policy.summary()),
-            details: policy.details(),
-            worst_case: policy.worst_case(now),
-            warnings: policy.warnings(catalog, known, now),
-            ..reader.found
-        }
+        PermissionForm::from(self.clone()).check(
+            catalog,
+            route,
+            Faults::Version1 { payer: None },
+            known,
+            now,
+            zone,
+        )
     }
 }
 
 /// Each method reads all of its fields before it gives up, and records an error whenever it does.
-struct Reader<'a> {
-    catalog: &'a Catalog,
+pub(super) struct Reader<'a> {
+    pub(super) catalog: &'a Catalog,
     now: Timestamp,
     zone: &'a TimeZone,
-    found: FormCheck,
+    pub(super) found: FormCheck,
 }
 
-impl Reader<'_> {
-    fn policy(&mut self, form: &PolicyForm, route: Route) -> Option<Policy> {
+impl<'a> Reader<'a> {
+    pub(super) fn new(catalog: &'a Catalog, now: Timestamp, zone: &'a TimeZone) -> Self {
+        Self { catalog, now, zone, found: FormCheck::default() }
+    }
+
+    /// `at_par` is given if there is a budget in dollars, and holds the assets that count as 1 dollar.
+    pub(super) fn policy(
+        &mut self,
+        form: &PolicyForm,
+        at_par: Option<&[Address]>,
+        route: Route,
+    ) -> Option<Policy> {
+        let dollars = at_par.is_some();
         let actions: BTreeSet<_> = form.actions.iter().copied().collect();
-        let assets = self.assets(form, trades(&actions) && !form.no_price_floor);
+        let assets = self.assets(
+            form,
+            dollars || (trades(&actions) && !form.no_price_floor),
+            at_par.unwrap_or_default(),
+        );
         let recipients = self.recipients(form, &actions);
         let venues = self.venues(form, &actions);
         let max_slippage_bps = self.max_slippage_bps(form, &actions);
@@ -117,21 +133,32 @@ impl Reader<'_> {
             active_hours: active_hours?,
             valid_until: valid_until?,
         };
-        settle_feeds(&mut policy, self.catalog);
-        for (part, error) in broken_rules(&policy, self.catalog, route) {
+        settle_feeds(&mut policy, dollars, self.catalog);
+        for (part, error) in broken_rules(&policy, dollars, self.catalog, route) {
             self.fail(field_of(part), &error);
         }
         self.found.errors.is_empty().then_some(policy)
     }
 
-    fn assets(&mut self, form: &PolicyForm, needs_feeds: bool) -> Option<Vec<AssetLimits>> {
+    fn assets(
+        &mut self,
+        form: &PolicyForm,
+        needs_feeds: bool,
+        at_par: &[Address],
+    ) -> Option<Vec<AssetLimits>> {
         self.accept("assets", check_asset_count(form.assets.len()))?;
         let rows: Vec<_> =
-            form.assets.iter().enumerate().map(|(i, row)| self.asset(i, row, needs_feeds)).collect();
+            form.assets.iter().enumerate().map(|(i, row)| self.asset(i, row, needs_feeds, at_par)).collect();
         rows.into_iter().collect()
     }
 
-    fn asset(&mut self, index: usize, row: &AssetForm, needs_feed: bool) -> Option<AssetLimits> {
+    fn asset(
+        &mut self,
+        index: usize,
+        row: &AssetForm,
+        needs_feed: bool,
+        at_par: &[Address],
+    ) -> Option<AssetLimits> {
         let path = |name| format!("assets.{index}.{name}");
         let catalog = self.catalog;
         let asset =
@@ -152,6 +179,7 @@ impl Reader<'_> {
             false => Some(None),
         };
         let feed = match needs_feed && !(row.feed.trim().is_empty() && row.feed_max_age.trim().is_empty()) {
+            _ if at_par.contains(&asset.address) => Some(Some(Feed::ONE_DOLLAR)),
             true => self.feed(row, &path("feed"), &path("feedMaxAge")).map(Some),
             false => Some(None),
         };
@@ -223,13 +251,18 @@ impl Reader<'_> {
         })
     }
 
-    fn field<T>(&mut self, field: &str, result: Result<T>, echo: impl FnOnce(&T) -> String) -> Option<T> {
+    pub(super) fn field<T>(
+        &mut self,
+        field: &str,
+        result: Result<T>,
+        echo: impl FnOnce(&T) -> String,
+    ) -> Option<T> {
         let value = self.accept(field, result)?;
         self.found.echoes.push(Echo { field: field.into(), text: echo(&value) });
         Some(value)
     }
 
-    fn accept<T>(&mut self, field: &str, result: Result<T>) -> Option<T> {
+    pub(super) fn accept<T>(&mut self, field: &str, result: Result<T>) -> Option<T> {
         result.inspect_err(|error| self.fail(field, error)).ok()
     }
 
@@ -257,7 +290,7 @@ fn read_cap<T: Default>(cap: &CapForm, parse: impl FnOnce(&str) -> Result<T>) ->
     }
 }
 
-fn units(text: &str, asset: &Asset) -> Result<U256> {
+pub(super) fn units(text: &str, asset: &Asset) -> Result<U256> {
     if text.trim().is_empty() { Ok(U256::ZERO) } else { Ok(Amount::parse(text, asset)?.units) }
 }
 

@@ -3,12 +3,14 @@
 
 mod addresses;
 mod amounts;
+mod budgets;
 mod comparison;
 mod files;
 mod forms;
 mod presets;
 mod properties;
 mod requests;
+mod spender;
 mod text;
 mod words;
 

@@ -1,14 +1,19 @@
 //! What is allowed in a policy, but is risky or probably a mistake.
 
+mod budgets;
+
 use alloy_primitives::{Address, U256};
 use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::amount::Limit;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Feed};
 use crate::number;
+use crate::period::Period;
+use crate::permission::Permission;
 use crate::policy::{Action, AssetLimits, Policy, Recipients};
+use crate::reach::Stretch;
 use crate::time::DAY;
 
 const WIDE_SLIPPAGE_BPS: u16 = 1000;
@@ -30,13 +35,23 @@ struct Warnings(Vec<Warning>);
 impl Policy {
     /// `known` are addresses that a recipient might be imitating: the owner's, and earlier payees.
     pub fn warnings(&self, catalog: &Catalog, known: &[Address], now: Timestamp) -> Vec<Warning> {
+        Permission::from(self.clone()).warnings(catalog, known, now)
+    }
+}
+
+impl Permission {
+    /// As [`Policy::warnings`], with those about budgets and prices.
+    pub fn warnings(&self, catalog: &Catalog, known: &[Address], now: Timestamp) -> Vec<Warning> {
         let mut found = Warnings::default();
         found.recipients(self, catalog, known);
         for limits in &self.assets {
             found.token(limits, catalog);
             found.caps(limits, self);
         }
+        found.budgets(self);
+        found.payees(self);
         found.trading(self, catalog);
+        found.prices(self, catalog);
         if self.valid_until.as_second() - now.as_second() > LONG_LIFE_DAYS * i64::from(DAY) {
             found.note(
                 "long_expiry",
@@ -114,10 +129,17 @@ impl Warnings {
         }
     }
 
-    fn caps(&mut self, limits: &AssetLimits, policy: &Policy) {
+    fn caps(&mut self, limits: &AssetLimits, policy: &Permission) {
         let symbol = &limits.asset.symbol;
         let amount = |units| limits.asset.amount(units);
-        let Limit::Capped(most_in_a_day) = limits.most_in_a_day() else {
+        let day = Stretch::One(Period::Day);
+        let Limit::Capped(most_in_a_day) = policy.most_of(limits, day) else {
+            if policy.most_dollars(day) != Limit::Unlimited {
+                return self.insist(
+                    "only_dollar_limit",
+                    format!("Only a limit in dollars holds {symbol} back. If its feed is wrong, the agent can spend all of it in a day."),
+                );
+            }
             return self.insist(
                 "no_daily_limit",
                 format!(
@@ -135,7 +157,7 @@ impl Warnings {
             }
             return;
         }
-        let largest = limits.per_tx.cap().map_or(most_in_a_day, |units| units.min(most_in_a_day));
+        let largest = policy.most_of(limits, Stretch::One(Period::Action)).cap().unwrap_or(most_in_a_day);
         if largest < U256::from(10).saturating_pow(U256::from(limits.asset.decimals / 2)) {
             self.note(
                 "tiny_limit",
@@ -146,7 +168,7 @@ impl Warnings {
                 ),
             );
         }
-        if let Some(per_tx) = limits.per_tx.cap().filter(|per_tx| *per_tx > most_in_a_day) {
+        if let Some(per_tx) = limits.per_tx.cap().filter(|per_tx| *per_tx > largest) {
             self.note(
                 "cap_never_reached",
                 format!(
@@ -206,6 +228,7 @@ impl Warnings {
             let preset = catalog.feed(limits.asset.address).map(|feed| feed.address);
             match limits.feed {
                 None => self.note("no_feed", format!("{symbol} has no price feed, so trades in it are denied.")),
+                Some(Feed::ONE_DOLLAR) => {}
                 Some(feed) if Some(feed.address) != preset => self.insist(
                     "feed_unlisted",
                     format!(
