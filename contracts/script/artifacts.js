@@ -1,17 +1,11 @@
 // Compiles the next version of the contracts into artifacts/, which git ignores. A release is a copy of that folder.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { ADAPTERS, DEPLOYMENT, STOPS } from "./deployment.js";
 import { forge, root } from "./foundry.js";
+import { knownArtifact } from "./known.js";
 
 const MAX_CODE_BYTES = 24_576;
-
-// In order of deployment. Each argument is an earlier contract's address, kept in an immutable of the same name.
-const DEPLOYMENT = [
-  { name: "Resolver", args: [] },
-  { name: "AgentAccount", args: ["Resolver"] },
-  { name: "Statements", args: [] },
-  { name: "Hub", args: ["AgentAccount", "Statements"] },
-];
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const compiled = (name) => readJson(join(root, "out", `${name}.sol`, `${name}.json`));
@@ -26,8 +20,9 @@ function immutables({ name, args }, references) {
 function artifact(contract) {
   const { name } = contract;
   const { abi, bytecode, deployedBytecode } = compiled(name);
-  // An account answers these too, through its fallback.
+  // They answer these too, through their fallbacks.
   if (name === "AgentAccount") abi.push(...compiled("IToolViews").abi);
+  if (name === "Hub") abi.push(...compiled("IReader").abi);
   const size = (deployedBytecode.object.length - 2) / 2;
   console.log(`${name}: ${size} of ${MAX_CODE_BYTES} bytes`);
   if (size > MAX_CODE_BYTES) throw new Error(`${name} is too large to deploy`);
@@ -52,10 +47,16 @@ function enums() {
   return Object.fromEntries(entries);
 }
 
-if (forge(["build", "--skip", "test", "--skip", "script"]) !== 0) process.exit(1);
+if (forge(["build", "src"]) !== 0) process.exit(1);
 
 const folder = join(root, "artifacts");
 mkdirSync(folder, { recursive: true });
-const contracts = DEPLOYMENT.map((contract) => [contract.name, artifact(contract)]);
-const files = [["deployment", DEPLOYMENT], ["enums", enums()], ...contracts];
+const contracts = [...DEPLOYMENT, STOPS, ...ADAPTERS].map((contract) => [contract.name, artifact(contract)]);
+const creationCodes = Object.fromEntries(contracts.map(([name, { bytecode }]) => [name, bytecode]));
+const known = readJson(join(root, "known.json"));
+const tables = [
+  ["Known", knownArtifact(known.public, creationCodes)],
+  ["KnownInPractice", knownArtifact(known.practice, creationCodes)],
+];
+const files = [["deployment", DEPLOYMENT], ["enums", enums()], ...tables, ...contracts];
 for (const [name, content] of files) writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(content, null, 2)}\n`);

@@ -8,15 +8,17 @@ import {AccountBase} from "./account/AccountBase.sol";
 import {UserOperations} from "./account/UserOperations.sol";
 import {Withdrawals} from "./account/Withdrawals.sol";
 import {IAgentAccount} from "./interfaces/IAgentAccount.sol";
+import {IMeter} from "./interfaces/IMeter.sol";
 import {IResolver} from "./interfaces/IResolver.sol";
+import {Limits} from "./lib/Limits.sol";
 import {PermissionData} from "./lib/PermissionData.sol";
 import {Verdicts, deny} from "./lib/Verdicts.sol";
 
 /// @title One agent's account
-/// @notice The code behind every account, each an immutable clone of it. It has no upgrade, no delegatecall and no
-/// ERC-1271, so no signature of the agent's is ever the account's.
+/// @notice The code behind every account, each an immutable clone of it. It has no upgrade and no delegatecall, and it
+/// signs nothing but cheques that it has been billed for.
 contract AgentAccount is Controls, Withdrawals, UserOperations {
-    constructor(IResolver resolver) AccountBase(resolver) {}
+    constructor(IResolver resolver, IMeter meter) AccountBase(resolver, meter) {}
 
     /// @dev Empty, since WETH pays out with only 2,300 gas.
     receive() external payable {}
@@ -69,6 +71,14 @@ contract AgentAccount is Controls, Withdrawals, UserOperations {
         (, bytes memory outcome) =
             address(this).staticcall(abi.encodeCall(this.rehearse, (targets, values, datas, false)));
         (verdict,) = Verdicts.parse(outcome);
+    }
+
+    /// @inheritdoc IAgentAccount
+    /// @dev Not during the agent's own call, whose balance checks would take the cheque for that call's outflow.
+    function isValidSignature(bytes32 digest, bytes calldata signature) external view returns (bytes4) {
+        Rule standing = Limits.standing(PermissionData.read(_permissionData), _revoked, _frozen || _isStopped());
+        bool isValid = standing == Rule.None && !_executing && METER.honours(address(this), _era, digest, signature);
+        return isValid ? this.isValidSignature.selector : bytes4(type(uint32).max);
     }
 
     /// @notice Accepts any NFT, so that a liquidity position can be moved in.

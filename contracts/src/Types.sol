@@ -2,13 +2,16 @@
 pragma solidity 0.8.28;
 
 // Advances with any change of behaviour or ABI, so that an app knows which contracts it is talking to.
-uint256 constant CONTRACTS_VERSION = 1;
+uint256 constant CONTRACTS_VERSION = 2;
 
 // The canonical ERC-4337 v0.6 EntryPoint.
 address constant ENTRY_POINT = 0x5FF137D4b0FDCD49DcA30c7CF57E578a026d2789;
 
 // Stands for the network's own coin wherever an asset is named.
 address constant NATIVE = address(0);
+
+// Stands for US dollars: as a budget's asset, which then counts millionths, and as the feed of an asset worth just one.
+address constant DOLLAR = address(1);
 
 // In a limit, the type's maximum means unlimited (or never ask), and zero means nothing.
 uint96 constant UNLIMITED = type(uint96).max;
@@ -18,36 +21,58 @@ uint40 constant NEVER = type(uint40).max;
 // The whole, in basis points. As `maxSlippageBps` it turns the price floor off.
 uint16 constant BPS = 10_000;
 
-// The bits of `Permission.actions`.
-uint8 constant TRANSFER = 1;
-uint8 constant SWAP = 2;
-uint8 constant WRAP = 4;
-uint8 constant LIQUIDITY = 8;
-uint8 constant LEND = 16;
-
 uint256 constant MAX_ASSETS = 16;
 uint256 constant MAX_RECIPIENTS = 200;
 uint256 constant MAX_VENUES = 16;
+uint256 constant MAX_BUDGETS = 128;
+uint256 constant MAX_RECEIPTS = 32;
 uint256 constant MAX_CALLS = 32;
 uint256 constant MAX_GUARDIANS = 8;
+uint256 constant MAX_MEMBERS = 16;
 
-// Accounts per owner, for life. It keeps a freeze of them all within one transaction's gas.
+// Accounts per owner, for life. It keeps a walk through them all within one transaction's gas.
 uint256 constant MAX_ACCOUNTS = 1000;
 
-/// @notice The protocol that a venue speaks. A selector means something only together with one of these.
-enum VenueKind {
-    Weth,
-    UniswapV3Router,
-    UniswapV3Router02,
-    PancakeV3Router,
-    UniswapV3Positions,
-    AaveV3Pool
+/// @notice What an agent does at a venue. It decides the rule by which the account judges the result.
+enum Action {
+    Swap,
+    Wrap,
+    Liquidity,
+    Lend
 }
 
 /// @notice A protocol contract that the agent may call.
+/// @param adapter Describes the calls to it. Zero for `Wrap`, whose calls need none.
 struct Venue {
     address target;
-    VenueKind kind;
+    address adapter;
+    Action action;
+}
+
+/// @notice The token that a lender gives for an asset. The adapter names it once, when the permission is stored.
+struct Receipt {
+    address venue;
+    address asset;
+    address token;
+}
+
+/// @notice Calendar periods in UTC. Weeks start on Monday, and `Once` is one call or batch.
+enum Period {
+    Once,
+    Hour,
+    Day,
+    Week,
+    Month
+}
+
+/// @notice A cap beyond an asset's own.
+/// @param asset A listed asset, or `DOLLAR` for all of them together.
+/// @param payee A listed recipient, whose payments alone count; or zero for everything that is billed.
+struct Budget {
+    address asset;
+    address payee;
+    Period period;
+    uint96 cap;
 }
 
 /// @notice How much of one asset may leave, in its base units. Caps are inclusive.
@@ -57,7 +82,7 @@ struct Venue {
 /// @param maxTotal Cap on the permission's whole life.
 /// @param askFrom A call or batch of this much or more waits for the owner's approval.
 /// @param maxTxCount Cap on the calls that spend the asset in one UTC day. Each call of a batch counts.
-/// @param feed A Chainlink-style USD price feed, or zero for none.
+/// @param feed A Chainlink-style USD price feed, `DOLLAR`, or zero for none.
 /// @param feedMaxAge Seconds after which the feed's answer is stale.
 struct AssetLimit {
     address asset;
@@ -71,45 +96,56 @@ struct AssetLimit {
 }
 
 /// @notice Everything that an agent may do.
-/// @param actions A union of `TRANSFER`, `SWAP`, `WRAP`, `LIQUIDITY` and `LEND`.
+/// @param pays Whether the agent may make payments.
 /// @param assets The only assets that may leave, or be bought.
 /// @param anyRecipient Whether payments may go to anyone. `recipients` must then be empty.
 /// @param recipients Who may be paid. Empty is nobody.
 /// @param venues The only protocol contracts that may be called.
+/// @param budgets In order of payee, asset and period: as the lists have them, with no payee first and `DOLLAR` last.
 /// @param maxSlippageBps How far below the feeds' price a trade may land. `BPS` is no floor.
-/// @param gasBudget Wei that UserOperations may cost the account until the owner renews it. Zero refuses them all.
+/// @param gasBudget Wei that UserOperations may cost the account until it is renewed. Zero refuses them all.
+/// @param gasIsDaily Whether anyone may renew it once in each UTC day. The owner always may.
 /// @param validUntil The last second at which the agent may act, or `NEVER`.
 /// @param activeFrom The second of the UTC day from which the agent may act.
 /// @param activeUntil The second from which it may not. The span may wrap midnight; both zero is always.
 struct Permission {
-    uint8 actions;
+    bool pays;
     AssetLimit[] assets;
     bool anyRecipient;
     address[] recipients;
     Venue[] venues;
+    Budget[] budgets;
     uint16 maxSlippageBps;
     uint96 gasBudget;
+    bool gasIsDaily;
     uint40 validUntil;
     uint32 activeFrom;
     uint32 activeUntil;
 }
 
-/// @notice The owner's leave for one action at or above `askFrom`.
+/// @notice Leave for one action at or above `askFrom`.
 /// @param counterparty The payee, or the venue.
 /// @param maxAmount The most that the action may spend.
-/// @param validUntil The last second at which it may be used. A time in the past cancels an earlier approval.
+/// @param validUntil The last second at which it may be used. A time in the past cancels every approval for this asset
+/// and counterparty.
+/// @param bought What a swap must buy. Zero for any other operation.
 struct Approval {
     address asset;
     address counterparty;
     uint128 maxAmount;
     uint40 validUntil;
+    Operation operation;
+    address bought;
 }
 
 /// @notice An account's own record of itself.
-/// @param version Advanced by every change that the owner makes, and by every freeze.
+/// @param frozen By itself, or by a stop of all its owner's agents.
+/// @param version Changes with the owner's every change, and with every freeze and stop.
 /// @param number The account's index in its owner's list on the hub.
 /// @param permissionData The immutable data contract that holds the current permission.
 /// @param gasSpent Wei charged to the gas budget since it was last renewed.
+/// @param era Advances with each unfreezing and new key. Approvals and cheques live for one era.
+/// @param stopUncopied A stop holds it, but UserOperations can still spend its gas budget: see `copyStop`.
 struct Status {
     address signer;
     bool frozen;
@@ -119,6 +155,9 @@ struct Status {
     uint40 createdAt;
     address permissionData;
     uint96 gasSpent;
+    address owner;
+    uint32 era;
+    bool stopUncopied;
 }
 
 /// @notice What has left of one asset. Each figure stops at its type's maximum.
@@ -128,7 +167,8 @@ struct Usage {
     uint96 total;
 }
 
-/// @notice Why an action is denied. The order fixes the revert's selector: see `Verdicts.raise`.
+/// @notice Why an action is denied. Version 1's rules keep their numbers. The order fixes the revert's selector: see
+/// `Verdicts.raise`.
 enum Rule {
     None,
     // X402PolicyViolation(): the permission, or the call's shape.
@@ -165,7 +205,11 @@ enum Rule {
     ExcessOutflow,
     // ExecutionFailed(): the target.
     BalanceUnreadable,
-    CallFailed
+    CallFailed,
+    // ConstraintViolated() again.
+    OverBudget,
+    SequencerDown,
+    ReceiptShort
 }
 
 /// @notice The answer to "would this pass?". Fields that a rule has no use for are zero.
@@ -173,7 +217,9 @@ enum Rule {
 /// @param counterparty The payee, spender, venue, feed or pool at fault.
 /// @param attempted What was asked for. For a cap, the batch's sum.
 /// @param allowed What would have passed. For a cap, what is left of it.
-/// @param retryAt When the quota of `DailyCap` or `CountCap` resets, or the active hours next begin.
+/// @param retryAt When a quota resets, or the active hours next begin.
+/// @dev `OverBudget` has the budget's asset and payee, and `retryAt` ends its period. It is followed by the budget's
+/// period, as one word.
 struct Verdict {
     Rule rule;
     uint256 callIndex;
@@ -191,7 +237,8 @@ struct Call {
     bytes data;
 }
 
-/// @notice What a recognised call does. Those from `Wrap` on are calls to a venue.
+/// @notice What a recognised call does. Those from `Wrap` to `Redeem` are calls to a venue, and `Cheques` calls
+/// nothing.
 enum Operation {
     Pay,
     Approve,
@@ -202,11 +249,12 @@ enum Operation {
     AddLiquidity,
     ManagePosition,
     Supply,
-    Redeem
+    Redeem,
+    Cheques
 }
 
 /// @notice A call, decoded.
-/// @param counterparty The payee of `Pay`, the spender of `Approve`, and otherwise the call's target.
+/// @param counterparty The payee of `Pay` and `Cheques`, the spender of `Approve`, and otherwise the call's target.
 /// @param recipient Who ends up with the value.
 /// @param asset0 What is spent. `Approve`, `ManagePosition` and `Redeem` name it and spend nothing.
 /// @param asset1 A swap's output or a position's second token; otherwise `asset0` again.

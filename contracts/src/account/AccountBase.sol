@@ -4,11 +4,14 @@ pragma solidity 0.8.28;
 import {LibClone} from "solady/utils/LibClone.sol";
 import {CONTRACTS_VERSION, Status} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
+import {IMeter} from "../interfaces/IMeter.sol";
 import {IResolver} from "../interfaces/IResolver.sol";
+import {stopsOf} from "../interfaces/IStops.sol";
+import {deployed} from "../lib/Deployed.sol";
 import {Ids} from "../lib/Ids.sol";
 
 /// @title An account's storage and identity
-/// @dev The hub and the owner are the clone's immutable arguments, so the account's address commits to both.
+/// @dev The hub and the first owner are the clone's immutable arguments, so the account's address commits to both.
 abstract contract AccountBase is IAgentAccount {
     /// @dev `day` is the UTC day that `today` and `countToday` belong to.
     struct StoredUsage {
@@ -18,38 +21,39 @@ abstract contract AccountBase is IAgentAccount {
         uint32 day;
     }
 
-    struct StoredApproval {
-        uint128 maxAmount;
-        uint40 validUntil;
-        uint40 epoch;
-    }
-
     IResolver internal immutable RESOLVER;
+    IMeter internal immutable METER;
 
-    // One slot, and all that a freeze or a revocation writes. An approval lives only in the epoch that it was given in.
+    // One slot, and all that a freeze or a revocation writes. The agent acts only while its owner's stops number `_stops`.
     address internal _signer;
     bool internal _frozen;
     bool internal _revoked;
-    uint40 internal _version;
-    uint40 internal _approvalEpoch;
+    uint40 internal _changes;
+    uint40 internal _stops;
 
     // `_validUntil` and `_gasBudget` repeat the permission, so that ERC-4337 validation reads nothing but this storage.
     address internal _permissionData;
     uint40 internal _validUntil;
-    uint40 internal _createdAt;
+    uint32 internal _createdAt;
     uint16 internal _number;
+    bool internal _handedOver;
 
     uint96 internal _gasBudget;
     uint96 internal _gasSpent;
+    uint32 internal _gasRenewedOn;
+    uint32 internal _era;
+
+    // Read only once the account has been handed over, which spares each payment a slot.
+    address internal _laterOwner;
 
     mapping(address asset => StoredUsage) internal _usage;
-    mapping(address asset => mapping(address counterparty => StoredApproval)) internal _approvals;
 
     bool internal transient _executing;
     bool internal transient _rotatedInThisTransaction;
 
-    constructor(IResolver resolver) {
-        RESOLVER = resolver;
+    constructor(IResolver resolver, IMeter meter) {
+        RESOLVER = IResolver(deployed(address(resolver)));
+        METER = IMeter(deployed(address(meter)));
     }
 
     /// @inheritdoc IAgentAccount
@@ -63,8 +67,11 @@ abstract contract AccountBase is IAgentAccount {
     }
 
     /// @inheritdoc IAgentAccount
-    function status() external view returns (Status memory) {
-        return Status(_signer, _frozen, _revoked, _version, _number, _createdAt, _permissionData, _gasSpent);
+    function status() external view returns (Status memory it) {
+        bool isStopped = _isStopped();
+        (it.signer, it.frozen, it.revoked, it.version) = (_signer, _frozen || isStopped, _revoked, _version());
+        (it.number, it.createdAt, it.permissionData, it.gasSpent) = (_number, _createdAt, _permissionData, _gasSpent);
+        (it.owner, it.era, it.stopUncopied) = (owner(), _era, isStopped && !_frozen);
     }
 
     /// @inheritdoc IAgentAccount
@@ -74,7 +81,7 @@ abstract contract AccountBase is IAgentAccount {
 
     /// @inheritdoc IAgentAccount
     function owner() public view returns (address) {
-        return _cloneArgument(20);
+        return _handedOver ? _laterOwner : _cloneArgument(20);
     }
 
     /// @inheritdoc IAgentAccount
@@ -85,6 +92,23 @@ abstract contract AccountBase is IAgentAccount {
     /// @inheritdoc IAgentAccount
     function permissionId() public view returns (bytes32) {
         return Ids.permissionId(address(this));
+    }
+
+    /// @dev With the owner's epoch in it, a stop voids whatever names the version, and need not touch the account.
+    function _version() internal view returns (uint40) {
+        (, uint40 epoch) = _stopsAndEpoch();
+        unchecked {
+            return _changes + epoch;
+        }
+    }
+
+    function _isStopped() internal view returns (bool) {
+        (uint40 stops,) = _stopsAndEpoch();
+        return stops != _stops;
+    }
+
+    function _stopsAndEpoch() internal view returns (uint40, uint40) {
+        return stopsOf(hub()).stopsAndEpoch(owner());
     }
 
     function _requireHub() internal view {

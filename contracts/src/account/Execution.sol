@@ -4,7 +4,7 @@ pragma solidity 0.8.28;
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
 import {LibBytes} from "solady/utils/LibBytes.sol";
 import {LibCall} from "solady/utils/LibCall.sol";
-import {Call, NATIVE, Operation, Rule, Step, Verdict} from "../Types.sol";
+import {Call, NATIVE, Operation, Receipt, Rule, Step, Verdict} from "../Types.sol";
 import {IERC20} from "../interfaces/External.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
 import {Probe} from "../lib/Probe.sol";
@@ -33,9 +33,13 @@ abstract contract Execution is Planning, Quotas {
         bytes memory terms = PermissionData.read(_permissionData);
         Step[] memory steps = _judge(terms, calls, true);
         _executing = true;
+        address key = _signer;
         for (uint256 i; i < calls.length; ++i) {
             Step memory step = steps[i];
+            // An earlier call may have relayed the owner's order to stop the agent, or to replace its key.
+            if (i != 0) _requireStillAgent(terms, key);
             if (step.callsVenue()) _callVenue(i, calls[i], step, terms);
+            else if (step.operation == Operation.Cheques) METER.openBook(i, step.asset0, calls[i].data, _era);
             else if (step.asset0 == NATIVE) _call(i, calls[i], step);
             else _callToken(i, calls[i], step);
             if (step.operation == Operation.Approve) continue;
@@ -44,34 +48,67 @@ abstract contract Execution is Planning, Quotas {
         _executing = false;
     }
 
+    function _requireStillAgent(bytes memory terms, address key) private view {
+        _requireStanding(terms);
+        if (_signer != key) deny(Rule.NotAgent);
+    }
+
     function _callToken(uint256 index, Call memory call, Step memory step) private {
         uint256 before = _balance(index, step.asset0);
         bytes memory reply = _call(index, call, step);
         if (!_isTrueOrEmpty(reply)) _fail(index, step, reply);
-        _requireOutflowBilled(index, step, step.asset0, before);
+        _requireBilled(index, step, step.asset0, Math.zeroFloorSub(before, _balance(index, step.asset0)));
     }
 
-    /// @dev A venue runs code that we haven't decoded, so every listed asset is watched.
+    /// @dev A venue runs code that we haven't decoded, so every listed asset and receipt token is watched.
     function _callVenue(uint256 index, Call memory call, Step memory step, bytes memory terms) private {
-        uint256[] memory before = new uint256[](terms.assetCount());
-        for (uint256 i; i < before.length; ++i) {
-            before[i] = _balance(index, terms.assetAt(i));
-        }
+        uint256[] memory before = _balances(index, terms);
         // Judged here and not with the batch, whose earlier calls may have moved the pool.
         if (step.operation == Operation.AddLiquidity) RESOLVER.checkPool(_permissionData, index, step);
         _call(index, call, step);
         _clearAllowance(index, step, step.asset0);
         if (step.asset1 != step.asset0) _clearAllowance(index, step, step.asset1);
+        _checkResult(index, step, terms, before);
+    }
 
-        uint256 spent;
-        uint256 received;
+    function _checkResult(uint256 index, Step memory step, bytes memory terms, uint256[] memory before) private view {
+        uint256[] memory current = _balances(index, terms);
+        // What the call took of one token, and what it gave of another.
+        uint256[2] memory moved;
         for (uint256 i; i < before.length; ++i) {
-            address asset = terms.assetAt(i);
-            uint256 current = _requireOutflowBilled(index, step, asset, before[i]);
-            if (asset == step.asset0) spent = Math.zeroFloorSub(before[i], current);
-            if (asset == step.asset1) received = Math.zeroFloorSub(current, before[i]);
+            (address token, bool isSpent, bool isReceived) = _watched(terms, step, i);
+            uint256 outflow = Math.zeroFloorSub(before[i], current[i]);
+            if (isSpent) moved[0] = outflow;
+            if (isReceived) moved[1] = Math.zeroFloorSub(current[i], before[i]);
+            // Only the receipt that is being redeemed may leave unbilled.
+            if (!isSpent || i < terms.assetCount()) _requireBilled(index, step, token, outflow);
         }
-        if (step.operation == Operation.Swap) RESOLVER.checkSwap(_permissionData, index, step, spent, received);
+        Operation operation = step.operation;
+        if (operation == Operation.Swap || operation == Operation.Supply || operation == Operation.Redeem) {
+            RESOLVER.checkResult(_permissionData, index, step, moved[0], moved[1]);
+        }
+    }
+
+    /// @dev Of the listed assets, and then of the receipt tokens.
+    function _balances(uint256 index, bytes memory terms) private view returns (uint256[] memory balances) {
+        uint256 assets = terms.assetCount();
+        balances = new uint256[](assets + terms.receiptCount());
+        for (uint256 i; i < balances.length; ++i) {
+            balances[i] = _balance(index, i < assets ? terms.assetAt(i) : terms.receiptAt(i - assets).token);
+        }
+    }
+
+    /// @dev Entry `i` of `_balances`, and whether the step is judged by what it spends of that token, or receives.
+    function _watched(bytes memory terms, Step memory step, uint256 i) private pure returns (address, bool, bool) {
+        bool redeems = step.operation == Operation.Redeem;
+        bool supplies = step.operation == Operation.Supply;
+        if (i < terms.assetCount()) {
+            address asset = terms.assetAt(i);
+            return (asset, asset == step.asset0 && !redeems, asset == step.asset1 && !supplies);
+        }
+        Receipt memory receipt = terms.receiptAt(i - terms.assetCount());
+        bool isIts = receipt.venue == step.counterparty && receipt.asset == step.asset0;
+        return (receipt.token, isIts && redeems, isIts && supplies);
     }
 
     function _call(uint256 index, Call memory call, Step memory step) private returns (bytes memory reply) {
@@ -96,13 +133,7 @@ abstract contract Execution is Planning, Quotas {
         return ok && left == 0;
     }
 
-    function _requireOutflowBilled(uint256 index, Step memory step, address asset, uint256 before)
-        private
-        view
-        returns (uint256 current)
-    {
-        current = _balance(index, asset);
-        uint256 outflow = Math.zeroFloorSub(before, current);
+    function _requireBilled(uint256 index, Step memory step, address asset, uint256 outflow) private pure {
         uint256 billed = step.bill(asset);
         if (outflow > billed) deny(Verdict(Rule.ExcessOutflow, index, asset, step.counterparty, outflow, billed, 0));
     }

@@ -2,7 +2,7 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {AssetLimit, Rule, Step, UNLIMITED, UNLIMITED_COUNT, Usage, Verdict} from "../Types.sol";
+import {Approval, AssetLimit, Rule, Step, UNLIMITED, UNLIMITED_COUNT, Usage, Verdict} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {Limits} from "../lib/Limits.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
@@ -10,12 +10,12 @@ import {Steps} from "../lib/Steps.sol";
 import {deny} from "../lib/Verdicts.sol";
 import {AccountBase} from "./AccountBase.sol";
 
-/// @title Enforces the rules that depend on the account's state: standing, caps and approvals
+/// @title Enforces the rules that depend on the account's state: its standing and caps, and the meter's
 /// @dev Usage is kept by asset, apart from the permission, so no change of limits or key resets it.
 abstract contract Quotas is AccountBase {
     using Limits for AssetLimit;
     using PermissionData for bytes;
-    using Steps for Step;
+
     using Steps for Step[];
 
     /// @inheritdoc IAgentAccount
@@ -27,18 +27,23 @@ abstract contract Quotas is AccountBase {
 
     /// @inheritdoc IAgentAccount
     function approvalOf(address asset, address counterparty)
-        public
+        external
         view
         returns (uint128 maxAmount, uint40 validUntil)
     {
-        StoredApproval storage approval = _approvals[asset][counterparty];
-        if (approval.epoch != _approvalEpoch) return (0, 0);
-        if (block.timestamp > approval.validUntil) return (0, 0);
-        return (approval.maxAmount, approval.validUntil);
+        Approval[] memory open = approvalsOf(asset, counterparty);
+        for (uint256 i; i < open.length; ++i) {
+            if (open[i].maxAmount >= maxAmount) (maxAmount, validUntil) = (open[i].maxAmount, open[i].validUntil);
+        }
+    }
+
+    /// @inheritdoc IAgentAccount
+    function approvalsOf(address asset, address counterparty) public view returns (Approval[] memory open) {
+        if (!_revoked && !_frozen && !_isStopped()) return METER.approvalsOf(address(this), _era, asset, counterparty);
     }
 
     function _requireStanding(bytes memory terms) internal view {
-        Rule rule = Limits.standing(terms, _revoked, _frozen);
+        Rule rule = Limits.standing(terms, _revoked, _frozen || _isStopped());
         if (rule == Rule.None) return;
         Verdict memory verdict;
         verdict.rule = rule;
@@ -51,8 +56,8 @@ abstract contract Quotas is AccountBase {
         deny(verdict);
     }
 
-    /// @dev Denies a batch that breaks a cap or lacks an approval. With `record`, also bills it; nothing is ever
-    /// refunded. Approvals are judged last, so that the owner is never asked for an action that a cap would stop anyway.
+    /// @dev Denies a batch that breaks a cap or a budget, or lacks an approval. With `record`, also bills it; nothing is
+    /// ever refunded.
     function _bill(bytes memory terms, Step[] memory steps, bool record) internal {
         uint256 assets = terms.assetCount();
         // Bit i is set if asset i waits for the owner.
@@ -66,11 +71,7 @@ abstract contract Quotas is AccountBase {
             if (record) _addUsage(limit.asset, usage, amount, count);
             if (limit.holds(amount)) held |= 1 << i;
         }
-        for (uint256 i; held >> i != 0; ++i) {
-            if ((held >> i) & 1 == 0) continue;
-            _requireApprovals(terms.assetAt(i), steps);
-            if (record) _useApprovals(terms.assetAt(i), steps);
-        }
+        if (held != 0 || terms.budgetCount() != 0) METER.bill(_permissionData, steps, held, _era, record);
     }
 
     function _requireCaps(AssetLimit memory limit, Usage memory usage, uint256 amount, uint256 count, uint256 callIndex)
@@ -90,28 +91,6 @@ abstract contract Quotas is AccountBase {
         uint32 day = uint32(Limits.today());
         StoredUsage storage stored = _usage[asset];
         (stored.today, stored.total, stored.countToday, stored.day) = (today, total, calls, day);
-    }
-
-    /// @dev In a held batch, each counterparty's share needs an approval of its own.
-    function _requireApprovals(address asset, Step[] memory steps) private view {
-        for (uint256 i; i < steps.length; ++i) {
-            if (!steps[i].spends(asset)) continue;
-            address counterparty = steps[i].counterparty;
-            uint256 share = steps.totalTo(asset, counterparty);
-            (uint256 approved, uint256 validUntil) = approvalOf(asset, counterparty);
-            if (validUntil == 0 || share > approved) {
-                deny(Verdict(Rule.NeedsApproval, i, asset, counterparty, share, approved, 0));
-            }
-        }
-    }
-
-    function _useApprovals(address asset, Step[] memory steps) private {
-        for (uint256 i; i < steps.length; ++i) {
-            address counterparty = steps[i].counterparty;
-            if (!steps[i].spends(asset) || _approvals[asset][counterparty].validUntil == 0) continue;
-            delete _approvals[asset][counterparty];
-            emit ApprovalUsed(asset, counterparty);
-        }
     }
 
     /// @dev Only unlimited spending can reach `most`, and any cap set afterwards then leaves nothing.

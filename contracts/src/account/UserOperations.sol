@@ -12,7 +12,8 @@ import {Execution} from "./Execution.sol";
 
 /// @title The bundler route: ERC-4337 v0.6
 /// @dev Validation obeys ERC-7562: it reads no clock and no storage but the account's. So it settles only who may
-/// spend gas, and how much. The calls themselves are judged in execution, exactly as on the direct route.
+/// spend gas, and how much. The calls themselves are judged in execution, exactly as on the direct route. It can't
+/// see a stop either, until someone calls `copyStop`.
 abstract contract UserOperations is Execution {
     uint256 private constant SIGNATURE_FAILED = 1;
 
@@ -25,6 +26,8 @@ abstract contract UserOperations is Execution {
         if (_revoked) deny(Rule.Revoked);
         if (_frozen) deny(Rule.Frozen);
         if (operation.paymasterAndData.length != 0) deny(Rule.PaymasterRefused);
+        // With one sequence of nonces, an unfreezing can end the operation that waits.
+        if (operation.nonce >> 64 != 0) deny(Rule.BadBatch);
         bytes4 selector = bytes4(operation.callData);
         if (selector != this.execute.selector && selector != this.executeBatch.selector) deny(Rule.UnknownCall);
 

@@ -10,7 +10,7 @@ import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {AccountBase} from "./AccountBase.sol";
 
 /// @title Takes the money back
-/// @dev Nothing here depends on the permission's state, and nothing goes anywhere but to the owner.
+/// @dev But for `executeAsOwner`, nothing here depends on the permission's state or goes anywhere but to the owner.
 abstract contract Withdrawals is AccountBase {
     // Room for the dearest common transfer, an Aave deposit token's. A dearer one takes `withdrawAsset`.
     uint256 private constant GAS_PER_ASSET = 300_000;
@@ -46,6 +46,17 @@ abstract contract Withdrawals is AccountBase {
             emit NftWithdrawn(collection, ids[i]);
             IERC721(collection).transferFrom(address(this), owner(), ids[i]);
         }
+    }
+
+    /// @inheritdoc IAgentAccount
+    /// @dev On a live account it could leave an allowance for the agent to use.
+    function executeAsOwner(address target, uint256 value, bytes calldata data) external returns (bytes memory) {
+        if (msg.sender != owner()) revert Unauthorized(msg.sender);
+        if (!_revoked) revert NotRevoked(address(this));
+        emit ExecutedAsOwner(target, value);
+        (bool ok, bytes memory reply) = target.call{value: value}(data);
+        if (!ok) LibCall.bubbleUpRevert(reply);
+        return reply;
     }
 
     /// @dev A call of its own contains whatever the asset does: revert, return nonsense or burn all its gas.

@@ -1,146 +1,142 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {Approval, MAX_GUARDIANS, Permission, Status} from "../Types.sol";
+import {Approval, Permission, Status} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
-import {PermissionData} from "../lib/PermissionData.sol";
-import {Registry} from "./Registry.sol";
-import {Validation} from "./Validation.sol";
+import {IHub} from "../interfaces/IHub.sol";
+import {Code} from "../interfaces/IPermissions.sol";
+import {Members} from "./Members.sol";
 
-/// @title Carries out an owner's orders
-/// @dev Each function trusts its caller to have established that `owner` gave the order.
-///
-/// An order that stops or empties accounts passes over any address that isn't the owner's, and reports it. It catches
-/// no failure: our accounts refuse such an order only for lack of gas, and then the whole order must revert.
-abstract contract Orders is Registry {
-    function _create(address owner, bytes32 salt, address signer, Permission calldata permission)
-        internal
-        returns (address account)
-    {
-        uint16 number;
-        (account, number) = _deploy(owner, salt);
-        IAgentAccount(account).initialize(signer, _store(permission), number);
+/// @title An owner's orders that make or change a permission
+abstract contract Orders is Members {
+    struct Trust {
+        uint40 from;
+        uint40 stops;
     }
 
-    function _fund(address owner, address account, uint256 value, uint256 agentGas, uint256 deposit) internal {
-        _accountOf(owner, account).fundGas{value: value}(agentGas, deposit);
+    // Time for the owner, or a guardian on another machine, to notice what a lying computer had them sign.
+    uint256 private constant TRUST_DELAY = 48 hours;
+
+    mapping(bytes32 ownerAndCode => Trust) private _trusts;
+
+    /// @inheritdoc IHub
+    function create(
+        uint40 epoch,
+        bytes32 salt,
+        address signer,
+        address guardian,
+        Permission calldata permission,
+        uint256 agentGas,
+        uint256 deposit
+    ) external payable returns (address) {
+        address owner = _giver();
+        _requireNoMember(owner, signer);
+        IAgentAccount account = _deploy(owner, epoch, salt, signer, _store(owner, permission, address(0)));
+        if (guardian != address(0)) _stops().addGuardian(owner, guardian);
+        account.fundGas{value: msg.value}(agentGas, deposit);
+        return address(account);
     }
 
-    function _setLimits(address owner, LimitChange[] calldata changes) internal {
+    /// @inheritdoc IHub
+    function fund(uint40 epoch, address account, uint256 agentGas, uint256 deposit) external payable {
+        address owner = _giver();
+        _requireEpoch(owner, epoch);
+        _accountOf(owner, account).fundGas{value: msg.value}(agentGas, deposit);
+    }
+
+    /// @inheritdoc IHub
+    function setLimits(LimitChange[] calldata changes) external {
+        address owner = _giver();
         for (uint256 i; i < changes.length; ++i) {
             LimitChange calldata change = changes[i];
-            _accountOf(owner, change.account)
-                .setLimits(change.version, _store(change.permission), change.renewGasBudget);
+            IAgentAccount account = _accountOf(owner, change.account);
+            address data = _store(owner, change.permission, account.status().permissionData);
+            account.setLimits(change.version, data, change.renewGasBudget);
         }
     }
 
+    /// @inheritdoc IHub
     /// @dev Every version is read before any is advanced, so an account that is listed twice refuses its second turn.
-    function _setRecipients(address owner, address[] calldata accounts, uint256 versionSum, address[] memory recipients)
-        internal
-    {
+    function setRecipients(address[] calldata accounts, uint256 versionSum, address[] calldata recipients) external {
+        address owner = _giver();
         if (accounts.length == 0) revert NoAccounts(owner);
         Status[] memory seen = new Status[](accounts.length);
         uint256 sum;
         for (uint256 i; i < accounts.length; ++i) {
             seen[i] = _accountOf(owner, accounts[i]).status();
-            sum += seen[i].version;
+            sum += seen[i].version >> 1 << 1;
         }
         if (sum != versionSum) revert StaleVersionSum(versionSum, sum);
-
         for (uint256 i; i < accounts.length; ++i) {
-            Permission memory permission = PermissionData.unpack(PermissionData.read(seen[i].permissionData));
-            permission.anyRecipient = false;
-            permission.recipients = recipients;
-            IAgentAccount(accounts[i]).setLimits(seen[i].version, _store(permission), false);
+            address data = PERMISSIONS.storeWithRecipients(seen[i].permissionData, recipients);
+            IAgentAccount(accounts[i]).setLimits(seen[i].version, data, false);
         }
     }
 
-    function _renewGasBudget(address owner, AccountAt[] calldata accounts) internal {
+    /// @inheritdoc IHub
+    function renewGasBudget(AccountAt[] calldata accounts) external {
+        address owner = _giver();
         for (uint256 i; i < accounts.length; ++i) {
             _accountOf(owner, accounts[i].account).renewGasBudget(accounts[i].version);
         }
     }
 
-    function _approve(address owner, address account, uint40 version, Approval calldata approval) internal {
-        _accountOf(owner, account).approve(version, approval);
+    /// @inheritdoc IHub
+    function approve(address account, uint40 version, Approval calldata approval) external {
+        address giver = _giver();
+        address owner = ownerOf(account);
+        if (owner == address(0)) revert NotOwnersAccount(giver, account);
+        IAgentAccount(account).approve(version, approval, giver == owner ? 0 : _billMember(owner, giver, approval));
     }
 
-    function _rotate(address owner, Rotation[] calldata rotations) internal {
+    /// @inheritdoc IHub
+    function rotate(Rotation[] calldata rotations) external {
+        address owner = _giver();
         for (uint256 i; i < rotations.length; ++i) {
             Rotation calldata rotation = rotations[i];
-            IAgentAccount account = _accountOf(owner, rotation.account);
-            if (rotation.unfreeze) {
-                if (account.status().version == rotation.version) account.unfreeze(rotation.version);
-                else emit LeftFrozen(owner, rotation.account);
-            }
-            account.rotate(rotation.signer);
+            _requireNoMember(owner, rotation.signer);
+            if (rotation.unfreeze) _unfreeze(owner, rotation.account, rotation.version);
+            _accountOf(owner, rotation.account).rotate(rotation.replaced, rotation.signer);
         }
     }
 
-    function _unfreeze(address owner, AccountAt[] calldata accounts) internal {
+    /// @inheritdoc IHub
+    function unfreeze(AccountAt[] calldata accounts) external {
+        address owner = _giver();
         for (uint256 i; i < accounts.length; ++i) {
-            _accountOf(owner, accounts[i].account).unfreeze(accounts[i].version);
+            _unfreeze(owner, accounts[i].account, accounts[i].version);
         }
     }
 
-    function _freeze(address owner, address[] calldata accounts) internal {
-        bytes32 codeHash = _codeHashOf(owner);
-        for (uint256 i; i < accounts.length; ++i) {
-            if (_obeys(owner, accounts[i], codeHash)) IAgentAccount(accounts[i]).freeze();
+    /// @inheritdoc IHub
+    function trust(uint40 epoch, Code[] calldata codes) external {
+        address owner = _giver();
+        Trust memory given = Trust(uint40(block.timestamp + TRUST_DELAY), _requireEpoch(owner, epoch));
+        // So that a stop which cancels this can't revert for want of an account.
+        _stops().mark(owner);
+        for (uint256 i; i < codes.length; ++i) {
+            _trusts[keccak256(abi.encode(owner, codes[i]))] = given;
+            emit Trusted(owner, codes[i], given.from);
         }
     }
 
-    function _freezeAll(address owner) internal {
-        address[] storage accounts = _accounts[owner];
-        uint256 count = accounts.length;
-        // Most likely the wrong wallet, whose holder must not believe that their agents have stopped.
-        if (count == 0) revert NoAccounts(owner);
-        for (uint256 i; i < count; ++i) {
-            IAgentAccount(accounts[i]).freeze();
+    /// @inheritdoc IHub
+    function trustedFrom(address owner, Code memory code) public view returns (uint40) {
+        Trust storage given = _trusts[keccak256(abi.encode(owner, code))];
+        (uint40 stops,) = _stops().stopsAndEpoch(owner);
+        return given.stops == stops ? given.from : 0;
+    }
+
+    function _unfreeze(address owner, address account, uint40 version) private {
+        if (!_accountOf(owner, account).unfreeze(version)) emit LeftFrozen(owner, account);
+    }
+
+    function _store(address owner, Permission calldata permission, address previous) private returns (address) {
+        (address data, Code[] memory unknown) = PERMISSIONS.store(permission, previous);
+        for (uint256 i; i < unknown.length; ++i) {
+            uint256 from = trustedFrom(owner, unknown[i]);
+            if (from == 0 || block.timestamp < from) revert UntrustedCode(unknown[i].target);
         }
-    }
-
-    /// @dev Every account is revoked before any token's code runs.
-    function _revoke(address owner, address[] calldata accounts, bool sweep, address[] calldata tokens) internal {
-        bytes32 codeHash = _codeHashOf(owner);
-        for (uint256 i; i < accounts.length; ++i) {
-            if (_obeys(owner, accounts[i], codeHash)) IAgentAccount(accounts[i]).revoke();
-        }
-        if (sweep) _withdraw(owner, accounts, tokens);
-    }
-
-    function _withdraw(address owner, address[] calldata accounts, address[] calldata tokens) internal {
-        bytes32 codeHash = _codeHashOf(owner);
-        for (uint256 i; i < accounts.length; ++i) {
-            if (_obeys(owner, accounts[i], codeHash)) IAgentAccount(accounts[i]).withdraw(tokens);
-        }
-    }
-
-    function _withdrawNfts(address owner, address account, address collection, uint256[] calldata ids) internal {
-        _accountOf(owner, account).withdrawNfts(collection, ids);
-    }
-
-    function _setGuardians(address owner, address[] calldata guardians) internal {
-        if (guardians.length > MAX_GUARDIANS) revert TooManyGuardians();
-        _guardians[owner] = guardians;
-        emit GuardiansSet(owner, guardians);
-    }
-
-    function _addGuardian(address owner, address guardian) internal {
-        address[] storage guardians = _guardians[owner];
-        if (guardians.length >= MAX_GUARDIANS) revert TooManyGuardians();
-        guardians.push(guardian);
-        emit GuardiansSet(owner, guardians);
-    }
-
-    function _store(Permission memory permission) private returns (address permissionData) {
-        Validation.check(permission);
-        return PermissionData.store(permission);
-    }
-
-    function _obeys(address owner, address account, bytes32 codeHash) private returns (bool) {
-        if (account.codehash == codeHash) return true;
-        emit Skipped(owner, account);
-        return false;
+        return data;
     }
 }

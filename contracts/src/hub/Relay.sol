@@ -3,7 +3,11 @@ pragma solidity 0.8.28;
 
 import {ECDSA} from "solady/utils/ECDSA.sol";
 import {LibCall} from "solady/utils/LibCall.sol";
+import {LibString} from "solady/utils/LibString.sol";
+import {SignatureCheckerLib} from "solady/utils/SignatureCheckerLib.sol";
+import {ISafe} from "../interfaces/External.sol";
 import {IHub} from "../interfaces/IHub.sol";
+import {IOwners} from "../interfaces/IOwners.sol";
 import {Statement} from "../interfaces/IStatements.sol";
 import {Registry} from "./Registry.sol";
 
@@ -11,20 +15,35 @@ import {Registry} from "./Registry.sol";
 /// @dev The hub then calls itself with the order, so a relayed order and a direct one run the same code.
 abstract contract Relay is Registry {
     uint256 private constant MAX_LIFETIME = 1 hours;
+    // Co-signers take longer to pass an order round.
+    uint256 private constant MAX_SAFE_LIFETIME = 7 days;
     uint256 private constant WHOLE = type(uint256).max;
 
     /// @inheritdoc IHub
     mapping(address owner => mapping(uint64 nonce => uint256)) public progressOf;
 
+    mapping(address owner => bool) internal _isSafe;
+
     address private transient _relayedFor;
 
+    /// @inheritdoc IOwners
+    function enrollSafe(bool isSafe) external {
+        // With no code, any signature would pass.
+        if (msg.sender.code.length == 0) revert Unauthorized(msg.sender);
+        _isSafe[msg.sender] = isSafe;
+        emit SafeEnrolled(msg.sender, isSafe);
+    }
+
     /// @inheritdoc IHub
-    function relay(Statement calldata statement, bytes[] calldata signatures, uint256 upTo) external {
+    function relay(Statement calldata statement, bytes[] calldata signatures, uint256 upTo) public {
         uint256 from = progressOf[statement.owner][statement.nonce];
         if (from >= upTo) revert StatementUsed();
         if (block.timestamp > statement.deadline) revert StatementExpired();
-        if (statement.deadline > block.timestamp + MAX_LIFETIME) revert DeadlineTooFar();
-        _requireSigned(statement, signatures);
+        bool isSafe = _isSafe[statement.owner];
+        if (statement.deadline > block.timestamp + (isSafe ? MAX_SAFE_LIFETIME : MAX_LIFETIME)) {
+            revert DeadlineTooFar();
+        }
+        _requireSigned(statement, signatures, isSafe);
 
         (bytes memory order, uint256 reached) = _page(statement.order, from, upTo);
         progressOf[statement.owner][statement.nonce] = reached;
@@ -40,18 +59,38 @@ abstract contract Relay is Registry {
     }
 
     /// @dev The owner needs no signature, and so can simulate a relay, at its true cost, before signing anything.
-    function _requireSigned(Statement calldata statement, bytes[] calldata signatures) private view {
-        string[] memory parts = STATEMENTS.messages(address(this), statement);
+    function _requireSigned(Statement calldata statement, bytes[] calldata signatures, bool isSafe) private view {
+        address owner = statement.owner;
+        string[] memory parts = STATEMENTS.messages(address(this), statement, isSafe);
         // Zero is what a bad signature recovers to.
-        if (statement.owner == address(0) || signatures.length != parts.length) revert NotSignedByOwner();
+        if (owner == address(0) || signatures.length != parts.length) revert NotSignedByOwner();
         for (uint256 i; i < parts.length; ++i) {
-            address signer = ECDSA.tryRecoverCalldata(ECDSA.toEthSignedMessageHash(bytes(parts[i])), signatures[i]);
-            if (signer != statement.owner && msg.sender != statement.owner) revert NotSignedByOwner();
+            if (!_isSigned(owner, isSafe, bytes(parts[i]), signatures[i]) && msg.sender != owner) {
+                revert NotSignedByOwner();
+            }
         }
     }
 
-    /// @dev The order for its accounts from index `from` up to `upTo`, and the progress that it makes. Only a revocation
-    /// or a withdrawal has pages.
+    /// @dev A plain key comes first, since under EIP-7702 it may have code. A Safe's check returns nothing, so any
+    /// contract with an empty fallback would pass it: only one that has enrolled is asked.
+    function _isSigned(address owner, bool isSafe, bytes memory text, bytes calldata signature)
+        private
+        view
+        returns (bool ok)
+    {
+        bytes memory message =
+            bytes.concat("\x19Ethereum Signed Message:\n", bytes(LibString.toString(text.length)), text);
+        bytes32 hash = keccak256(message);
+        if (ECDSA.tryRecoverCalldata(hash, signature) == owner) return true;
+        if (owner.code.length == 0) return false;
+        if (!isSafe) return SignatureCheckerLib.isValidERC1271SignatureNowCalldata(owner, hash, signature);
+        (ok,,) = LibCall.tryStaticCall(
+            owner, gasleft(), 0, abi.encodeCall(ISafe.checkSignatures, (hash, message, signature))
+        );
+    }
+
+    /// @dev The order for its accounts from index `from` up to `upTo`, and the progress that it makes. Only a revocation,
+    /// a withdrawal or a migration has pages.
     function _page(bytes calldata order, uint256 from, uint256 upTo) private pure returns (bytes memory, uint256) {
         address[] memory accounts;
         address[] memory tokens;
@@ -65,6 +104,12 @@ abstract contract Relay is Registry {
             (accounts, tokens) = abi.decode(order[4:], (address[], address[]));
             (accounts, upTo) = _slice(accounts, from, upTo);
             return (abi.encodeCall(IHub.withdraw, (accounts, tokens)), upTo);
+        }
+        if (bytes4(order) == IHub.migrate.selector) {
+            uint40 epoch;
+            (epoch, accounts) = abi.decode(order[4:], (uint40, address[]));
+            (accounts, upTo) = _slice(accounts, from, upTo);
+            return (abi.encodeCall(IHub.migrate, (epoch, accounts)), upTo);
         }
         // Another statement with this nonce has begun.
         if (from != 0) revert StatementUsed();

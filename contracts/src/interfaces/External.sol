@@ -21,6 +21,7 @@ struct UserOperation {
 interface IEntryPoint {
     function balanceOf(address account) external view returns (uint256);
     function depositTo(address account) external payable;
+    function incrementNonce(uint192 key) external;
     function withdrawTo(address to, uint256 amount) external;
 }
 
@@ -35,4 +36,15 @@ interface IERC20 {
 interface IERC721 {
     function ownerOf(uint256 id) external view returns (address);
     function transferFrom(address from, address to, uint256 id) external;
+}
+
+/// @notice Safe 1.3.0 to 1.5.0. It reverts unless enough co-signers signed `hash`, and returns nothing.
+interface ISafe {
+    function checkSignatures(bytes32 hash, bytes calldata data, bytes calldata signatures) external view;
+}
+
+/// @notice The names in an EIP-3009 token's domain.
+interface ISignedToken {
+    function name() external view returns (string memory);
+    function version() external view returns (string memory);
 }

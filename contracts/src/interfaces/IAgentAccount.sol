@@ -19,12 +19,16 @@ interface IAgentAccount {
     event LimitsSet(uint40 version, address permissionData);
     event GasBudgetRenewed(uint40 version);
     event GasFunded(address indexed signer, uint256 agentGas, uint256 deposit);
+    /// @notice The agent key's code refused the coin, which stays in the account.
+    event KeyNotPaid(address indexed signer, uint256 amount);
     event Approved(uint40 version, Approval approval);
-    event ApprovalUsed(address indexed asset, address indexed counterparty);
+
     event SignerSet(uint40 version, address indexed signer);
     event Frozen(uint40 version);
     event Unfrozen(uint40 version);
     event Revoked(uint40 version);
+    event OwnerSet(address indexed owner);
+    event ExecutedAsOwner(address indexed target, uint256 value);
     /// @notice `asset` went to the owner. The EntryPoint's address stands for the deposit.
     event Withdrawn(address indexed asset, uint256 amount);
     /// @notice `asset` could not be sent, and is still in the account.
@@ -40,6 +44,7 @@ interface IAgentAccount {
 
     error InvalidSigner(address signer);
     error NotEnoughGas();
+    error NotRevoked(address account);
     error PermissionRevoked();
     error StaleVersion(uint40 named, uint40 current);
     error Unauthorized(address caller);
@@ -63,7 +68,8 @@ interface IAgentAccount {
         external
         returns (uint256 validationData);
 
-    /// @notice Stops the agent until the owner unfreezes it. For the agent, the owner and the hub.
+    /// @notice Stops the agent until the owner unfreezes it. For the agent, the owner and the hub. The agent's own
+    /// does nothing to an account that is frozen already.
     function freeze() external;
 
     // The owner, directly or through the hub.
@@ -83,17 +89,31 @@ interface IAgentAccount {
     /// @notice Sends NFTs to the owner.
     function withdrawNfts(address collection, uint256[] calldata ids) external;
 
+    /// @notice Makes any call from a revoked account, for what a withdrawal can't reach. For the owner directly.
+    function executeAsOwner(address target, uint256 value, bytes calldata data) external returns (bytes memory);
+
     // The hub alone, which has checked the order: see `IHub`.
 
-    function initialize(address agentKey, address permissionData, uint16 number) external;
+    function initialize(address agentKey, address permissionData, uint16 number, uint40 stops) external;
+    function inherit(address[] calldata assets, Usage[] calldata usage, uint96 gasSpent) external;
     function fundGas(uint256 agentGas, uint256 deposit) external payable;
     function setLimits(uint40 version, address permissionData, bool renewGas) external;
     function renewGasBudget(uint40 version) external;
-    function approve(uint40 version, Approval calldata approval) external;
-    function rotate(address agentKey) external;
-    function unfreeze(uint40 version) external;
+    function approve(uint40 version, Approval calldata approval, uint32 role) external;
+    function rotate(address replaced, address agentKey) external;
+    function unfreeze(uint40 version) external returns (bool isDone);
+    function handOver(address newOwner, uint16 number) external;
 
     // Anyone.
+
+    /// @notice Copies a stop of the owner's into the account, where ERC-4337 validation can see it.
+    function copyStop() external;
+
+    /// @notice Makes a daily gas budget whole again: once in a UTC day, and not while the agent is frozen.
+    function renewDailyGas() external;
+
+    /// @notice ERC-1271, for cheques alone, and only while the agent may act: see `ICheques`.
+    function isValidSignature(bytes32 digest, bytes calldata signature) external view returns (bytes4);
 
     /// @notice Judges a batch by every rule that needs no execution. A single call is a batch of one.
     function explain(address[] calldata targets, uint256[] calldata values, bytes[] calldata datas)
@@ -125,7 +145,10 @@ interface IAgentAccount {
     /// @notice `keccak256("aegis-owner.permission" ‖ uint256 chain id ‖ account)`.
     function permissionId() external view returns (bytes32);
 
-    /// @notice The approval that could be used now, or zeros.
+    /// @notice Those that could be used now.
+    function approvalsOf(address asset, address counterparty) external view returns (Approval[] memory);
+
+    /// @notice The largest of those, or zeros.
     function approvalOf(address asset, address counterparty)
         external
         view

@@ -22,8 +22,9 @@ interface IResolver {
     /// it. The account has already ruled out forbidden targets.
     function resolve(address permissionData, uint256 callIndex, Call calldata call) external view returns (Step memory);
 
-    /// @notice Denies a swap whose real result is worth too little at the feeds' prices.
-    function checkSwap(address permissionData, uint256 callIndex, Step calldata step, uint256 spent, uint256 received)
+    /// @notice Denies a swap, a supply or a redemption whose real result is worth too little. What is lent is received as
+    /// its receipt token, and what is redeemed is spent as one.
+    function checkResult(address permissionData, uint256 callIndex, Step calldata step, uint256 spent, uint256 received)
         external
         view;
 

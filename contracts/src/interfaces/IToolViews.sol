@@ -41,7 +41,7 @@ interface IToolViews {
     /// @notice Neither revoked nor expired. Active hours are left out, or the tools would fail their checks at night.
     function isPermissionValid(bytes32 permission) external view returns (bool);
 
-    /// @notice Not frozen.
+    /// @notice Neither frozen nor stopped.
     function isAgentActive(bytes32 agent) external view returns (bool);
 
     /// @notice The assets that can leave.
@@ -49,7 +49,7 @@ interface IToolViews {
 
     function getAllowedRecipients(bytes32 permission) external view returns (address[] memory);
 
-    /// @notice With no daily cap, `maxDaily` is the lifetime cap, for which the tools have no field.
+    /// @notice The tools have no field for other limits. So with no cap of the asset's own, each is the least of those.
     function assetLimits(bytes32 permission, address asset)
         external
         view
@@ -64,7 +64,7 @@ interface IToolViews {
     /// @notice Usage in the current UTC day.
     function getUsage(bytes32 agent, address asset) external view returns (uint256 volume, uint256 count);
 
-    /// @notice What the daily, lifetime and count caps leave for today. The type's maximum is unlimited.
+    /// @notice What the caps and budgets leave for now, but for payees' own. The type's maximum is unlimited.
     function getRemainingQuota(bytes32 permission, bytes32 agent, address asset)
         external
         view

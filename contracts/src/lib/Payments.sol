@@ -2,9 +2,9 @@
 pragma solidity 0.8.28;
 
 import {LibBytes} from "solady/utils/LibBytes.sol";
-import {Call, ENTRY_POINT, NATIVE, Operation, Rule, Step, TRANSFER} from "../Types.sol";
+import {Call, ENTRY_POINT, NATIVE, Operation, Rule, Step} from "../Types.sol";
 import {IERC20, IEntryPoint} from "../interfaces/External.sol";
-import {PermissionData} from "./PermissionData.sol";
+import {ANY_RECIPIENT, PAYS, PermissionData} from "./PermissionData.sol";
 import {deny} from "./Verdicts.sol";
 
 /// @notice Whether a call would reach something that has authority over the account, other than to make a deposit.
@@ -41,15 +41,17 @@ library Payments {
 
     /// @notice What the permission has against a payment, but for its amount.
     function objection(bytes memory terms, address account, address asset, address payee) internal pure returns (Rule) {
-        if (terms.actions() & TRANSFER == 0) return Rule.ActionNotAllowed;
+        if (!terms.has(PAYS)) return Rule.ActionNotAllowed;
         if (!_mayPay(terms, account, payee)) return Rule.RecipientNotAllowed;
         if (!terms.listsAsset(asset)) return Rule.AssetNotListed;
         return Rule.None;
     }
 
     /// @dev The account may always pay itself, since that is how the tools are told that it may pay nobody. The zero
-    /// address is never paid: that would be a burn, and surely a mistake.
+    /// address is never paid: that would be a burn, and surely a mistake. Nor is a venue, since a router hands
+    /// what it holds to whoever asks.
     function _mayPay(bytes memory terms, address account, address payee) private pure returns (bool) {
-        return terms.listsRecipient(payee) || payee == account || (terms.anyRecipient() && payee != address(0));
+        if (terms.listsVenue(payee)) return false;
+        return terms.listsRecipient(payee) || payee == account || (terms.has(ANY_RECIPIENT) && payee != address(0));
     }
 }

@@ -3,103 +3,77 @@ pragma solidity 0.8.28;
 
 import {LibBytes} from "solady/utils/LibBytes.sol";
 import {SSTORE2} from "solady/utils/SSTORE2.sol";
-import {AssetLimit, Permission, Venue, VenueKind} from "../Types.sol";
+import {Action, AssetLimit, Budget, Period, Receipt, Venue} from "../Types.sol";
 
-/// @title Keeps a permission as the code of an immutable data contract
+uint256 constant HEADER_SIZE = 32;
+uint256 constant ASSET_SIZE = 96;
+uint256 constant VENUE_SIZE = 41;
+uint256 constant RECIPIENT_SIZE = 20;
+uint256 constant BUDGET_SIZE = 53;
+uint256 constant RECEIPT_SIZE = 60;
+
+// The bits of the header's first byte.
+uint8 constant PAYS = 1;
+uint8 constant ANY_RECIPIENT = 2;
+uint8 constant GAS_IS_DAILY = 4;
+
+/// @title Reads a permission that is kept as the code of an immutable data contract
 /// @dev Code costs a fraction of storage to write and to read, and a new permission replaces the old one by a single
 /// pointer, with nothing to clear. The packed form, `terms`, is read in place, so an action pays only for the fields
-/// that it needs. It is a header word, three words per asset, 21 bytes per venue and 20 per recipient. The counts fit a
-/// byte because the hub has bounded them.
+/// that it needs. It is a header word; the assets, venues, recipients, budgets and receipts; and the sequencer's feed, if
+/// there is one. `Packing` writes it. Each index below must be under its list's count.
 library PermissionData {
-    uint256 private constant HEADER_SIZE = 32;
-    uint256 private constant ASSET_SIZE = 96;
-    uint256 private constant VENUE_SIZE = 21;
-    uint256 private constant RECIPIENT_SIZE = 20;
-
-    /// @notice Deploys the data contract of a permission that has been validated.
-    function store(Permission memory p) internal returns (address pointer) {
-        bytes memory terms = bytes.concat(
-            abi.encodePacked(p.actions, p.anyRecipient, p.maxSlippageBps, p.gasBudget),
-            abi.encodePacked(p.validUntil, p.activeFrom, p.activeUntil),
-            abi.encodePacked(uint8(p.assets.length), uint8(p.venues.length), uint8(p.recipients.length))
-        );
-        for (uint256 i; i < p.assets.length; ++i) {
-            AssetLimit memory a = p.assets[i];
-            terms = abi.encodePacked(terms, a.asset, a.maxPerTx, a.maxDaily, a.maxTotal);
-            terms = abi.encodePacked(terms, a.maxTxCount, a.feedMaxAge, a.feed, a.askFrom);
-        }
-        for (uint256 i; i < p.venues.length; ++i) {
-            terms = abi.encodePacked(terms, p.venues[i].target, p.venues[i].kind);
-        }
-        return SSTORE2.write(bytes.concat(terms, _pack(p.recipients)));
-    }
-
-    /// @notice The packed permission, for the functions below.
     function read(address pointer) internal view returns (bytes memory terms) {
         return SSTORE2.read(pointer);
     }
 
-    /// @notice The permission as it was stored.
-    function unpack(bytes memory terms) internal pure returns (Permission memory p) {
-        p.actions = actions(terms);
-        p.anyRecipient = anyRecipient(terms);
-        p.maxSlippageBps = maxSlippageBps(terms);
-        p.gasBudget = gasBudget(terms);
-        p.validUntil = validUntil(terms);
-        (p.activeFrom, p.activeUntil) = activeHours(terms);
-        p.assets = new AssetLimit[](assetCount(terms));
-        for (uint256 i; i < p.assets.length; ++i) {
-            p.assets[i] = limitAt(terms, i);
-        }
-        (uint256 venues, uint256 recipients, uint256 end) = _sections(terms);
-        p.venues = new Venue[]((recipients - venues) / VENUE_SIZE);
-        for (uint256 i; i < p.venues.length; ++i) {
-            uint256 offset = venues + i * VENUE_SIZE;
-            p.venues[i] = Venue(_address(terms, offset), _kind(terms, offset));
-        }
-        p.recipients = new address[]((end - recipients) / RECIPIENT_SIZE);
-        for (uint256 i; i < p.recipients.length; ++i) {
-            p.recipients[i] = _address(terms, recipients + i * RECIPIENT_SIZE);
-        }
-    }
-
-    function actions(bytes memory terms) internal pure returns (uint8) {
-        return uint8(_word(terms, 0) >> 248);
-    }
-
-    function anyRecipient(bytes memory terms) internal pure returns (bool) {
-        return uint8(_word(terms, 0) >> 240) != 0;
+    function has(bytes memory terms, uint8 flag) internal pure returns (bool) {
+        return uint8(_word(terms, 0) >> 248) & flag != 0;
     }
 
     function maxSlippageBps(bytes memory terms) internal pure returns (uint16) {
-        return uint16(_word(terms, 0) >> 224);
+        return uint16(_word(terms, 0) >> 232);
     }
 
     function gasBudget(bytes memory terms) internal pure returns (uint96) {
-        return uint96(_word(terms, 0) >> 128);
+        return uint96(_word(terms, 0) >> 136);
     }
 
     function validUntil(bytes memory terms) internal pure returns (uint40) {
-        return uint40(_word(terms, 0) >> 88);
+        return uint40(_word(terms, 0) >> 96);
     }
 
     function activeHours(bytes memory terms) internal pure returns (uint32 from, uint32 until) {
         uint256 header = _word(terms, 0);
-        return (uint32(header >> 56), uint32(header >> 24));
+        return (uint24(header >> 72), uint24(header >> 48));
     }
 
     function assetCount(bytes memory terms) internal pure returns (uint256) {
+        return uint8(_word(terms, 0) >> 40);
+    }
+
+    function venueCount(bytes memory terms) internal pure returns (uint256) {
+        return uint8(_word(terms, 0) >> 32);
+    }
+
+    function recipientCount(bytes memory terms) internal pure returns (uint256) {
+        return uint8(_word(terms, 0) >> 24);
+    }
+
+    function budgetCount(bytes memory terms) internal pure returns (uint256) {
         return uint8(_word(terms, 0) >> 16);
     }
 
-    /// @param index Below `assetCount`.
+    function receiptCount(bytes memory terms) internal pure returns (uint256) {
+        return uint8(_word(terms, 0) >> 8);
+    }
+
     function assetAt(bytes memory terms, uint256 index) internal pure returns (address) {
         unchecked {
             return _address(terms, HEADER_SIZE + index * ASSET_SIZE);
         }
     }
 
-    /// @param index Below `assetCount`.
     function limitAt(bytes memory terms, uint256 index) internal pure returns (AssetLimit memory limit) {
         unchecked {
             uint256 offset = HEADER_SIZE + index * ASSET_SIZE;
@@ -117,6 +91,33 @@ library PermissionData {
         }
     }
 
+    function venueAt(bytes memory terms, uint256 index) internal pure returns (Venue memory) {
+        uint256 offset = _venues(terms) + index * VENUE_SIZE;
+        Action action = Action(uint8(_word(terms, offset + 20) >> 88));
+        return Venue(_address(terms, offset), _address(terms, offset + 20), action);
+    }
+
+    function recipientAt(bytes memory terms, uint256 index) internal pure returns (address) {
+        return _address(terms, _recipients(terms) + index * RECIPIENT_SIZE);
+    }
+
+    function budgetAt(bytes memory terms, uint256 index) internal pure returns (Budget memory) {
+        uint256 offset = _budgets(terms) + index * BUDGET_SIZE;
+        uint256 rest = _word(terms, offset + 21);
+        return Budget(_address(terms, offset), _address(terms, offset + 20), Period(uint8(rest >> 96)), uint96(rest));
+    }
+
+    function receiptAt(bytes memory terms, uint256 index) internal pure returns (Receipt memory) {
+        uint256 offset = _receipts(terms) + index * RECEIPT_SIZE;
+        return Receipt(_address(terms, offset), _address(terms, offset + 20), _address(terms, offset + 40));
+    }
+
+    /// @notice The feed that says whether the network's sequencer is up, or zero.
+    function sequencer(bytes memory terms) internal pure returns (address) {
+        uint256 offset = _receipts(terms) + receiptCount(terms) * RECEIPT_SIZE;
+        return offset == terms.length ? address(0) : _address(terms, offset);
+    }
+
     /// @notice The asset's limit. For an asset that isn't listed it is all zeros, which allows nothing.
     function limitOf(bytes memory terms, address asset) internal pure returns (AssetLimit memory limit) {
         for (uint256 i; i < assetCount(terms); ++i) {
@@ -124,57 +125,62 @@ library PermissionData {
         }
     }
 
-    function listsAsset(bytes memory terms, address asset) internal pure returns (bool) {
-        uint256 count = assetCount(terms);
-        for (uint256 i; i < count; ++i) {
-            if (assetAt(terms, i) == asset) return true;
+    /// @notice All zeros for one that isn't listed.
+    function venueOf(bytes memory terms, address target) internal pure returns (Venue memory venue) {
+        for (uint256 i; i < venueCount(terms); ++i) {
+            if (venueAt(terms, i).target == target) return venueAt(terms, i);
         }
-        return false;
+    }
+
+    function listsAsset(bytes memory terms, address asset) internal pure returns (bool) {
+        return _finds(terms, HEADER_SIZE, _venues(terms), ASSET_SIZE, asset);
+    }
+
+    function listsVenue(bytes memory terms, address target) internal pure returns (bool) {
+        return _finds(terms, _venues(terms), _recipients(terms), VENUE_SIZE, target);
     }
 
     function listsRecipient(bytes memory terms, address payee) internal pure returns (bool) {
-        (, uint256 offset, uint256 end) = _sections(terms);
+        return _finds(terms, _recipients(terms), _budgets(terms), RECIPIENT_SIZE, payee);
+    }
+
+    function _finds(bytes memory terms, uint256 offset, uint256 end, uint256 size, address wanted)
+        private
+        pure
+        returns (bool)
+    {
         unchecked {
-            for (; offset < end; offset += RECIPIENT_SIZE) {
-                if (_address(terms, offset) == payee) return true;
+            for (; offset < end; offset += size) {
+                if (_address(terms, offset) == wanted) return true;
             }
         }
         return false;
     }
 
-    function venueAt(bytes memory terms, address target) internal pure returns (bool listed, VenueKind kind) {
-        (uint256 offset, uint256 end,) = _sections(terms);
-        for (; offset < end; offset += VENUE_SIZE) {
-            if (_address(terms, offset) == target) return (true, _kind(terms, offset));
-        }
-    }
+    // Where each list begins.
 
-    /// @dev Where the venues begin, where the recipients begin, and where they end.
-    function _sections(bytes memory terms) private pure returns (uint256 venues, uint256 recipients, uint256 end) {
-        uint256 header = _word(terms, 0);
+    function _venues(bytes memory terms) private pure returns (uint256) {
         unchecked {
-            venues = HEADER_SIZE + ((header >> 16) & 0xff) * ASSET_SIZE;
-            recipients = venues + ((header >> 8) & 0xff) * VENUE_SIZE;
-            end = recipients + (header & 0xff) * RECIPIENT_SIZE;
+            return HEADER_SIZE + assetCount(terms) * ASSET_SIZE;
         }
     }
 
-    /// @dev Appending one at a time would copy the list 200 times. Each word's padding is overwritten by the next
-    /// address, or cut off.
-    function _pack(address[] memory addresses) private pure returns (bytes memory packed) {
-        uint256 length = addresses.length * RECIPIENT_SIZE;
-        packed = new bytes(length + 32);
-        for (uint256 i; i < addresses.length; ++i) {
-            bytes32 word = bytes20(addresses[i]);
-            assembly ("memory-safe") {
-                mstore(add(add(packed, 32), mul(i, RECIPIENT_SIZE)), word)
-            }
+    function _recipients(bytes memory terms) private pure returns (uint256) {
+        unchecked {
+            return _venues(terms) + venueCount(terms) * VENUE_SIZE;
         }
-        LibBytes.truncate(packed, length);
     }
 
-    function _kind(bytes memory terms, uint256 offset) private pure returns (VenueKind) {
-        return VenueKind(uint8(_word(terms, offset) >> 88));
+    function _budgets(bytes memory terms) private pure returns (uint256) {
+        unchecked {
+            return _recipients(terms) + recipientCount(terms) * RECIPIENT_SIZE;
+        }
+    }
+
+    function _receipts(bytes memory terms) private pure returns (uint256) {
+        unchecked {
+            return _budgets(terms) + budgetCount(terms) * BUDGET_SIZE;
+        }
     }
 
     function _address(bytes memory terms, uint256 offset) private pure returns (address) {

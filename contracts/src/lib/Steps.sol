@@ -7,7 +7,12 @@ import {NATIVE, Operation, Step} from "../Types.sol";
 /// @title What a decoded call spends
 library Steps {
     function callsVenue(Step memory step) internal pure returns (bool) {
-        return step.operation >= Operation.Wrap;
+        return step.operation >= Operation.Wrap && step.operation <= Operation.Redeem;
+    }
+
+    /// @notice Whether it goes to a payee.
+    function pays(Step memory step) internal pure returns (bool) {
+        return step.operation == Operation.Pay || step.operation == Operation.Cheques;
     }
 
     /// @notice Whether the call counts against the asset's limits. A payment of zero does.
@@ -44,14 +49,6 @@ library Steps {
             amount = FixedPointMathLib.saturatingAdd(amount, asset == step.asset0 ? step.amount0 : step.amount1);
             ++count;
             lastIndex = i;
-        }
-    }
-
-    /// @notice The part of a batch's bill for one asset that goes to one counterparty.
-    function totalTo(Step[] memory steps, address asset, address counterparty) internal pure returns (uint256 amount) {
-        for (uint256 i; i < steps.length; ++i) {
-            if (steps[i].counterparty != counterparty) continue;
-            amount = FixedPointMathLib.saturatingAdd(amount, bill(steps[i], asset));
         }
     }
 }

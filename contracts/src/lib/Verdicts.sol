@@ -30,7 +30,9 @@ library Verdicts {
     function raise(Verdict memory verdict, bytes memory reply) internal pure {
         bytes4 selector = IAgentAccount.X402PolicyViolation.selector;
         if (verdict.rule >= Rule.AssetNotListed) selector = IAgentAccount.ConstraintViolated.selector;
-        if (verdict.rule >= Rule.BalanceUnreadable) selector = IAgentAccount.ExecutionFailed.selector;
+        if (verdict.rule == Rule.BalanceUnreadable || verdict.rule == Rule.CallFailed) {
+            selector = IAgentAccount.ExecutionFailed.selector;
+        }
         LibCall.bubbleUpRevert(bytes.concat(selector, abi.encode(verdict), reply));
     }
 

@@ -2,29 +2,17 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {
-    AssetLimit,
-    ENTRY_POINT,
-    NATIVE,
-    NEVER,
-    Permission,
-    Rule,
-    Status,
-    TRANSFER,
-    UNLIMITED,
-    UNLIMITED_COUNT,
-    Usage,
-    VenueKind
-} from "../Types.sol";
+import {AssetLimit, ENTRY_POINT, NATIVE, NEVER, Rule, Status, UNLIMITED, UNLIMITED_COUNT, Usage} from "../Types.sol";
 import {IERC20, IEntryPoint} from "../interfaces/External.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
+import {IMeter} from "../interfaces/IMeter.sol";
 import {IToolViews} from "../interfaces/IToolViews.sol";
+import {deployed} from "../lib/Deployed.sol";
 import {Ids} from "../lib/Ids.sol";
 import {Limits} from "../lib/Limits.sol";
 import {Payments, isForbidden} from "../lib/Payments.sol";
-import {PermissionData} from "../lib/PermissionData.sol";
-import {Selectors} from "./Selectors.sol";
-import {Venues} from "./Venues.sol";
+import {ANY_RECIPIENT, PAYS, PermissionData} from "../lib/PermissionData.sol";
+import {Decoder} from "./Decoder.sol";
 
 /// @title Answers the agent's released tools in their conventions
 /// @dev The tools ask the account, which passes the question on, so the account here is always `msg.sender`. That keeps
@@ -40,6 +28,12 @@ abstract contract ToolViews is IToolViews {
         uint256 chainId;
         address recipient;
         bool recipientResolved;
+    }
+
+    IMeter private immutable METER;
+
+    constructor(IMeter meter) {
+        METER = IMeter(deployed(address(meter)));
     }
 
     /// @inheritdoc IToolViews
@@ -85,7 +79,7 @@ abstract contract ToolViews is IToolViews {
         record.id = permission;
         record.policyId = status.permissionData.codehash;
         record.agentId = Ids.agentId(msg.sender);
-        record.grantor = _account().owner();
+        record.grantor = status.owner;
         record.validFrom = status.createdAt;
         record.validUntil = terms.validUntil() == NEVER ? 0 : terms.validUntil();
         record.revoked = status.revoked;
@@ -95,22 +89,26 @@ abstract contract ToolViews is IToolViews {
     /// @inheritdoc IToolViews
     function getPermissionAssets(bytes32 permission) external view returns (address[] memory assets) {
         if (!_isPermission(permission)) return assets;
-        AssetLimit[] memory limits = _terms().unpack().assets;
+        bytes memory terms = _terms();
         uint256 count;
-        for (uint256 i; i < limits.length; ++i) {
-            if (_canLeave(limits[i])) limits[count++] = limits[i];
+        for (uint256 i; i < terms.assetCount(); ++i) {
+            if (_canLeave(terms.limitAt(i))) ++count;
         }
         assets = new address[](count);
-        for (uint256 i; i < count; ++i) {
-            assets[i] = limits[i].asset;
+        for (uint256 i = terms.assetCount(); count != 0;) {
+            if (_canLeave(terms.limitAt(--i))) assets[--count] = terms.assetAt(i);
         }
     }
 
     /// @inheritdoc IToolViews
     function getAllowedRecipients(bytes32 permission) external view returns (address[] memory recipients) {
-        Permission memory p = _terms().unpack();
-        bool paysSomeone = p.actions & TRANSFER != 0 && (p.anyRecipient || p.recipients.length != 0);
-        if (paysSomeone && _isPermission(permission)) return p.recipients;
+        bytes memory terms = _terms();
+        recipients = new address[](terms.recipientCount());
+        for (uint256 i; i < recipients.length; ++i) {
+            recipients[i] = terms.recipientAt(i);
+        }
+        bool paysSomeone = terms.has(PAYS) && (terms.has(ANY_RECIPIENT) || recipients.length != 0);
+        if (paysSomeone && _isPermission(permission)) return recipients;
         recipients = new address[](1);
         recipients[0] = msg.sender;
     }
@@ -119,13 +117,11 @@ abstract contract ToolViews is IToolViews {
     function assetLimits(bytes32 permission, address asset) external view returns (uint256, uint256, uint256, bool) {
         AssetLimit memory limit = _terms().limitOf(asset);
         if (!_isPermission(permission) || !_canLeave(limit)) return (0, 0, 0, false);
-        uint256 daily = limit.maxDaily == UNLIMITED ? limit.maxTotal : limit.maxDaily;
-        return (
-            limit.maxPerTx == UNLIMITED ? 0 : limit.maxPerTx,
-            daily == UNLIMITED ? 0 : daily,
-            limit.maxTxCount == UNLIMITED_COUNT ? 0 : limit.maxTxCount,
-            true
-        );
+        IMeter.Bounds memory bounds = _bounds(asset, address(0));
+        uint256 perTx = limit.maxPerTx == UNLIMITED ? _told(bounds.perTx, false) : limit.maxPerTx;
+        uint256 daily = limit.maxDaily;
+        if (daily == UNLIMITED) daily = _told(Math.min(limit.maxTotal, bounds.daily), bounds.isCapped);
+        return (perTx, daily, limit.maxTxCount == UNLIMITED_COUNT ? 0 : limit.maxTxCount, true);
     }
 
     /// @inheritdoc IToolViews
@@ -143,7 +139,7 @@ abstract contract ToolViews is IToolViews {
         AssetLimit memory limit = _terms().limitOf(asset);
         if (!isPermissionValid(permission) || !isAgentActive(agent) || !_canLeave(limit)) return (0, 0);
         (uint256 total, uint256 daily, uint256 calls) = limit.remaining(_account().usageOf(asset));
-        return (Math.min(total, daily), calls);
+        return (Math.min(Math.min(total, daily), _bounds(asset, address(0)).left), calls);
     }
 
     /// @inheritdoc IToolViews
@@ -210,6 +206,10 @@ abstract contract ToolViews is IToolViews {
         returns (bool)
     {
         (Rule rule,,) = limit.breach(_account().usageOf(limit.asset), sum, Math.saturatingAdd(earlierCalls, 1));
+        IMeter.Bounds memory bounds = _bounds(limit.asset, counterparty);
+        if (amount > Math.min(bounds.perTx, bounds.left)) return false;
+        bounds = _bounds(limit.asset, address(0));
+        if (sum > Math.min(bounds.perTx, bounds.left)) return false;
         (uint256 approved, uint256 validUntil) = _account().approvalOf(limit.asset, counterparty);
         return rule == Rule.None && (!limit.holds(sum) || (validUntil != 0 && amount <= approved));
     }
@@ -225,22 +225,29 @@ abstract contract ToolViews is IToolViews {
             return _payee(terms, a.asset, a.recipient);
         }
         if (a.asset == a.target && _names(actionHash, a.target, IERC20.approve.selector)) {
-            return _venue(terms, a.recipient);
+            return terms.listsVenue(a.recipient) ? a.recipient : address(0);
         }
-        (, VenueKind kind) = terms.venueAt(a.target);
-        bytes memory selectors = Selectors.acceptedBy(kind);
-        for (uint256 i; a.recipient == msg.sender && i < selectors.length / 4; ++i) {
-            if (_names(actionHash, a.target, Selectors.at(selectors, i))) return _venue(terms, a.target);
+        bool isVenueCall = terms.listsVenue(a.target) && Decoder.accepts(terms.venueOf(a.target), actionHash);
+        return isVenueCall && a.recipient == msg.sender ? a.target : address(0);
+    }
+
+    /// @dev With no price, nothing that counts in dollars can leave.
+    function _bounds(address asset, address payee) private view returns (IMeter.Bounds memory) {
+        try METER.boundsOf(msg.sender, _status().permissionData, asset, payee) returns (IMeter.Bounds memory bounds) {
+            return bounds;
+        } catch {
+            return IMeter.Bounds(type(uint256).max, type(uint256).max, 0, true);
         }
-        return address(0);
+    }
+
+    /// @dev To the tools zero is unlimited, so it is never said of what something caps.
+    function _told(uint256 cap, bool isCapped) private pure returns (uint256) {
+        if (cap >= UNLIMITED) return isCapped ? UNLIMITED : 0;
+        return Math.max(cap, 1);
     }
 
     function _payee(bytes memory terms, address asset, address payee) private view returns (address) {
         return Payments.objection(terms, msg.sender, asset, payee) == Rule.None ? payee : address(0);
-    }
-
-    function _venue(bytes memory terms, address target) private pure returns (address) {
-        return Venues.objection(terms, target) == Rule.None ? target : address(0);
     }
 
     function _names(bytes32 actionHash, address target, bytes4 selector) private pure returns (bool) {

@@ -3,21 +3,13 @@ pragma solidity 0.8.28;
 
 import {DateTimeLib} from "solady/utils/DateTimeLib.sol";
 import {DynamicBufferLib as Buffer} from "solady/utils/DynamicBufferLib.sol";
-import {LibBytes} from "solady/utils/LibBytes.sol";
 import {LibString} from "solady/utils/LibString.sol";
-import {NATIVE} from "../Types.sol";
-import {Probe} from "../lib/Probe.sol";
 
-/// @title Numbers, times and tokens in words
+/// @title Numbers, times and lists in words
 /// @dev Every form here can be read back to exactly one value.
 library Text {
     using Buffer for Buffer.DynamicBuffer;
 
-    uint256 private constant ARC_TESTNET = 5_042_002;
-    uint256 private constant COIN_DECIMALS = 18;
-    uint256 private constant MAX_DECIMALS = 36;
-    uint256 private constant MAX_SYMBOL_BYTES = 11;
-    uint256 private constant GAS_PER_QUESTION = 100_000;
     // In the year 6325: up to here a year has four digits.
     uint256 private constant LAST_DATE = 1 << 37;
 
@@ -50,37 +42,37 @@ library Text {
         return addresses.length == 0 ? "nobody" : list(addresses);
     }
 
-    /// @notice As in 1,250.5.
-    function amount(uint256 units, uint256 decimals) internal pure returns (string memory) {
-        string memory whole = _grouped(units / 10 ** decimals);
+    /// @notice As in [1,250.5]. A device may break a line anywhere, and the brackets show where a number goes on.
+    function amount(uint256 units, uint256 decimals) internal pure returns (string memory text) {
+        text = _grouped(units / 10 ** decimals);
         uint256 fraction = units % 10 ** decimals;
-        if (fraction == 0) return whole;
-        for (; fraction % 10 == 0; fraction /= 10) {
-            --decimals;
+        if (fraction != 0) {
+            for (; fraction % 10 == 0; fraction /= 10) {
+                --decimals;
+            }
+            text = string.concat(text, ".", _padded(fraction, decimals));
         }
-        return string.concat(whole, ".", _padded(fraction, decimals));
+        return string.concat("[", text, "]");
     }
 
-    function coin() internal view returns (string memory) {
-        return block.chainid == ARC_TESTNET ? "native USDC" : "ETH";
+    /// @notice With seconds only if there are any.
+    function clock(uint256 second) internal pure returns (string memory text) {
+        text = string.concat(_padded(second / 3600, 2), ":", _padded(second / 60 % 60, 2));
+        if (second % 60 != 0) text = string.concat(text, ":", _padded(second % 60, 2));
     }
 
-    function coins(uint256 units) internal view returns (string memory) {
-        return string.concat(amount(units, COIN_DECIMALS), " ", coin());
+    /// @notice A sentence, unless the owner has never stopped their agents.
+    function epoch(uint256 number) internal pure returns (string memory) {
+        return when(number != 0, string.concat("Epoch ", digits(number), ". "));
     }
 
-    /// @notice An asset's name, and the decimals in which its amounts are given. Both come from the token itself.
-    function asset(address token) internal view returns (string memory name, uint256 decimals) {
-        if (token == NATIVE) return (coin(), COIN_DECIMALS);
-        bool ok;
-        (ok, decimals) = Probe.number(token, abi.encodeWithSignature("decimals()"), GAS_PER_QUESTION);
-        if (ok && decimals <= MAX_DECIMALS) name = _symbol(token);
-        else (name, decimals) = ("base units of a token", 0);
-        name = string.concat(name, " at ", checksummed(token));
+    /// @notice To follow what it is the version of, unless that has never changed.
+    function version(uint256 number) internal pure returns (string memory) {
+        return when(number != 0, string.concat(" (version ", digits(number), ")"));
     }
 
-    function clock(uint256 second) internal pure returns (string memory) {
-        return string.concat(_padded(second / 3600, 2), ":", _padded(second / 60 % 60, 2), ":", _padded(second % 60, 2));
+    function account(address it, uint256 number) internal pure returns (string memory) {
+        return string.concat("account ", checksummed(it), version(number));
     }
 
     function date(uint256 time) internal pure returns (string memory) {
@@ -88,16 +80,6 @@ library Text {
         (uint256 year, uint256 month, uint256 day) = DateTimeLib.timestampToDate(time);
         string memory calendar = string.concat(digits(year), "-", _padded(month, 2), "-", _padded(day, 2));
         return string.concat(calendar, " ", clock(time % 1 days), " UTC");
-    }
-
-    /// @dev A symbol is hostile text. Without spaces or punctuation it can't pass for more of the sentence.
-    function _symbol(address token) private view returns (string memory symbol) {
-        (bool ok, bytes memory reply) = Probe.words(token, abi.encodeWithSignature("symbol()"), 3, GAS_PER_QUESTION);
-        if (!ok || uint256(LibBytes.load(reply, 0)) != 32) return "the token";
-        uint256 length = uint256(LibBytes.load(reply, 32));
-        if (length == 0 || length > MAX_SYMBOL_BYTES) return "the token";
-        symbol = string(LibBytes.slice(reply, 64, 64 + length));
-        if (!LibString.is7BitASCII(symbol, LibString.ALPHANUMERIC_7_BIT_ASCII)) return "the token";
     }
 
     function _grouped(uint256 value) private pure returns (string memory) {

@@ -2,23 +2,32 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {LibClone} from "solady/utils/LibClone.sol";
-import {AssetLimit, ENTRY_POINT, Status, Usage} from "../Types.sol";
-import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
-import {IHub} from "../interfaces/IHub.sol";
-import {Ids} from "../lib/Ids.sol";
-import {PermissionData} from "../lib/PermissionData.sol";
-import {Probe} from "../lib/Probe.sol";
-import {Registry} from "./Registry.sol";
+import {AssetLimit, ENTRY_POINT, Status, Usage} from "./Types.sol";
+import {IAgentAccount} from "./interfaces/IAgentAccount.sol";
+import {IHub} from "./interfaces/IHub.sol";
+import {IMeter} from "./interfaces/IMeter.sol";
+import {IOwners} from "./interfaces/IOwners.sol";
+import {IReader} from "./interfaces/IReader.sol";
+import {IStops, stopsOf} from "./interfaces/IStops.sol";
+import {deployed} from "./lib/Deployed.sol";
+import {Ids} from "./lib/Ids.sol";
+import {PermissionData} from "./lib/PermissionData.sol";
+import {Probe} from "./lib/Probe.sol";
+import {Packing} from "./permissions/Packing.sol";
 
 /// @title Reads many accounts in one call
-abstract contract States is Registry {
+/// @dev The hub passes the question on, so the hub here is always `msg.sender`. Enforcement uses none of this.
+contract Reader is IReader {
     // So that a token which burns gas spoils its own balance and no more.
     uint256 private constant GAS_PER_BALANCE = 100_000;
-    // ERC-1167's 45 bytes, the hub and the owner.
-    uint256 private constant CLONE_SIZE = 85;
 
-    /// @inheritdoc IHub
+    IMeter private immutable METER;
+
+    constructor(address meter) {
+        METER = IMeter(deployed(meter));
+    }
+
+    /// @inheritdoc IReader
     function statesOf(address[] calldata accounts, address[] calldata extraTokens)
         external
         view
@@ -28,20 +37,30 @@ abstract contract States is Registry {
         for (uint256 i; i < accounts.length; ++i) {
             AccountState memory state = states[i];
             state.account = accounts[i];
-            address owner = _claimedOwner(state.account);
-            if (!_isAccountOf(owner, state.account)) continue;
-            (state.exists, state.owner) = (true, owner);
+            state.owner = IHub(msg.sender).ownerOf(state.account);
+            if (state.owner == address(0)) continue;
+            state.exists = true;
             _readStatus(state);
             _readHoldings(state, extraTokens);
+            (, state.epoch) = stopsOf(msg.sender).stopsAndEpoch(state.owner);
+            IOwners.Succession memory succession = IHub(msg.sender).successionOf(state.owner);
+            (state.heir, state.handoverAt) = (succession.heir, succession.readyAt);
         }
         return (states, block.timestamp);
     }
 
-    /// @dev Read from the code, so that an address which isn't ours is never called.
-    function _claimedOwner(address account) private view returns (address) {
-        // Solady's reader runs out of gas on code shorter than a clone's.
-        if (account.code.length != CLONE_SIZE) return address(0);
-        return address(bytes20(LibClone.argsOnClone(account, 20, 40)));
+    /// @inheritdoc IReader
+    function ownerState(address owner)
+        external
+        view
+        returns (IStops.Record memory, address[] memory, IOwners.Team memory)
+    {
+        return (stopsOf(msg.sender).recordOf(owner), guardiansOf(owner), IHub(msg.sender).teamOf(owner));
+    }
+
+    /// @inheritdoc IReader
+    function guardiansOf(address owner) public view returns (address[] memory) {
+        return stopsOf(msg.sender).guardiansOf(owner);
     }
 
     function _readStatus(AccountState memory state) private view {
@@ -51,11 +70,14 @@ abstract contract States is Registry {
         state.permissionId = Ids.permissionId(state.account);
         state.revoked = status.revoked;
         state.frozen = status.frozen;
+        state.stopUncopied = status.stopUncopied;
         state.version = status.version;
         state.number = status.number;
         state.createdAt = status.createdAt;
-        state.permission = PermissionData.unpack(PermissionData.read(status.permissionData));
+        state.permission = Packing.unpack(PermissionData.read(status.permissionData));
         state.gasBudgetLeft = Math.zeroFloorSub(state.permission.gasBudget, status.gasSpent);
+        if (state.permission.budgets.length == 0) return;
+        state.budgetsSpent = METER.spentOf(state.account, status.permissionData);
     }
 
     function _readHoldings(AccountState memory state, address[] calldata extraTokens) private view {

@@ -2,18 +2,22 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {AssetLimit, BPS, NATIVE, Rule, Step, Verdict} from "../Types.sol";
+import {AssetLimit, BPS, DOLLAR, NATIVE, Rule, Step, Verdict} from "../Types.sol";
 import {IERC20} from "../interfaces/External.sol";
-import {PermissionData} from "../lib/PermissionData.sol";
-import {Probe} from "../lib/Probe.sol";
-import {deny} from "../lib/Verdicts.sol";
+import {PermissionData} from "./PermissionData.sol";
+import {Probe} from "./Probe.sol";
+import {deny} from "./Verdicts.sol";
 
-/// @title The price floor, from the feeds that the owner chose
+/// @title Prices from the feeds that the owner chose: for the floor, and for budgets in dollars
 /// @dev A price here is USD per base unit, times 10^36. Rounding always favours the account.
 library Prices {
     using PermissionData for bytes;
 
     uint256 private constant SCALE_DECIMALS = 36;
+    // From a price times an amount to millionths of a dollar.
+    uint256 private constant PER_MICRODOLLAR = 1e30;
+    // Time for the feeds to catch up once a sequencer is back.
+    uint256 private constant SEQUENCER_GRACE = 1 hours;
     uint256 private constant Q96 = 1 << 96;
     // Over 20 million USD for one base unit. Below it, none of the products here can overflow.
     uint256 private constant MAX_PRICE = 1 << 144;
@@ -29,6 +33,22 @@ library Prices {
         returns (uint256, uint256)
     {
         return (_price(terms, callIndex, step.asset0), _price(terms, callIndex, step.asset1));
+    }
+
+    /// @notice What `amount` of the asset is billed as, in millionths of a dollar.
+    function dollarsOf(bytes memory terms, uint256 callIndex, address asset, uint256 amount)
+        internal
+        view
+        returns (uint256)
+    {
+        uint256 price = _price(terms, callIndex, asset);
+        // Beyond this the product could overflow, and it is over any cap.
+        return amount > type(uint128).max ? type(uint256).max : Math.fullMulDivUp(amount, price, PER_MICRODOLLAR);
+    }
+
+    /// @notice The most of the asset that is billed as no more than `dollars`.
+    function boughtBy(bytes memory terms, address asset, uint256 dollars) internal view returns (uint256) {
+        return Math.fullMulDiv(dollars, PER_MICRODOLLAR, _price(terms, 0, asset));
     }
 
     /// @notice Denies with what was received and the least that would do.
@@ -65,13 +85,30 @@ library Prices {
 
     function _price(bytes memory terms, uint256 callIndex, address asset) private view returns (uint256 price) {
         AssetLimit memory limit = terms.limitOf(asset);
-        (uint256 answer, uint256 age) = _latest(limit.feed);
-        if (age > limit.feedMaxAge) {
-            deny(Verdict(Rule.FeedUnusable, callIndex, asset, limit.feed, age, limit.feedMaxAge, 0));
+        uint256 answer = 1;
+        uint256 decimals = asset == NATIVE ? 18 : _decimals(asset);
+        if (limit.feed != DOLLAR) {
+            _requireSequencer(terms.sequencer(), callIndex);
+            uint256 age;
+            (answer, age) = _latest(limit.feed);
+            if (age > limit.feedMaxAge) {
+                deny(Verdict(Rule.FeedUnusable, callIndex, asset, limit.feed, age, limit.feedMaxAge, 0));
+            }
+            decimals += _decimals(limit.feed);
         }
-        uint256 decimals = _decimals(limit.feed) + (asset == NATIVE ? 18 : _decimals(asset));
         if (decimals <= SCALE_DECIMALS) price = Math.saturatingMul(answer, 10 ** (SCALE_DECIMALS - decimals));
         if (price == 0 || price > MAX_PRICE) deny(Rule.FeedUnusable, callIndex, asset, limit.feed);
+    }
+
+    /// @dev The feed answers zero while the sequencer is up, and says since when. It says zero until it is first set.
+    function _requireSequencer(address feed, uint256 callIndex) private view {
+        if (feed == address(0)) return;
+        (bool ok, bytes memory round) = Probe.words(feed, abi.encodeWithSignature("latestRoundData()"), 3, gasleft());
+        if (!ok) deny(Rule.SequencerDown, callIndex, NATIVE, feed);
+        (, uint256 answer, uint256 since) = abi.decode(round, (uint256, uint256, uint256));
+        if (answer != 0 || since == 0) deny(Rule.SequencerDown, callIndex, NATIVE, feed);
+        uint256 usableAt = Math.saturatingAdd(since, SEQUENCER_GRACE);
+        if (block.timestamp < usableAt) deny(Verdict(Rule.SequencerDown, callIndex, NATIVE, feed, 0, 0, usableAt));
     }
 
     /// @dev An unreadable feed, or one dated in the future, answers zero. A negative answer reads as above `MAX_PRICE`.

@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {LibBytes} from "solady/utils/LibBytes.sol";
-import {VenueKind} from "../Types.sol";
-
 /// @title The functions of each protocol that we recognise
 library Selectors {
-    // WETH.
-    bytes4 internal constant WRAP = bytes4(keccak256("deposit()"));
-    bytes4 internal constant UNWRAP = bytes4(keccak256("withdraw(uint256)"));
-
     // Uniswap's first v3 router, and PancakeSwap's: each swap has a deadline.
     bytes4 internal constant INPUT_SINGLE =
         bytes4(keccak256("exactInputSingle((address,address,uint24,address,uint256,uint256,uint256,uint160))"));
@@ -47,31 +40,4 @@ library Selectors {
     // Aave v3.
     bytes4 internal constant SUPPLY = bytes4(keccak256("supply(address,uint256,address,uint16)"));
     bytes4 internal constant REDEEM = bytes4(keccak256("withdraw(address,uint256,address)"));
-
-    /// @notice Whether a venue of this kind may be called with `selector`.
-    function belongsTo(bytes4 selector, VenueKind kind) internal pure returns (bool) {
-        bytes memory list = acceptedBy(kind);
-        for (uint256 i; i < list.length / 4; ++i) {
-            if (at(list, i) == selector) return true;
-        }
-        return false;
-    }
-
-    /// @notice The selectors that a venue of this kind may be called with, end to end.
-    function acceptedBy(VenueKind kind) internal pure returns (bytes memory) {
-        if (kind == VenueKind.Weth) return bytes.concat(WRAP, UNWRAP);
-        if (kind == VenueKind.AaveV3Pool) return bytes.concat(SUPPLY, REDEEM);
-        if (kind == VenueKind.UniswapV3Positions) return bytes.concat(MINT, INCREASE, DECREASE, COLLECT, BURN);
-        if (kind != VenueKind.UniswapV3Router02) {
-            return bytes.concat(INPUT_SINGLE, OUTPUT_SINGLE, INPUT, OUTPUT, MULTICALL);
-        }
-        return bytes.concat(
-            INPUT_SINGLE_02, OUTPUT_SINGLE_02, INPUT_02, OUTPUT_02, MULTICALL, MULTICALL_DEADLINE, MULTICALL_BLOCKHASH
-        );
-    }
-
-    /// @notice Entry `index` of a list from `acceptedBy`.
-    function at(bytes memory list, uint256 index) internal pure returns (bytes4) {
-        return bytes4(LibBytes.load(list, 4 * index));
-    }
 }
