@@ -6,7 +6,10 @@ import "../../src/Types.sol";
 import {IERC20, IEntryPoint, UserOperation} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
-import {Deploy} from "./Deploy.sol";
+import {IReader} from "../../src/interfaces/IReader.sol";
+import {IStops, stopsOf} from "../../src/interfaces/IStops.sol";
+import {Deploy, Parts} from "./Deploy.sol";
+import {Table} from "./Table.sol";
 import {Vm, vm} from "./Vm.sol";
 
 interface IMintable is IERC20 {
@@ -32,7 +35,10 @@ abstract contract Fixture {
     address internal constant STRANGER = address(0xBAD00);
     IBundling internal constant BUNDLING = IBundling(ENTRY_POINT);
 
+    Parts internal parts;
     IHub internal hub;
+    IReader internal reader;
+    IStops internal stops;
     IAgentAccount internal account;
     address internal agent;
     address internal usdc;
@@ -44,10 +50,12 @@ abstract contract Fixture {
         vm.deal(OWNER, 1000 ether);
         agent = vm.addr(AGENT_KEY);
         Deploy.entryPoint();
-        hub = Deploy.hub();
+        parts = Deploy.parts();
+        hub = parts.hub;
+        (reader, stops) = (IReader(address(hub)), stopsOf(address(hub)));
         usdc = Deploy.usdc();
 
-        permission.actions = TRANSFER;
+        permission.pays = true;
         permission.assets.push(AssetLimit(usdc, 10e6, 30e6, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0));
         permission.assets
             .push(AssetLimit(NATIVE, 1 ether, 2 ether, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, address(0), 0));
@@ -62,8 +70,9 @@ abstract contract Fixture {
     // The owner.
 
     function _create() internal returns (IAgentAccount) {
+        uint40 epoch = _epoch(OWNER);
         vm.prank(OWNER);
-        return IAgentAccount(hub.create(bytes32(++_salt), agent, address(0), permission, 0, 0));
+        return IAgentAccount(hub.create(epoch, bytes32(++_salt), agent, address(0), permission, 0, 0));
     }
 
     function _apply() internal {
@@ -77,14 +86,30 @@ abstract contract Fixture {
         changes[0] = IHub.LimitChange(address(account), version, permission, false);
     }
 
+    /// @dev The feed becomes a known one.
     function _listUnlimited(address asset, address feed) internal {
+        uint32 maxAge = feed > DOLLAR ? 1 hours : 0;
+        if (feed > DOLLAR) Table.feed(feed, asset, maxAge, "Chainlink");
         permission.assets
-            .push(AssetLimit(asset, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, feed, 1 hours));
+            .push(AssetLimit(asset, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED_COUNT, feed, maxAge));
+    }
+
+    /// @dev The venue becomes a known one.
+    function _listVenue(address target, address adapter, Action action, bytes32 name) internal {
+        Venue memory venue = Venue(target, adapter, action);
+        Table.venue(venue, name);
+        permission.venues.push(venue);
     }
 
     function _approveHeld(address asset, address counterparty, uint128 maxAmount) internal {
+        _approveHeld(asset, counterparty, maxAmount, Operation.Pay, address(0));
+    }
+
+    function _approveHeld(address asset, address counterparty, uint128 maxAmount, Operation operation, address bought)
+        internal
+    {
         uint40 version = _version();
-        Approval memory approval = Approval(asset, counterparty, maxAmount, uint40(_now() + 1 hours));
+        Approval memory approval = Approval(asset, counterparty, maxAmount, uint40(_now() + 1 hours), operation, bought);
         vm.prank(OWNER);
         hub.approve(address(account), version, approval);
     }
@@ -92,6 +117,11 @@ abstract contract Fixture {
     function _freeze() internal {
         vm.prank(OWNER);
         account.freeze();
+    }
+
+    function _stop() internal {
+        vm.prank(OWNER);
+        stops.stop(OWNER);
     }
 
     function _unfreeze() internal {
@@ -107,7 +137,7 @@ abstract contract Fixture {
 
     function _rotate(address signer, bool unfreeze, uint40 version) internal {
         IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
-        rotations[0] = IHub.Rotation(address(account), signer, unfreeze, version);
+        rotations[0] = IHub.Rotation(address(account), account.signer(), signer, unfreeze, version);
         vm.prank(OWNER);
         hub.rotate(rotations);
     }
@@ -242,13 +272,17 @@ abstract contract Fixture {
 
     // Reading.
 
-    function _state() internal view returns (IHub.AccountState memory) {
-        (IHub.AccountState[] memory states,) = hub.statesOf(_list(address(account)), new address[](0));
+    function _state() internal view returns (IReader.AccountState memory) {
+        (IReader.AccountState[] memory states,) = reader.statesOf(_list(address(account)), new address[](0));
         return states[0];
     }
 
     function _version() internal view returns (uint40) {
         return account.status().version;
+    }
+
+    function _epoch(address owner) internal view returns (uint40) {
+        return stops.recordOf(owner).epoch;
     }
 
     function _balance(address asset, address holder) internal view returns (uint256) {
@@ -257,6 +291,12 @@ abstract contract Fixture {
 
     function _now() internal view returns (uint256) {
         return vm.getBlockTimestamp();
+    }
+
+    /// @dev To a new block, with a hash of its own.
+    function _skip(uint256 time) internal {
+        vm.warp(_now() + time);
+        vm.roll(vm.getBlockNumber() + 1);
     }
 
     function _list(address a) internal pure returns (address[] memory list) {

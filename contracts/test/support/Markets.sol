@@ -39,12 +39,12 @@ abstract contract Markets is Fixture {
         _listUnlimited(NATIVE, address(etherFeed));
         _listUnlimited(weth, address(etherFeed));
         _listUnlimited(dai, dollarFeed);
-        permission.actions = SWAP | WRAP | LIQUIDITY;
-        permission.venues.push(Venue(weth, VenueKind.Weth));
-        permission.venues.push(Venue(router, VenueKind.UniswapV3Router));
-        permission.venues.push(Venue(router02, VenueKind.UniswapV3Router02));
-        permission.venues.push(Venue(pancakeRouter, VenueKind.PancakeV3Router));
-        permission.venues.push(Venue(positions, VenueKind.UniswapV3Positions));
+        permission.pays = false;
+        _listVenue(weth, address(0), Action.Wrap, "WETH");
+        _listVenue(router, parts.routerAdapter, Action.Swap, "Uniswap v3 first router");
+        _listVenue(router02, parts.router02Adapter, Action.Swap, "Uniswap v3");
+        _listVenue(pancakeRouter, parts.routerAdapter, Action.Swap, "PancakeSwap v3");
+        _listVenue(positions, parts.positionsAdapter, Action.Liquidity, "Uniswap v3 positions");
         _apply();
     }
 

@@ -12,12 +12,10 @@ abstract contract Relaying is Fixture {
     uint256 internal constant ALL = type(uint256).max;
 
     address internal holder;
-    IStatements private _statements;
     uint64 private _nonce;
 
     function setUp() public virtual override {
         super.setUp();
-        _statements = IStatements(Deploy.ours("Statements", ""));
         holder = vm.addr(HOLDER_KEY);
         _relay(_createOrder(0, BOB));
         account = IAgentAccount(hub.accountAddress(holder, 0));
@@ -26,7 +24,7 @@ abstract contract Relaying is Fixture {
     }
 
     function _createOrder(uint256 salt, address guardian) internal view returns (bytes memory) {
-        return abi.encodeCall(hub.create, (bytes32(salt), agent, guardian, permission, 0, 0));
+        return abi.encodeCall(hub.create, (_epoch(holder), bytes32(salt), agent, guardian, permission, 0, 0));
     }
 
     function _stated(bytes memory order) internal returns (Statement memory) {
@@ -34,7 +32,7 @@ abstract contract Relaying is Fixture {
     }
 
     function _words(Statement memory statement) internal view returns (string[] memory) {
-        return _statements.messages(address(hub), statement);
+        return IStatements(parts.statements).messages(address(hub), statement, false);
     }
 
     function _sign(Statement memory statement) internal view returns (bytes[] memory) {
