@@ -50,6 +50,13 @@ contract AskFirstTest is Fixture {
         _denied(_pay(usdc, ALICE, 9e6), Rule.NeedsApproval);
     }
 
+    function test_AnApprovalDiesOnAStop() public {
+        _approveHeld(usdc, ALICE, 9e6);
+        _stop();
+        _unfreeze();
+        _denied(_pay(usdc, ALICE, 9e6), Rule.NeedsApproval);
+    }
+
     function test_AnApprovalDiesOnARotation() public {
         _approveHeld(usdc, ALICE, 9e6);
         agent = address(0x4E3);

@@ -4,9 +4,11 @@ pragma solidity 0.8.28;
 import "../support/Fixture.sol";
 import {OddToken} from "../mocks/OddToken.sol";
 import {Puppet} from "../mocks/Puppet.sol";
+import {Reserves} from "../mocks/Reserves.sol";
 
 contract HostileContractsTest is Fixture {
     OddToken private odd;
+    OddToken private receipt;
     Puppet private puppet;
     address private token;
     address private venue;
@@ -18,9 +20,11 @@ contract HostileContractsTest is Fixture {
         (odd, puppet) = (OddToken(token), Puppet(payable(venue)));
         odd.mint(address(account), 1000);
         _listUnlimited(token, address(0));
-        permission.actions = TRANSFER | LEND;
-        permission.recipients.push(venue);
-        permission.venues.push(Venue(venue, VenueKind.AaveV3Pool));
+        receipt = OddToken(Deploy.ours("OddToken", ""));
+        Reserves.setAll(venue, address(0));
+        Reserves.set(venue, token, address(receipt));
+        Reserves.set(venue, usdc, Deploy.ours("OddToken", ""));
+        _listVenue(venue, parts.aaveAdapter, Action.Lend, "Lender");
         _apply();
     }
 
@@ -63,8 +67,7 @@ contract HostileContractsTest is Fixture {
     }
 
     function test_AVenueOrEntryPointWithNoCodeIsSentNothing() public {
-        permission.actions = WRAP;
-        permission.venues.push(Venue(STRANGER, VenueKind.Weth));
+        _listVenue(STRANGER, address(0), Action.Wrap, "WETH");
         _apply();
         _stopped(_calls(Call(STRANGER, 1, abi.encodeWithSignature("deposit()"))), Rule.CallFailed);
         vm.etch(ENTRY_POINT, "");
@@ -95,6 +98,9 @@ contract HostileContractsTest is Fixture {
     }
 
     function test_APayeeCannotForgeAVerdict() public {
+        delete permission.venues;
+        permission.recipients.push(venue);
+        _apply();
         bytes[] memory datas = new bytes[](0);
         puppet.willCall(
             address(account), abi.encodeCall(account.rehearse, (new address[](0), new uint256[](0), datas, false))
@@ -107,14 +113,16 @@ contract HostileContractsTest is Fixture {
         _assertFigures(_denied(_calls(_approve(token, venue, 6), consumer), Rule.UnpairedApproval), 6, 5);
         _denied(_calls(_approve(token, venue, 4), consumer), Rule.UnpairedApproval);
         _denied(_calls(_approve(usdc, venue, 5), consumer), Rule.UnpairedApproval);
-        _denied(_calls(_approve(token, venue, 5), _pay(token, venue, 5)), Rule.UnpairedApproval);
+        _denied(_calls(_approve(token, venue, 5), _pay(token, ALICE, 5)), Rule.UnpairedApproval);
+        _denied(_calls(_approve(token, venue, 5), _pay(token, venue, 5)), Rule.RecipientNotAllowed);
         _denied(_approve(token, venue, 5), Rule.UnpairedApproval);
         _denied(_then(_supply(token, 5), _approve(token, venue, 5)), Rule.UnpairedApproval);
         _denied(_then(_calls(_approve(token, venue, 5), _approve(token, venue, 5)), consumer), Rule.UnpairedApproval);
     }
 
     function test_AnApprovalCannotGoToAnotherVenue() public {
-        permission.venues.push(Venue(STRANGER, VenueKind.AaveV3Pool));
+        Reserves.setAll(STRANGER, address(0));
+        _listVenue(STRANGER, parts.aaveAdapter, Action.Lend, "Other");
         _apply();
         _denied(_calls(_approve(token, STRANGER, 5), _supply(token, 5)[1]), Rule.UnpairedApproval);
     }
@@ -170,6 +178,7 @@ contract HostileContractsTest is Fixture {
 
     function _venuePulls(uint256 amount) private {
         puppet.willCall(token, abi.encodeCall(odd.transferFrom, (address(account), venue, amount)));
+        puppet.willCall(address(receipt), abi.encodeCall(receipt.mint, (address(account), amount)));
     }
 
     function _supply(address asset, uint256 amount) private view returns (Call[] memory) {

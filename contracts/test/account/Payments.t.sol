@@ -113,7 +113,7 @@ contract PaymentsTest is Fixture {
     }
 
     function test_PayingNeedsTheTransferAction() public {
-        permission.actions = SWAP;
+        permission.pays = false;
         _apply();
         _denied(_pay(usdc, ALICE, 1), Rule.ActionNotAllowed);
     }

@@ -5,6 +5,7 @@ import "../support/Fixture.sol";
 import {IERC721} from "../../src/interfaces/External.sol";
 import {IResolver} from "../../src/interfaces/IResolver.sol";
 import {IToolViews} from "../../src/interfaces/IToolViews.sol";
+import {Reserves} from "../mocks/Reserves.sol";
 
 contract ToolViewsTest is Fixture {
     IToolViews private views;
@@ -80,7 +81,7 @@ contract ToolViewsTest is Fixture {
         permission.anyRecipient = true;
         _apply();
         vm.assertEq(views.getAllowedRecipients(id).length, 0);
-        permission.actions = SWAP;
+        permission.pays = false;
         _apply();
         vm.assertEq(abi.encode(views.getAllowedRecipients(id)), nobody);
     }
@@ -118,10 +119,9 @@ contract ToolViewsTest is Fixture {
 
     function test_CheckActionBindsASelectorToItsVenue() public {
         bytes4 supply = bytes4(keccak256("supply(address,uint256,address,uint16)"));
-        permission.venues.push(Venue(STRANGER, VenueKind.AaveV3Pool));
-        _apply();
         vm.assertFalse(_check(STRANGER, supply, usdc, 1, address(0), 0));
-        permission.actions = LEND;
+        Reserves.setAll(STRANGER, BOB);
+        _listVenue(STRANGER, parts.aaveAdapter, Action.Lend, "Lender");
         _apply();
         vm.assertTrue(_check(STRANGER, supply, usdc, 1, address(0), 0));
         vm.assertTrue(_check(usdc, IERC20.approve.selector, usdc, 1, STRANGER, 0));
@@ -131,7 +131,7 @@ contract ToolViewsTest is Fixture {
     }
 
     function test_ResolveSpendDecodesWithoutJudging() public {
-        permission.venues.push(Venue(BOB, VenueKind.Weth));
+        _listVenue(BOB, address(0), Action.Wrap, "WETH");
         _apply();
         vm.assertEq(_resolve(_pay(usdc, STRANGER, 99e6)), abi.encode(99e6, usdc, 0, 0, true, false, STRANGER, true));
         vm.assertEq(_resolve(_pay(NATIVE, ALICE, 5)), abi.encode(5, 0, 0, 0, true, false, ALICE, true));
@@ -144,8 +144,14 @@ contract ToolViewsTest is Fixture {
     }
 
     function test_AnyOtherQuestionReverts() public view {
-        (bool ok,) = address(account).staticcall(abi.encodeWithSignature("isValidSignature(bytes32,bytes)", id, ""));
+        (bool ok,) = address(account).staticcall(abi.encodeWithSignature("supportsInterface(bytes4)", bytes4(id)));
         vm.assertFalse(ok);
+    }
+
+    function test_NotEvenTheAgentsSignatureIsTheAccounts() public view {
+        (uint8 v, bytes32 r, bytes32 s) = vm.sign(AGENT_KEY, id);
+        vm.assertTrue(account.isValidSignature(id, abi.encodePacked(r, s, v)) == 0xffffffff);
+        vm.assertTrue(account.isValidSignature(id, "") == 0xffffffff);
     }
 
     function _check(address target, bytes4 selector, address asset, uint256 amount, address recipient, uint256 pending)

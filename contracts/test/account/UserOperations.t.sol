@@ -110,6 +110,8 @@ contract UserOperationsTest is Fixture {
         UserOperation memory operation = _signed(_payment(1), AGENT_KEY);
         vm.etch(account.status().permissionData, "");
         vm.etch(address(hub), hex"fe");
+        vm.etch(address(stops), hex"fe");
+        vm.etch(parts.meter, hex"fe");
         vm.etch(usdc, hex"fe");
         vm.assertEq(_validate(operation), uint256(permission.validUntil) << 160);
     }
@@ -156,7 +158,7 @@ contract UserOperationsTest is Fixture {
         permission.recipients.push(OWNER);
         _apply();
         IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
-        rotations[0] = IHub.Rotation(address(account), BOB, false, 0);
+        rotations[0] = IHub.Rotation(address(account), agent, BOB, false, 0);
         vm.etch(OWNER, Deploy.ours("Puppet", "").code);
         Puppet(payable(OWNER)).willCall(address(hub), rotates ? abi.encodeCall(hub.rotate, (rotations)) : bytes(""));
         _handleBoth(_operation(_calls(_pay(NATIVE, OWNER, 1))), _payment(1e6));

@@ -12,7 +12,7 @@ contract FreezeTest is Fixture {
         super.setUp();
         second = _create();
         vm.prank(OWNER);
-        hub.setGuardians(_list(ALICE, GUARDIAN));
+        hub.setGuardians(0, _list(ALICE, GUARDIAN));
     }
 
     function test_AnAgentFreezesItselfUntilTheOwnerSaysOtherwise() public {
@@ -25,7 +25,7 @@ contract FreezeTest is Fixture {
 
     function test_APlainTransferFreezesAllOfTheOwnersAgents() public {
         vm.prank(STRANGER);
-        IAgentAccount strangers = IAgentAccount(hub.create(0, agent, address(0), permission, 0, 0));
+        IAgentAccount strangers = IAgentAccount(hub.create(0, 0, agent, address(0), permission, 0, 0));
         vm.prank(OWNER);
         Deploy.call(address(hub), "");
         vm.assertTrue(account.status().frozen && second.status().frozen);
@@ -38,7 +38,7 @@ contract FreezeTest is Fixture {
         vm.assertEq(reply, abi.encodeWithSelector(IHub.ValueRefused.selector));
         vm.prank(GUARDIAN);
         (, reply) = address(hub).call("");
-        vm.assertEq(reply, abi.encodeWithSelector(IHub.NoAccounts.selector, GUARDIAN));
+        vm.assertEq(reply, abi.encodeWithSelector(IStops.NoAccounts.selector, GUARDIAN));
     }
 
     function test_AGuardianFreezesSomeOrAll() public {
@@ -52,7 +52,7 @@ contract FreezeTest is Fixture {
 
     function test_AGuardianCannotReachAnotherOwnersAgent() public {
         vm.prank(STRANGER);
-        address strangers = hub.create(0, agent, address(0), permission, 0, 0);
+        address strangers = hub.create(0, 0, agent, address(0), permission, 0, 0);
         vm.expectEmit(address(hub));
         emit IHub.Skipped(OWNER, strangers);
         vm.prank(GUARDIAN);
@@ -62,10 +62,11 @@ contract FreezeTest is Fixture {
 
     function test_ARemovedGuardianCannotFreeze() public {
         _freeze();
+        uint40 version = stops.recordOf(OWNER).guardiansVersion;
         vm.prank(OWNER);
-        hub.setGuardians(_list(ALICE));
-        vm.assertEq(abi.encode(hub.guardiansOf(OWNER)), abi.encode(_list(ALICE)));
-        bytes memory refusal = abi.encodeWithSelector(IHub.NotGuardian.selector, OWNER, GUARDIAN);
+        hub.setGuardians(version, _list(ALICE));
+        vm.assertEq(abi.encode(reader.guardiansOf(OWNER)), abi.encode(_list(ALICE)));
+        bytes memory refusal = abi.encodeWithSelector(IStops.NotGuardian.selector, OWNER, GUARDIAN);
         vm.expectRevert(refusal);
         vm.prank(GUARDIAN);
         hub.freezeAll(OWNER);
@@ -75,18 +76,21 @@ contract FreezeTest is Fixture {
     }
 
     function test_AnOwnerHasAtMostEightGuardians() public {
-        hub.setGuardians(new address[](8));
-        vm.expectRevert(abi.encodeWithSelector(IHub.TooManyGuardians.selector));
-        hub.setGuardians(new address[](9));
+        hub.setGuardians(0, new address[](8));
+        uint40 version = stops.recordOf(address(this)).guardiansVersion;
+        vm.expectRevert(abi.encodeWithSelector(IStops.TooManyGuardians.selector));
+        hub.setGuardians(version, new address[](9));
     }
 
     function test_EvenARepeatedFreezeVoidsAnEarlierUnfreeze() public {
         _freeze();
         uint40 seen = _version();
         _freeze();
-        vm.expectRevert(abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, seen, seen + 1));
+        vm.expectEmit(address(hub));
+        emit IHub.LeftFrozen(OWNER, address(account));
         vm.prank(OWNER);
         hub.unfreeze(_at(seen));
+        _denied(_pay(usdc, ALICE, 1), Rule.Frozen);
     }
 
     function test_OneOrderRotatesAndUnfreezes() public {
@@ -99,13 +103,26 @@ contract FreezeTest is Fixture {
     function test_ALaterFreezeStopsTheUnfreezeButNotTheRotation() public {
         _freeze();
         uint40 seen = _version();
-        vm.prank(agent);
-        account.freeze();
+        vm.prank(GUARDIAN);
+        hub.freeze(OWNER, _list(address(account)));
+        IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
+        rotations[0] = IHub.Rotation(address(account), agent, BOB, true, seen);
         vm.expectEmit(address(hub));
         emit IHub.LeftFrozen(OWNER, address(account));
-        _rotate(BOB, true, seen);
+        vm.prank(OWNER);
+        hub.rotate(rotations);
         vm.assertEq(account.signer(), BOB);
         vm.assertTrue(account.status().frozen);
+    }
+
+    function test_AFrozenKeyCannotVoidItsOwnReplacement() public {
+        _freeze();
+        uint40 seen = _version();
+        vm.prank(agent);
+        account.freeze();
+        agent = BOB;
+        _rotate(agent, true, seen);
+        _passes(_pay(usdc, ALICE, 1));
     }
 
     function test_NoOtherOrderUnfreezes() public {
@@ -128,8 +145,10 @@ contract FreezeTest is Fixture {
         bytes memory before = abi.encode(account.status());
         _revoke();
         vm.prank(GUARDIAN);
-        hub.freezeAll(OWNER);
+        hub.freeze(OWNER, _list(address(account), address(second)));
         vm.assertEq(abi.encode(account.status()), before);
         vm.assertTrue(second.status().frozen);
+        _stop();
+        _denied(_pay(usdc, ALICE, 1), Rule.Revoked);
     }
 }

@@ -4,6 +4,10 @@ pragma solidity 0.8.28;
 import "../support/Fixture.sol";
 
 contract OrdersTest is Fixture {
+    // Places among `_widenings`.
+    uint256 private constant APPROVAL = 2;
+    uint256 private constant UNFREEZING = 3;
+
     function test_NewLimitsKeepTodaysUsage() public {
         _passes(_pay(usdc, ALICE, 10e6));
         permission.assets[0].maxDaily = 5e6;
@@ -40,46 +44,53 @@ contract OrdersTest is Fixture {
     function test_RevocationIsFinal() public {
         _revoke();
         _denied(_pay(usdc, ALICE, 1), Rule.Revoked);
+        bytes memory refusal = abi.encodePacked(IAgentAccount.PermissionRevoked.selector);
         bytes[] memory orders = _widenings(_version());
-        for (uint256 i; i < orders.length; ++i) {
-            _assertRefused(
-                OWNER, address(hub), orders[i], abi.encodeWithSelector(IAgentAccount.PermissionRevoked.selector)
-            );
+        for (uint256 i; i < UNFREEZING; ++i) {
+            _assertRefused(OWNER, address(hub), orders[i], refusal);
         }
-        vm.expectRevert(abi.encodeWithSelector(IAgentAccount.PermissionRevoked.selector));
-        _rotate(BOB, false, 0);
+        _assertPassedOver(orders[UNFREEZING]);
+        IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
+        rotations[0] = IHub.Rotation(address(account), agent, BOB, false, 0);
+        _assertRefused(OWNER, address(hub), abi.encodeCall(hub.rotate, (rotations)), refusal);
     }
 
     function test_AWideningOrderIsGoodForOneVersion() public {
-        for (uint256 i; i < 4; ++i) {
+        for (uint256 i; i <= UNFREEZING; ++i) {
             uint40 version = _version();
             bytes memory order = _widenings(version)[i];
             vm.prank(OWNER);
             Deploy.call(address(hub), order);
-            _assertRefused(
-                OWNER,
-                address(hub),
-                order,
-                abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, version, version + 1)
-            );
+            if (i == APPROVAL) {
+                // It alone leaves the version as it was.
+                vm.assertEq(_version(), version);
+                _apply();
+            }
+            bytes memory stale = abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, version, _version());
+            if (i == UNFREEZING) _assertPassedOver(order);
+            else _assertRefused(OWNER, address(hub), order, stale);
         }
     }
 
     function test_NobodyElseGivesOrdersThroughTheHub() public {
         vm.prank(OWNER);
-        hub.setGuardians(_list(BOB));
+        hub.setGuardians(0, _list(BOB));
         bytes memory refusal = abi.encodeWithSelector(IHub.NotOwnersAccount.selector, BOB, account);
         bytes[] memory orders = _widenings(0);
         for (uint256 i; i < orders.length; ++i) {
-            _assertRefused(BOB, address(hub), orders[i], refusal);
+            // A member may approve, so that order is refused for want of a role.
+            bytes memory noRole = abi.encodeWithSelector(IHub.Unauthorized.selector, BOB);
+            _assertRefused(BOB, address(hub), orders[i], i == APPROVAL ? noRole : refusal);
         }
         IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
-        rotations[0] = IHub.Rotation(address(account), BOB, false, 0);
+        rotations[0] = IHub.Rotation(address(account), agent, BOB, false, 0);
         _assertRefused(BOB, address(hub), abi.encodeCall(hub.rotate, (rotations)), refusal);
-        _assertRefused(BOB, address(hub), abi.encodeCall(hub.fund, (address(account), 1, 0)), refusal);
+        _assertRefused(BOB, address(hub), abi.encodeCall(hub.fund, (0, address(account), 1, 0)), refusal);
         _assertRefused(
             BOB, address(hub), abi.encodeCall(hub.withdrawNfts, (address(account), usdc, new uint256[](0))), refusal
         );
+
+        _assertRefused(BOB, address(hub), abi.encodeCall(hub.withdrawAmount, (address(account), usdc, 1)), refusal);
 
         vm.prank(BOB);
         hub.revoke(_list(address(account)), true, _list(usdc));
@@ -89,13 +100,15 @@ contract OrdersTest is Fixture {
 
     function test_OnlyTheHubChangesAnAccount() public {
         address data = account.status().permissionData;
-        bytes[7] memory calls = [
-            abi.encodeCall(account.initialize, (BOB, data, 0)),
+        bytes[9] memory calls = [
+            abi.encodeCall(account.initialize, (BOB, data, 0, 0)),
+            abi.encodeCall(account.inherit, (new address[](0), new Usage[](0), 0)),
+            abi.encodeCall(account.handOver, (BOB, 0)),
             abi.encodeCall(account.fundGas, (1, 0)),
             abi.encodeCall(account.setLimits, (0, data, true)),
             abi.encodeCall(account.renewGasBudget, (0)),
-            abi.encodeCall(account.approve, (0, Approval(usdc, ALICE, 1, NEVER))),
-            abi.encodeCall(account.rotate, (BOB)),
+            abi.encodeCall(account.approve, (0, Approval(usdc, ALICE, 1, NEVER, Operation.Pay, address(0)), 0)),
+            abi.encodeCall(account.rotate, (agent, BOB)),
             abi.encodeCall(account.unfreeze, (0))
         ];
         for (uint256 i; i < calls.length; ++i) {
@@ -115,11 +128,11 @@ contract OrdersTest is Fixture {
     function test_ACopyOfTheCodeIsNotAnAccount() public {
         vm.etch(STRANGER, address(account).code);
         bytes memory refusal = abi.encodeWithSelector(IHub.NotOwnersAccount.selector, OWNER, STRANGER);
-        _assertRefused(OWNER, address(hub), abi.encodeCall(hub.fund, (STRANGER, 0, 0)), refusal);
+        _assertRefused(OWNER, address(hub), abi.encodeCall(hub.fund, (0, STRANGER, 0, 0)), refusal);
         account = IAgentAccount(STRANGER);
         vm.assertFalse(_state().exists);
         // One that claims a number beyond the owner's list.
-        vm.store(STRANGER, bytes32(uint256(1)), bytes32(uint256(7) << 240));
+        vm.store(STRANGER, bytes32(uint256(1)), bytes32(uint256(7) << 232));
         vm.assertEq(account.status().number, 7);
         vm.assertFalse(_state().exists);
     }
@@ -128,8 +141,19 @@ contract OrdersTest is Fixture {
         orders = new bytes[](4);
         orders[0] = abi.encodeCall(hub.setLimits, (_change(version)));
         orders[1] = abi.encodeCall(hub.renewGasBudget, (_at(version)));
-        orders[2] = abi.encodeCall(hub.approve, (address(account), version, Approval(usdc, ALICE, 1, NEVER)));
+        orders[2] = abi.encodeCall(
+            hub.approve, (address(account), version, Approval(usdc, ALICE, 1, NEVER, Operation.Pay, address(0)))
+        );
         orders[3] = abi.encodeCall(hub.unfreeze, (_at(version)));
+    }
+
+    function _assertPassedOver(bytes memory unfreezing) private {
+        bytes memory before = abi.encode(account.status());
+        vm.expectEmit(address(hub));
+        emit IHub.LeftFrozen(OWNER, address(account));
+        vm.prank(OWNER);
+        Deploy.call(address(hub), unfreezing);
+        vm.assertEq(abi.encode(account.status()), before);
     }
 
     function _assertUnauthorized(address sender, bytes memory data) private {

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
+import {IPermissions} from "../../src/interfaces/IPermissions.sol";
+import {advanced} from "../../src/lib/Serials.sol";
 import {Puppet} from "../mocks/Puppet.sol";
+import {Reserves} from "../mocks/Reserves.sol";
 import "../support/Relaying.sol";
 
 /// @notice One list of recipients for many accounts. The holder has `account`, and `other` with different limits.
@@ -13,10 +16,13 @@ contract RecipientsTest is Relaying {
 
     function setUp() public override {
         super.setUp();
-        permission.actions = TRANSFER | WRAP;
+        Table.feed(ALICE, usdc, 6, "Chainlink");
         permission.assets[0] = AssetLimit(usdc, 1, 2, 3, 4, 5, ALICE, 6);
         (permission.anyRecipient, permission.recipients) = (true, new address[](0));
-        permission.venues.push(Venue(STRANGER, VenueKind.AaveV3Pool));
+        Reserves.setAll(STRANGER, BOB);
+        _listVenue(STRANGER, parts.aaveAdapter, Action.Lend, "Lender");
+        permission.budgets.push(Budget(usdc, address(0), Period.Week, 9));
+        permission.gasIsDaily = true;
         (permission.maxSlippageBps, permission.gasBudget) = (7, 1 ether);
         (permission.validUntil, permission.activeFrom, permission.activeUntil) = (NEVER, 8, 23 hours);
         other = _hire(1);
@@ -48,30 +54,36 @@ contract RecipientsTest is Relaying {
         vm.prank(agent);
         other.freeze();
 
-        (IHub.AccountState[] memory expected,) = hub.statesOf(both, new address[](0));
+        (IReader.AccountState[] memory expected,) = reader.statesOf(both, new address[](0));
         for (uint256 i; i < expected.length; ++i) {
             (expected[i].permission.anyRecipient, expected[i].permission.recipients) = (false, _list(CAROL));
-            ++expected[i].version;
         }
         _send(_order(both, _list(CAROL)));
-        (IHub.AccountState[] memory states,) = hub.statesOf(both, new address[](0));
+        for (uint256 i; i < expected.length; ++i) {
+            uint40 version = IAgentAccount(both[i]).status().version;
+            vm.assertGt(version, expected[i].version);
+            expected[i].version = version;
+        }
+        (IReader.AccountState[] memory states,) = reader.statesOf(both, new address[](0));
         vm.assertEq(abi.encode(states), abi.encode(expected));
     }
 
     function test_TheVersionsMustAddUpExactly() public {
         bytes memory order = _order(both, _list(CAROL));
         _send(order);
-        _assertRefused(holder, order, _stale(0, 2));
-        _assertRefused(holder, abi.encodeCall(hub.setRecipients, (both, 3, _list(CAROL))), _stale(3, 2));
+        uint256 sum = _sum(both);
+        _assertRefused(holder, order, _stale(0, sum));
+        _assertRefused(holder, abi.encodeCall(hub.setRecipients, (both, sum + 1, _list(CAROL))), _stale(sum + 1, sum));
     }
 
     function test_AFreezeOfAnyOneAccountVoidsAWithheldList() public {
         for (uint256 i; i < both.length; ++i) {
+            uint256 seen = _sum(both);
             Statement memory withheld = _stated(_order(both, _list(STRANGER)));
             bytes[] memory signatures = _sign(withheld);
             vm.prank(BOB);
             hub.freeze(holder, _list(both[i]));
-            vm.expectRevert(_stale(i, i + 1));
+            vm.expectRevert(_stale(seen, _sum(both)));
             hub.relay(withheld, signatures, ALL);
         }
     }
@@ -81,10 +93,11 @@ contract RecipientsTest is Relaying {
             holder, _order(new address[](0), _list(CAROL)), abi.encodeWithSelector(IHub.NoAccounts.selector, holder)
         );
         both.push(address(account));
-        bytes memory refusal = abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, 0, 1);
+        uint256 next = advanced(0);
+        bytes memory refusal = abi.encodeWithSelector(IAgentAccount.StaleVersion.selector, 0, next);
         _assertRefused(holder, _order(both, _list(CAROL)), refusal);
         // Nor does it help to count the repeat at the version that its first turn leaves.
-        _assertRefused(holder, abi.encodeCall(hub.setRecipients, (both, 1, _list(CAROL))), _stale(1, 0));
+        _assertRefused(holder, abi.encodeCall(hub.setRecipients, (both, next, _list(CAROL))), _stale(next, 0));
     }
 
     function test_EveryAccountMustBeTheGivers() public {
@@ -100,7 +113,7 @@ contract RecipientsTest is Relaying {
 
     function test_OneExpiredOrRevokedAccountRefusesTheWholeOrder() public {
         vm.warp(_state().permission.validUntil + 1);
-        _assertRefused(holder, _order(both, _list(CAROL)), _flaw(IHub.Flaw.AlreadyExpired));
+        _assertRefused(holder, _order(both, _list(CAROL)), _flaw(IPermissions.Flaw.AlreadyExpired));
         vm.warp(_state().permission.validUntil);
         _send(_order(both, _list(CAROL)));
 
@@ -111,8 +124,8 @@ contract RecipientsTest is Relaying {
     }
 
     function test_TheListIsValidatedLikeAnyOther() public {
-        _assertRefused(holder, _order(both, _list(CAROL, address(0))), _flaw(IHub.Flaw.ZeroRecipient));
-        _assertRefused(holder, _order(both, _many(MAX_RECIPIENTS + 1)), _flaw(IHub.Flaw.TooManyRecipients));
+        _assertRefused(holder, _order(both, _list(CAROL, address(0))), _flaw(IPermissions.Flaw.ZeroRecipient));
+        _assertRefused(holder, _order(both, _many(MAX_RECIPIENTS + 1)), _flaw(IPermissions.Flaw.TooManyRecipients));
         _relay(_order(both, _many(MAX_RECIPIENTS)));
         _passes(_pay(usdc, address(uint160(0x1000 + MAX_RECIPIENTS - 1)), 1));
     }
@@ -130,9 +143,11 @@ contract RecipientsTest is Relaying {
         _assertSays(
             _words(statement)[0],
             string.concat(
-                "Let my agents number 1 to 48 (versions adding up to 48) pay only: ",
+                "Let my agents number 1 to 48 (versions adding up to ",
+                vm.toString(48 * uint256(_epoch(holder))),
+                ") pay only: ",
                 LibString.toHexStringChecksummed(CAROL),
-                ". Chain "
+                ". From "
             )
         );
 
@@ -169,16 +184,18 @@ contract RecipientsTest is Relaying {
 
     function _hire(uint256 salt) private returns (IAgentAccount) {
         vm.prank(holder);
-        return IAgentAccount(hub.create(bytes32(salt), agent, address(0), permission, 0, 0));
+        return IAgentAccount(hub.create(0, bytes32(salt), agent, address(0), permission, 0, 0));
     }
 
     /// @dev At the accounts' present versions.
     function _order(address[] memory accounts, address[] memory recipients) private view returns (bytes memory) {
-        uint256 versionSum;
+        return abi.encodeCall(hub.setRecipients, (accounts, _sum(accounts), recipients));
+    }
+
+    function _sum(address[] memory accounts) private view returns (uint256 sum) {
         for (uint256 i; i < accounts.length; ++i) {
-            versionSum += IAgentAccount(accounts[i]).status().version;
+            sum += IAgentAccount(accounts[i]).status().version >> 1 << 1;
         }
-        return abi.encodeCall(hub.setRecipients, (accounts, versionSum, recipients));
     }
 
     function _send(bytes memory order) private {
@@ -208,7 +225,7 @@ contract RecipientsTest is Relaying {
         return abi.encodeWithSelector(IHub.NotOwnersAccount.selector, owner, listed);
     }
 
-    function _flaw(IHub.Flaw flaw) private pure returns (bytes memory) {
-        return abi.encodeWithSelector(IHub.InvalidPermission.selector, flaw);
+    function _flaw(IPermissions.Flaw flaw) private pure returns (bytes memory) {
+        return abi.encodeWithSelector(IPermissions.InvalidPermission.selector, flaw);
     }
 }

@@ -2,6 +2,7 @@
 pragma solidity 0.8.28;
 
 import "../support/Fixture.sol";
+import {advanced} from "../../src/lib/Serials.sol";
 import {OddToken} from "../mocks/OddToken.sol";
 
 contract StatesTest is Fixture {
@@ -21,11 +22,13 @@ contract StatesTest is Fixture {
     function test_GivesTheWholeState() public {
         _passes(_pay(usdc, ALICE, 4e6));
         vm.prank(OWNER);
-        hub.fund(address(account), 1 ether, 2 ether);
+        hub.fund(0, address(account), 1 ether, 2 ether);
         _freeze();
-        IHub.AccountState memory s = _state();
+        IReader.AccountState memory s = _state();
         vm.assertTrue(s.exists && s.frozen && !s.revoked);
-        vm.assertEq(abi.encode(s.owner, s.signer, s.version, s.createdAt), abi.encode(OWNER, agent, 1, _now()));
+        vm.assertEq(
+            abi.encode(s.owner, s.signer, s.version, s.createdAt), abi.encode(OWNER, agent, advanced(0), _now())
+        );
         vm.assertEq(abi.encode(s.agentId, s.permissionId), abi.encode(account.agentId(), account.permissionId()));
         vm.assertEq(abi.encode(s.usage[0], s.balances[0]), abi.encode(4e6, 1, 4e6, usdc, true, 996e6));
         vm.assertEq(abi.encode(s.balances[1]), abi.encode(NATIVE, true, 7 ether));
@@ -35,15 +38,15 @@ contract StatesTest is Fixture {
     function test_AnUnreadableBalanceIsUnknownAndSpoilsNothingElse() public {
         OddToken odd = OddToken(Deploy.ours("OddToken", ""));
         odd.setQuirk(OddToken.Quirk.HidesBalances);
-        (IHub.AccountState[] memory states, uint256 timestamp) =
-            hub.statesOf{gas: 1_000_000}(_list(address(account), address(account)), _list(address(odd), STRANGER));
-        IHub.Balance[] memory balances = states[1].balances;
+        (IReader.AccountState[] memory states, uint256 timestamp) =
+            reader.statesOf{gas: 1_000_000}(_list(address(account), address(account)), _list(address(odd), STRANGER));
+        IReader.Balance[] memory balances = states[1].balances;
         vm.assertTrue(balances[0].readable && !balances[2].readable && !balances[3].readable);
         vm.assertEq(timestamp, _now());
     }
 
     function test_AnyOtherAddressDoesNotExist() public view {
-        (IHub.AccountState[] memory states,) = hub.statesOf(_list(STRANGER, usdc), new address[](0));
+        (IReader.AccountState[] memory states,) = reader.statesOf(_list(STRANGER, usdc), new address[](0));
         vm.assertFalse(states[0].exists || states[1].exists);
     }
 }

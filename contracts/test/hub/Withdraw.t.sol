@@ -15,7 +15,7 @@ contract WithdrawTest is Fixture {
         odd = OddToken(Deploy.ours("OddToken", ""));
         odd.mint(address(account), 100);
         vm.prank(OWNER);
-        hub.fund{value: 3 ether}(address(account), 0, 3 ether);
+        hub.fund{value: 3 ether}(0, address(account), 0, 3 ether);
     }
 
     function test_TheOwnerTakesEverythingBackWithoutTheHub() public {

@@ -11,8 +11,8 @@ contract LendingTest is Fixture {
     function setUp() public override {
         super.setUp();
         (pool, aToken) = Aave.open(usdc);
-        permission.actions = LEND;
-        permission.venues.push(Venue(pool, VenueKind.AaveV3Pool));
+        permission.pays = false;
+        _listVenue(pool, parts.aaveAdapter, Action.Lend, "Aave v3");
         _apply();
     }
 

@@ -70,9 +70,13 @@ contract LiquidityTest is Swaps {
     }
 
     function test_PositionsNeedTheirOwnAction() public {
-        permission.actions = TRANSFER | SWAP | WRAP | LEND;
+        permission.venues.pop();
         _apply();
-        _denied(_mint(), Rule.ActionNotAllowed);
+        _denied(_mint(), Rule.VenueNotListed);
+        Table.clear();
+        _listVenue(positions, parts.positionsAdapter, Action.Swap, "Positions");
+        _apply();
+        _denied(_mint(), Rule.UnknownCall);
     }
 
     function test_APriceThatNoPoolCouldHaveIsAsFarOffAsCanBe() public {

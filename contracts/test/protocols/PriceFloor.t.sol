@@ -46,7 +46,7 @@ contract PriceFloorTest is Swaps {
     }
 
     function test_AMissingFeedDenies() public {
-        permission.assets[2].feed = address(0);
+        (permission.assets[2].feed, permission.assets[2].feedMaxAge) = (address(0), 0);
         _apply();
         vm.assertEq(_denied(_buyWeth(1e6), Rule.FeedUnusable).asset, weth);
     }
@@ -67,7 +67,7 @@ contract PriceFloorTest is Swaps {
     }
 
     function test_WithNoFloorNoFeedIsNeeded() public {
-        permission.assets[2].feed = address(0);
+        (permission.assets[2].feed, permission.assets[2].feedMaxAge) = (address(0), 0);
         permission.maxSlippageBps = BPS;
         _apply();
         exchanges.sell(usdc, weth, 2_000_000e6);

@@ -174,9 +174,11 @@ contract SwapsTest is Swaps {
         venue = STRANGER;
         _denied(_buyWeth(1e6), Rule.VenueNotListed);
         venue = router;
-        permission.actions = TRANSFER | WRAP | LIQUIDITY | LEND;
+        delete permission.venues;
+        Table.clear();
+        _listVenue(router, parts.routerAdapter, Action.Liquidity, "Router");
         _apply();
-        _denied(_buyWeth(1e6)[1], Rule.ActionNotAllowed);
+        _denied(_buyWeth(1e6)[1], Rule.UnknownCall);
     }
 
     function test_AnApprovalOfAHeldSwapNamesTheVenueAndSurvivesANewQuote() public {
@@ -184,6 +186,8 @@ contract SwapsTest is Swaps {
         _apply();
         vm.assertEq(_denied(_buyWeth(600e6), Rule.NeedsApproval).counterparty, router);
         _approveHeld(usdc, router, 600e6);
+        _denied(_buyWeth(590e6), Rule.NeedsApproval);
+        _approveHeld(usdc, router, 600e6, Operation.Swap, weth);
         _passes(_buyWeth(590e6));
     }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
+import {advanced} from "../../src/lib/Serials.sol";
 import {OddToken} from "../mocks/OddToken.sol";
 import "../support/Relaying.sol";
 
@@ -8,11 +9,13 @@ import "../support/Relaying.sol";
 contract HostileRelayerTest is Relaying {
     function test_NoChangeToASignedOrderChangesWhatItDoes() public {
         permission.gasBudget = 1 ether;
-        permission.venues.push(Venue(STRANGER, VenueKind.Weth));
+        _listVenue(STRANGER, address(0), Action.Wrap, "WETH");
+        permission.budgets.push(Budget(usdc, address(0), Period.Week, 50e6));
+        permission.budgets.push(Budget(NATIVE, BOB, Period.Hour, 1 ether));
         address created = hub.accountAddress(holder, bytes32(uint256(1)));
         vm.deal(created, 1 ether);
         Statement memory statement =
-            _stated(abi.encodeCall(hub.create, (bytes32(uint256(1)), agent, ALICE, permission, 3, 4)));
+            _stated(abi.encodeCall(hub.create, (0, bytes32(uint256(1)), agent, ALICE, permission, 3, 4)));
         bytes[] memory signatures = _sign(statement);
         bytes32 intended = _outcome(statement, signatures, created);
         vm.assertTrue(intended != 0);
@@ -32,12 +35,14 @@ contract HostileRelayerTest is Relaying {
     }
 
     function test_AnotherEncodingIsTheSameOrderAndRunsOnce() public {
-        Statement memory statement = _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE))));
+        Statement memory statement = _stated(_guardians(_list(ALICE)));
         bytes[] memory signatures = _sign(statement);
         // The list begins further on than usual, with a decoy in its usual place and junk after it.
-        bytes memory shifted = abi.encodeWithSelector(hub.setGuardians.selector, 96, 1, STRANGER, 1, ALICE, STRANGER);
+        uint40 version = stops.recordOf(holder).guardiansVersion;
+        bytes memory shifted =
+            abi.encodeWithSelector(hub.setGuardians.selector, version, 128, 1, STRANGER, 1, ALICE, STRANGER);
         hub.relay(Statement(holder, shifted, statement.nonce, statement.deadline), signatures, ALL);
-        vm.assertEq(abi.encode(hub.guardiansOf(holder)), abi.encode(_list(ALICE)));
+        vm.assertEq(abi.encode(reader.guardiansOf(holder)), abi.encode(_list(ALICE)));
         _refused(statement, signatures, IHub.StatementUsed.selector);
     }
 
@@ -97,35 +102,44 @@ contract HostileRelayerTest is Relaying {
 
     function test_ARevocationVoidsEveryStatementThatWouldReviveOrFundTheAgent() public {
         IHub.Rotation[] memory rotations = new IHub.Rotation[](1);
-        rotations[0] = IHub.Rotation(address(account), STRANGER, false, 0);
+        rotations[0] = IHub.Rotation(address(account), agent, STRANGER, false, 0);
         // Some name the version that the revocation will leave.
-        bytes[4] memory orders = [
-            abi.encodeCall(hub.setLimits, (_change(1))),
-            abi.encodeCall(hub.unfreeze, (_at(1))),
+        uint40 next = advanced(0);
+        bytes[3] memory orders = [
+            abi.encodeCall(hub.setLimits, (_change(next))),
             abi.encodeCall(hub.rotate, (rotations)),
-            abi.encodeCall(hub.fund, (address(account), 1, 1))
+            abi.encodeCall(hub.fund, (0, address(account), 1, 1))
         ];
         _relay(abi.encodeCall(hub.revoke, (_list(address(account)), false, new address[](0))));
         for (uint256 i; i < orders.length; ++i) {
             _refused(_stated(orders[i]), IAgentAccount.PermissionRevoked.selector);
         }
+        vm.assertEq(_version(), next);
+        _relay(abi.encodeCall(hub.unfreeze, (_at(next))));
+        vm.assertEq(_version(), next);
+        _denied(_pay(usdc, ALICE, 1), Rule.Revoked);
     }
 
-    /// @dev The limits that docs/security.md warns of.
-    function test_AFreezeLeavesStatementsThatNameNoVersionOrTheNextOne() public {
+    function test_AStopVoidsWithheldStatementsButForANewListOfGuardians() public {
         Statement[4] memory withheld = [
             _stated(_createOrder(1, BOB)),
-            _stated(abi.encodeCall(hub.fund, (address(account), 1 ether, 0))),
-            _stated(abi.encodeCall(hub.setGuardians, (_list(ALICE)))),
-            _stated(abi.encodeCall(hub.unfreeze, (_at(_version() + 1))))
+            _stated(abi.encodeCall(hub.fund, (0, address(account), 1 ether, 0))),
+            _stated(_guardians(_list(ALICE))),
+            // For the version that a stop in this block would leave.
+            _stated(abi.encodeCall(hub.unfreeze, (_at(advanced(0)))))
         ];
+        _skip(12);
         vm.prank(BOB);
         hub.freezeAll(holder);
+        bytes memory stale = abi.encodeWithSelector(IHub.StaleEpoch.selector, 0, _epoch(holder));
         for (uint256 i; i < withheld.length; ++i) {
-            hub.relay(withheld[i], _sign(withheld[i]), ALL);
+            bytes[] memory signatures = _sign(withheld[i]);
+            if (i < 2) vm.expectRevert(stale);
+            hub.relay(withheld[i], signatures, ALL);
         }
-        vm.assertEq(agent.balance, 1 ether);
-        vm.assertFalse(account.status().frozen);
+        vm.assertEq(agent.balance, 0);
+        vm.assertEq(reader.guardiansOf(holder)[0], ALICE);
+        vm.assertTrue(account.status().frozen);
     }
 
     function test_ATokenThatChangesItsDecimalsVoidsTheSignature() public {
@@ -140,14 +154,14 @@ contract HostileRelayerTest is Relaying {
     function test_ATokenCannotWriteIntoTheSentence() public {
         OddToken odd = OddToken(Deploy.ours("OddToken", ""));
         permission.assets[0].asset = address(odd);
-        string memory plain = string.concat("Limits for the token at ", LibString.toHexStringChecksummed(address(odd)));
+        string memory name = string.concat(". token ", LibString.toHexStringChecksummed(address(odd)));
         string[5] memory symbols = ["ETH: 1", "A.B", "A\nB", unicode"USDС", "TWELVELETTER"];
         for (uint256 i; i < symbols.length; ++i) {
             odd.setSymbol(symbols[i]);
-            _assertSays(_words(_stated(_createOrder(1, BOB)))[0], plain);
+            _assertSays(_words(_stated(_createOrder(1, BOB)))[0], string.concat(name, " (18 decimals): "));
         }
         odd.setSymbol("ETH");
-        _assertSays(_words(_stated(_createOrder(1, BOB)))[0], "Limits for ETH at 0x");
+        _assertSays(_words(_stated(_createOrder(1, BOB)))[0], string.concat(name, " (ETH, 18 decimals): "));
     }
 
     /// @dev All that a creation decides, or zero if the relay fails. It is then undone.
@@ -159,9 +173,13 @@ contract HostileRelayerTest is Relaying {
         (bool ok,) = address(hub).call{gas: 5_000_000}(abi.encodeCall(hub.relay, (statement, signatures, ALL)));
         if (ok) {
             bytes memory state =
-                Deploy.call(address(hub), abi.encodeCall(hub.statesOf, (_list(created), new address[](0))));
-            digest = keccak256(abi.encode(state, hub.guardiansOf(holder)));
+                Deploy.call(address(hub), abi.encodeCall(reader.statesOf, (_list(created), new address[](0))));
+            digest = keccak256(abi.encode(state, reader.guardiansOf(holder)));
         }
         vm.revertToState(snapshot);
+    }
+
+    function _guardians(address[] memory keys) private view returns (bytes memory) {
+        return abi.encodeCall(hub.setGuardians, (stops.recordOf(holder).guardiansVersion, keys));
     }
 }

@@ -35,6 +35,7 @@ interface Vm {
     function chainId(uint256 id) external;
     function clearMockedCalls() external;
     function deal(address who, uint256 balance) external;
+    function envOr(string calldata name, string calldata otherwise) external view returns (string memory);
     function etch(address who, bytes calldata code) external;
     function expectCall(address target, bytes calldata data, uint64 count) external;
     function expectEmit(address emitter) external;
