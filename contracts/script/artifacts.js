@@ -25,7 +25,10 @@ function artifact(contract) {
   if (name === "Hub") abi.push(...compiled("IReader").abi);
   const size = (deployedBytecode.object.length - 2) / 2;
   console.log(`${name}: ${size} of ${MAX_CODE_BYTES} bytes`);
-  if (size > MAX_CODE_BYTES) throw new Error(`${name} is too large to deploy`);
+  if (size > MAX_CODE_BYTES) {
+    console.error(`${name} is too large to deploy`);
+    process.exitCode = 1;
+  }
   return {
     abi,
     bytecode: bytecode.object,

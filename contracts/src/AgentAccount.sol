@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {LibCall} from "solady/utils/LibCall.sol";
 import {Call, NATIVE, Rule, Verdict} from "./Types.sol";
 import {Controls} from "./account/Controls.sol";
 import {AccountBase} from "./account/AccountBase.sol";
@@ -23,9 +22,9 @@ contract AgentAccount is Controls, Withdrawals, UserOperations {
     /// @dev Empty, since WETH pays out with only 2,300 gas.
     receive() external payable {}
 
-    /// @dev The resolver answers `IToolViews`, by a call that can change nothing. What it doesn't know reverts.
-    fallback(bytes calldata question) external returns (bytes memory) {
-        return LibCall.staticCallContract(address(RESOLVER), question);
+    /// @dev The resolver answers `IToolViews`. What it doesn't know reverts.
+    fallback() external {
+        _askResolver();
     }
 
     /// @inheritdoc IAgentAccount

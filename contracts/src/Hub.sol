@@ -6,7 +6,7 @@ import {Stops} from "./Stops.sol";
 import {CONTRACTS_VERSION} from "./Types.sol";
 import {Endings} from "./hub/Endings.sol";
 import {Moves} from "./hub/Moves.sol";
-import {Orders} from "./hub/Orders.sol";
+
 import {Registry} from "./hub/Registry.sol";
 import {Successions} from "./hub/Successions.sol";
 import {IHub} from "./interfaces/IHub.sol";
@@ -14,7 +14,7 @@ import {IOldHub} from "./interfaces/IOld.sol";
 
 /// @title One per network: creates accounts, carries an owner's orders to them, and lists them
 /// @notice It has no admin, upgrade or fee, and holds no money.
-contract Hub is Endings, Orders, Moves, Successions {
+contract Hub is Endings, Moves, Successions {
     constructor(address agentAccount, address statements, address permissions, address reader, address oldHub)
         Registry(agentAccount, statements, permissions, reader, oldHub)
     {

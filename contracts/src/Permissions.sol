@@ -19,12 +19,20 @@ import {Validation, refuse} from "./permissions/Validation.sol";
 contract Permissions is IPermissions {
     using PermissionData for bytes;
 
+    // Of venue, in version 1. Between them they use every adapter.
+    uint160 private constant OLD_KINDS = 6;
+
     address private immutable KNOWN;
     address private immutable METER;
 
     constructor(address known, address meter) {
         KNOWN = deployed(known);
         METER = deployed(meter);
+        bytes memory table = Known.read(known);
+        for (uint160 kind; kind < OLD_KINDS; ++kind) {
+            address adapter = Known.find(table, Kind.Adapter, address(kind)).partner;
+            if (adapter != address(0)) deployed(adapter);
+        }
     }
 
     /// @inheritdoc IPermissions
@@ -61,7 +69,8 @@ contract Permissions is IPermissions {
         if (!old.revoked) revert NotRevoked(account);
         (legacy.signer, legacy.frozen, legacy.usage) = (old.signer, old.frozen, old.usage);
         legacy.gasSpent = IOldAccount(account).status().gasSpent;
-        legacy.permissionData = _store(Inheritance.convert(old.permission, Known.read(KNOWN)));
+        Permission memory permission = Inheritance.convert(old.permission, Known.read(KNOWN));
+        (legacy.permissionData, legacy.unknown) = (_store(permission), _unknown(permission, address(0)));
         legacy.assets = new address[](old.usage.length);
         for (uint256 i; i < legacy.assets.length; ++i) {
             legacy.assets[i] = old.permission.assets[i].asset;
@@ -111,6 +120,10 @@ contract Permissions is IPermissions {
         uint256 count;
         for (uint256 i; i < p.venues.length; ++i) {
             Venue memory venue = p.venues[i];
+            // The account may hold it, listed or not.
+            if (venue.action != Action.Wrap && Known.find(known, Kind.Asset, venue.target).exists) {
+                refuse(Flaw.VenueIsAsset);
+            }
             Entry memory entry = Known.pair(known, Kind.Venue, venue.target, venue.adapter);
             if (entry.exists && entry.detail == uint256(venue.action)) continue;
             if (keccak256(abi.encode(before.venueOf(venue.target))) == keccak256(abi.encode(venue))) continue;

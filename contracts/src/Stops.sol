@@ -51,6 +51,7 @@ contract Stops is IStops {
 
     /// @inheritdoc IStops
     function mark(address owner) external returns (Record memory) {
+        if (msg.sender != HUB) requireGuardian(owner, msg.sender);
         _records[owner].hasAccounts = true;
         return _records[owner];
     }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {LibClone} from "solady/utils/LibClone.sol";
+import {LibCall} from "solady/utils/LibCall.sol";
 import {CONTRACTS_VERSION, Status} from "../Types.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {IMeter} from "../interfaces/IMeter.sol";
@@ -111,6 +111,14 @@ abstract contract AccountBase is IAgentAccount {
         return stopsOf(hub()).stopsAndEpoch(owner());
     }
 
+    /// @dev Ends this call with the resolver's answer to it, from a call that can change nothing.
+    function _askResolver() internal view {
+        bytes memory answer = LibCall.staticCallContract(address(RESOLVER), msg.data);
+        assembly ("memory-safe") {
+            return(add(answer, 32), mload(answer))
+        }
+    }
+
     function _requireHub() internal view {
         if (msg.sender != hub()) revert Unauthorized(msg.sender);
     }
@@ -119,7 +127,11 @@ abstract contract AccountBase is IAgentAccount {
         if (msg.sender != hub() && msg.sender != owner()) revert Unauthorized(msg.sender);
     }
 
-    function _cloneArgument(uint256 offset) private view returns (address) {
-        return address(bytes20(LibClone.argsOnClone(address(this), offset, offset + 20)));
+    /// @dev They follow ERC-1167's 45 bytes. Every action reads them, so it allocates nothing.
+    function _cloneArgument(uint256 offset) private view returns (address argument) {
+        assembly ("memory-safe") {
+            extcodecopy(address(), 0, add(45, offset), 20)
+            argument := shr(96, mload(0))
+        }
     }
 }

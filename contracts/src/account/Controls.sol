@@ -120,8 +120,7 @@ abstract contract Controls is AccountBase {
     /// @inheritdoc IAgentAccount
     function handOver(address newOwner, uint16 number) external {
         _requireHub();
-        // It goes on from the version that the old owner last saw, whatever the new one's epoch.
-        _changes = _version();
+
         (_handedOver, _laterOwner, _number) = (true, newOwner, number);
         emit OwnerSet(newOwner);
         _freeze();

@@ -26,20 +26,13 @@ abstract contract Quotas is AccountBase {
     }
 
     /// @inheritdoc IAgentAccount
-    function approvalOf(address asset, address counterparty)
-        external
-        view
-        returns (uint128 maxAmount, uint40 validUntil)
-    {
-        Approval[] memory open = approvalsOf(asset, counterparty);
-        for (uint256 i; i < open.length; ++i) {
-            if (open[i].maxAmount >= maxAmount) (maxAmount, validUntil) = (open[i].maxAmount, open[i].validUntil);
-        }
+    function approvalOf(address, address) external view returns (uint128, uint40) {
+        _askResolver();
     }
 
     /// @inheritdoc IAgentAccount
-    function approvalsOf(address asset, address counterparty) public view returns (Approval[] memory open) {
-        if (!_revoked && !_frozen && !_isStopped()) return METER.approvalsOf(address(this), _era, asset, counterparty);
+    function approvalsOf(address, address) external view returns (Approval[] memory) {
+        _askResolver();
     }
 
     function _requireStanding(bytes memory terms) internal view {

@@ -7,12 +7,12 @@ import {IHub} from "../interfaces/IHub.sol";
 import {IOldAccount} from "../interfaces/IOld.sol";
 import {IPermissions} from "../interfaces/IPermissions.sol";
 import {IStatements, Statement} from "../interfaces/IStatements.sol";
-import {Members} from "./Members.sol";
+import {Orders} from "./Orders.sol";
 
 /// @title Moves agents here from version 1
 /// @dev The key, limits and usage are read from the revoked account, and never taken from the order. The successor's salt
 /// is its predecessor's address, so there is only one.
-abstract contract Moves is Members {
+abstract contract Moves is Orders {
     using LibTransient for LibTransient.TUint256;
 
     // The accounts that were unrevoked when this transaction's `move` began. A statement names agents by number, and
@@ -43,6 +43,8 @@ abstract contract Moves is Members {
         for (uint256 i; i < accounts.length; ++i) {
             IPermissions.Legacy memory old = PERMISSIONS.inherit(OLD_HUB, owner, accounts[i]);
             _requireNoMember(owner, old.signer);
+            // Version 1's sentences don't warn of unknown code.
+            _requireTrusted(owner, old.unknown);
             bytes32 salt = bytes32(uint256(uint160(accounts[i])));
             IAgentAccount account = _deploy(owner, epoch, salt, old.signer, old.permissionData);
             account.inherit(old.assets, old.usage, old.gasSpent);

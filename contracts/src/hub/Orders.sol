@@ -31,6 +31,8 @@ abstract contract Orders is Members {
     ) external payable returns (address) {
         address owner = _giver();
         _requireNoMember(owner, signer);
+        // Its stops would void every change to the owner's other agents.
+        if (guardian == signer && guardian != address(0)) revert InvalidMember(signer);
         IAgentAccount account = _deploy(owner, epoch, salt, signer, _store(owner, permission, address(0)));
         if (guardian != address(0)) _stops().addGuardian(owner, guardian);
         account.fundGas{value: msg.value}(agentGas, deposit);
@@ -127,16 +129,20 @@ abstract contract Orders is Members {
         return given.stops == stops ? given.from : 0;
     }
 
+    function _requireTrusted(address owner, Code[] memory codes) internal view {
+        for (uint256 i; i < codes.length; ++i) {
+            uint256 from = trustedFrom(owner, codes[i]);
+            if (from == 0 || block.timestamp < from) revert UntrustedCode(codes[i].target);
+        }
+    }
+
     function _unfreeze(address owner, address account, uint40 version) private {
         if (!_accountOf(owner, account).unfreeze(version)) emit LeftFrozen(owner, account);
     }
 
     function _store(address owner, Permission calldata permission, address previous) private returns (address) {
         (address data, Code[] memory unknown) = PERMISSIONS.store(permission, previous);
-        for (uint256 i; i < unknown.length; ++i) {
-            uint256 from = trustedFrom(owner, unknown[i]);
-            if (from == 0 || block.timestamp < from) revert UntrustedCode(unknown[i].target);
-        }
+        _requireTrusted(owner, unknown);
         return data;
     }
 }

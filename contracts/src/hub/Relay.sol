@@ -9,6 +9,7 @@ import {ISafe} from "../interfaces/External.sol";
 import {IHub} from "../interfaces/IHub.sol";
 import {IOwners} from "../interfaces/IOwners.sol";
 import {Statement} from "../interfaces/IStatements.sol";
+import {Probe} from "../lib/Probe.sol";
 import {Registry} from "./Registry.sol";
 
 /// @title Takes an order on the owner's signature over its words
@@ -17,6 +18,7 @@ abstract contract Relay is Registry {
     uint256 private constant MAX_LIFETIME = 1 hours;
     // Co-signers take longer to pass an order round.
     uint256 private constant MAX_SAFE_LIFETIME = 7 days;
+    uint256 private constant GAS_FOR_THRESHOLD = 50_000;
     uint256 private constant WHOLE = type(uint256).max;
 
     /// @inheritdoc IHub
@@ -72,7 +74,7 @@ abstract contract Relay is Registry {
     }
 
     /// @dev A plain key comes first, since under EIP-7702 it may have code. A Safe's check returns nothing, so any
-    /// contract with an empty fallback would pass it: only one that has enrolled is asked.
+    /// contract with an empty fallback would pass it: only one that has enrolled, and has a threshold, is asked.
     function _isSigned(address owner, bool isSafe, bytes memory text, bytes calldata signature)
         private
         view
@@ -83,6 +85,9 @@ abstract contract Relay is Registry {
         bytes32 hash = keccak256(message);
         if (ECDSA.tryRecoverCalldata(hash, signature) == owner) return true;
         if (owner.code.length == 0) return false;
+        (, uint256 threshold) = Probe.number(owner, abi.encodeCall(ISafe.getThreshold, ()), GAS_FOR_THRESHOLD);
+        // A Safe would answer ERC-1271 too, which would bypass its guard unasked.
+        if (isSafe != (threshold != 0)) return false;
         if (!isSafe) return SignatureCheckerLib.isValidERC1271SignatureNowCalldata(owner, hash, signature);
         (ok,,) = LibCall.tryStaticCall(
             owner, gasleft(), 0, abi.encodeCall(ISafe.checkSignatures, (hash, message, signature))

@@ -40,6 +40,7 @@ interface IERC721 {
 
 /// @notice Safe 1.3.0 to 1.5.0. It reverts unless enough co-signers signed `hash`, and returns nothing.
 interface ISafe {
+    function getThreshold() external view returns (uint256);
     function checkSignatures(bytes32 hash, bytes calldata data, bytes calldata signatures) external view;
 }
 

@@ -12,7 +12,7 @@ interface IAdapter {
     /// @notice The call isn't allowed. `asset` is the one at fault, or zero.
     error Refused(Rule rule, address asset);
 
-    /// @param assets The account's listed assets. Every token of a route must be among them.
+    /// @param assets The tokens that a route may pass through. Zeros among them mean nothing.
     function describe(address account, address[] calldata assets, Call calldata call)
         external
         view

@@ -123,7 +123,7 @@ interface IHub is IOwners {
     function trust(uint40 epoch, Code[] calldata codes) external;
 
     /// @notice Gives each revoked account of the old hub a successor, with its key, limits and usage. It starts frozen,
-    /// unless `move` has just seen its predecessor at work.
+    /// unless `move` has just seen its predecessor at work. Code that isn't known must be trusted first.
     function migrate(uint40 epoch, address[] calldata accounts) external;
 
     /// @notice Relays a `revocation` to the old hub, unless that is done, and then `statement`, which is a `migrate`.

@@ -42,6 +42,7 @@ interface IPermissions {
 
     /// @notice A version 1 account, as its successor takes it over.
     /// @param usage One for each of `assets`.
+    /// @param unknown What it rests on that isn't known.
     struct Legacy {
         address signer;
         bool frozen;
@@ -49,6 +50,7 @@ interface IPermissions {
         uint96 gasSpent;
         address[] assets;
         Usage[] usage;
+        Code[] unknown;
     }
 
     error InvalidPermission(Flaw flaw);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {LibRLP} from "solady/utils/LibRLP.sol";
-
 /// @notice A hub's first creation is its `Stops`.
-function stopsOf(address hub) pure returns (IStops) {
-    return IStops(LibRLP.computeAddress(hub, 1));
+function stopsOf(address hub) pure returns (IStops stops) {
+    assembly ("memory-safe") {
+        // The RLP of the hub's address and the nonce 1.
+        mstore(0, or(shl(168, 0xd694), or(shr(88, shl(96, hub)), 1)))
+        stops := shr(96, shl(96, keccak256(9, 23)))
+    }
 }
 
 /// @title One stop for all of an owner's agents, whatever their number and version
@@ -44,7 +46,8 @@ interface IStops {
     /// @notice Replaces the owner's guardians, if the list is still at `version`. For the owner, and the hub.
     function setGuardians(address owner, uint40 version, address[] calldata guardians) external;
 
-    /// @notice Notes that the owner has an account. Anyone may, so that later hubs can.
+    /// @notice Notes that the owner has an account. For the hub; and, for the sake of later hubs, for the owner and
+    /// their guardians.
     function mark(address owner) external returns (Record memory);
 
     // The hub alone.

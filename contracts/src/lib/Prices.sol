@@ -32,7 +32,7 @@ library Prices {
         view
         returns (uint256, uint256)
     {
-        return (_price(terms, callIndex, step.asset0), _price(terms, callIndex, step.asset1));
+        return (_marketPrice(terms, callIndex, step.asset0), _marketPrice(terms, callIndex, step.asset1));
     }
 
     /// @notice What `amount` of the asset is billed as, in millionths of a dollar.
@@ -81,6 +81,12 @@ library Prices {
         uint256 a = Math.fullMulDiv(price1, sqrtPrice, Q96);
         uint256 b = Math.fullMulDiv(price0, Q96, sqrtPrice);
         return BPS - Math.fullMulDiv(Math.min(a, b), BPS, Math.max(a, b));
+    }
+
+    /// @dev Counting as a dollar needs no trust and no delay, so it can't be what a floor rests on.
+    function _marketPrice(bytes memory terms, uint256 callIndex, address asset) private view returns (uint256) {
+        if (terms.limitOf(asset).feed == DOLLAR) deny(Rule.FeedUnusable, callIndex, asset, DOLLAR);
+        return _price(terms, callIndex, asset);
     }
 
     function _price(bytes memory terms, uint256 callIndex, address asset) private view returns (uint256 price) {

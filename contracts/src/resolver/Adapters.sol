@@ -3,9 +3,10 @@ pragma solidity 0.8.28;
 
 import {LibBytes} from "solady/utils/LibBytes.sol";
 import {LibCall} from "solady/utils/LibCall.sol";
-import {Action, NATIVE, Operation, Rule, Step, Venue} from "../Types.sol";
+import {Action, DOLLAR, NATIVE, Operation, Rule, Step, Venue} from "../Types.sol";
 import {ADAPTER_GAS, IAdapter, ILendingAdapter} from "../interfaces/IAdapter.sol";
 import {PermissionData} from "../lib/PermissionData.sol";
+import {Prices} from "../lib/Prices.sol";
 import {Probe} from "../lib/Probe.sol";
 import {deny} from "../lib/Verdicts.sol";
 import {Request, refuse} from "./Decoder.sol";
@@ -20,11 +21,7 @@ library Adapters {
 
     /// @notice The step, if it is one that the venue's action allows and it bills the coin that the call carries.
     function describe(Request memory r, Venue memory venue) internal view returns (Step memory step) {
-        address[] memory assets = new address[](r.terms.assetCount());
-        for (uint256 i; i < assets.length; ++i) {
-            assets[i] = r.terms.assetAt(i);
-        }
-        bytes memory question = abi.encodeCall(IAdapter.describe, (r.account, assets, r.call));
+        bytes memory question = abi.encodeCall(IAdapter.describe, (r.account, _waypoints(r.terms), r.call));
         (bool ok,, bytes memory reply) = LibCall.tryStaticCall(venue.adapter, ADAPTER_GAS, STEP_SIZE, question);
         if (!ok) _refuse(r, reply);
         if (reply.length != STEP_SIZE) refuse(r, Rule.UnknownCall);
@@ -55,6 +52,15 @@ library Adapters {
         (bool ok, uint256 answer) = Probe.number(terms.venueOf(step.counterparty).adapter, question, ADAPTER_GAS);
         if (!ok) deny(Rule.UnknownCall, callIndex, step.asset0, step.counterparty);
         return answer;
+    }
+
+    /// @dev The assets that a route may pass through. Any token can be listed at once, but only a known or trusted one has
+    /// a feed, so under a floor it must have one.
+    function _waypoints(bytes memory terms) private pure returns (address[] memory assets) {
+        assets = new address[](terms.assetCount());
+        for (uint256 i; i < assets.length; ++i) {
+            if (!Prices.hasFloor(terms) || terms.limitAt(i).feed > DOLLAR) assets[i] = terms.assetAt(i);
+        }
     }
 
     /// @dev One asset twice would hide an outflow from the balance checks, or be billed once.

@@ -30,6 +30,9 @@ library Decoder {
 
     bytes4 private constant WRAP = bytes4(keccak256("deposit()"));
     bytes4 private constant UNWRAP = bytes4(keccak256("withdraw(uint256)"));
+    // A venue may itself be a token, as a vault is. These would leave an allowance that no balance shows.
+    bytes4 private constant INCREASE_ALLOWANCE = bytes4(keccak256("increaseAllowance(address,uint256)"));
+    bytes4 private constant APPROVE_ALL = bytes4(keccak256("setApprovalForAll(address,bool)"));
 
     /// @dev The caller has ruled out forbidden targets, so a call to the EntryPoint is `depositTo`.
     function decode(Request memory r) internal view returns (Step memory) {
@@ -43,6 +46,7 @@ library Decoder {
             _expectNoValue(r, 2);
             return _step(Operation.Approve, _address(r), _address(r), call.target, _word(r, 1));
         }
+        if (selector == INCREASE_ALLOWANCE || selector == APPROVE_ALL) refuse(r, Rule.UnknownCall);
         if (selector == ICheques.writeCheques.selector) return _cheques(r);
 
         Venue memory venue = r.terms.venueOf(call.target);

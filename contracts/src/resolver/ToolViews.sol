@@ -2,7 +2,18 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {AssetLimit, ENTRY_POINT, NATIVE, NEVER, Rule, Status, UNLIMITED, UNLIMITED_COUNT, Usage} from "../Types.sol";
+import {
+    Approval,
+    AssetLimit,
+    ENTRY_POINT,
+    NATIVE,
+    NEVER,
+    Rule,
+    Status,
+    UNLIMITED,
+    UNLIMITED_COUNT,
+    Usage
+} from "../Types.sol";
 import {IERC20, IEntryPoint} from "../interfaces/External.sol";
 import {IAgentAccount} from "../interfaces/IAgentAccount.sol";
 import {IMeter} from "../interfaces/IMeter.sol";
@@ -183,6 +194,24 @@ abstract contract ToolViews is IToolViews {
         return (usage.today, usage.countToday);
     }
 
+    /// @notice See `IAgentAccount`.
+    function approvalOf(address asset, address counterparty)
+        public
+        view
+        returns (uint128 maxAmount, uint40 validUntil)
+    {
+        Approval[] memory open = approvalsOf(asset, counterparty);
+        for (uint256 i; i < open.length; ++i) {
+            if (open[i].maxAmount >= maxAmount) (maxAmount, validUntil) = (open[i].maxAmount, open[i].validUntil);
+        }
+    }
+
+    /// @notice See `IAgentAccount`.
+    function approvalsOf(address asset, address counterparty) public view returns (Approval[] memory open) {
+        Status memory status = _status();
+        if (!status.revoked && !status.frozen) return METER.approvalsOf(msg.sender, status.era, asset, counterparty);
+    }
+
     function _allows(bytes32 actionHash, ActionData memory a, uint256 volume, uint256 count)
         private
         view
@@ -210,7 +239,7 @@ abstract contract ToolViews is IToolViews {
         if (amount > Math.min(bounds.perTx, bounds.left)) return false;
         bounds = _bounds(limit.asset, address(0));
         if (sum > Math.min(bounds.perTx, bounds.left)) return false;
-        (uint256 approved, uint256 validUntil) = _account().approvalOf(limit.asset, counterparty);
+        (uint256 approved, uint256 validUntil) = approvalOf(limit.asset, counterparty);
         return rule == Rule.None && (!limit.holds(sum) || (validUntil != 0 && amount <= approved));
     }
 
