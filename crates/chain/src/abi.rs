@@ -8,14 +8,17 @@ use alloy::sol;
 
 pub use self::AgentAccount::{Operation, Rule};
 pub(crate) use self::Hub::{
-    AccountAt, AccountState, Approval, AssetLimit, LimitChange, Permission, Rotation, Statement, Venue,
-    VenueKind,
+    AccountAt, Approval, AssetLimit, LimitChange, Permission, Rotation, Statement, Venue, VenueKind,
 };
 pub(crate) use self::revert::revert_reason;
 pub(crate) use self::symbol::SymbolCall;
 
 // `Hub`, `AgentAccount` and `Statements`, each with the types that it names.
-include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+include!(concat!(env!("OUT_DIR"), "/v1.rs"));
+
+pub(crate) mod v2 {
+    include!(concat!(env!("OUT_DIR"), "/v2.rs"));
+}
 
 sol! {
     interface Erc20 {

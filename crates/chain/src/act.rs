@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use crate::abi::{self, AgentAccount, Erc20, Hub, Hub::HubCalls};
 use crate::contracts::DEPLOYER;
 use crate::terms::{seconds, timestamp};
-use crate::{Call, Contract, Contracts, Receipt, Terms};
+use crate::{Call, Contract, Contracts, Pins, Receipt, Terms};
 
 /// The network's coin, by where it ends up.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -25,7 +25,7 @@ impl Funds {
         self.account.saturating_add(self.agent_gas).saturating_add(self.deposit)
     }
 
-    fn within(total: U256, agent_gas: U256, deposit: U256) -> Option<Self> {
+    pub(crate) fn within(total: U256, agent_gas: U256, deposit: U256) -> Option<Self> {
         Some(Self { account: total.checked_sub(agent_gas)?.checked_sub(deposit)?, agent_gas, deposit })
     }
 }
@@ -100,7 +100,7 @@ pub enum Act {
         collection: Address,
         ids: Vec<U256>,
     },
-    /// For an account of another kind, whose own crate encodes and decodes it.
+    /// For an account of another kind, whose own crate encodes and decodes it; and for what only version 2 takes.
     Foreign(Call),
 }
 
@@ -119,11 +119,14 @@ impl Act {
 
 impl Contracts {
     pub fn encode(&self, act: &Act) -> Call {
+        if let Some(call) = self.encode_second(act, &Pins::default()) {
+            return call;
+        }
         let to_hub = |value, data: Vec<u8>| Call { to: self.hub.address, value, data: data.into() };
         match act.clone() {
             Act::Foreign(call) => call,
             Act::Deploy(contract) => Call { to: DEPLOYER, value: U256::ZERO, data: contract.deployment },
-            Act::Create { salt, signer, guardian, terms: Terms(permission), funds } => {
+            Act::Create { salt, signer, guardian, terms: Terms { base: permission, .. }, funds } => {
                 let (agent_gas, deposit) = (funds.agent_gas, funds.deposit);
                 to_hub(
                     funds.total(),
@@ -148,7 +151,7 @@ impl Contracts {
                 value: U256::ZERO,
                 data: Erc20::transferCall { to, amount }.abi_encode().into(),
             },
-            Act::SetLimits { account, version, terms: Terms(permission) } => {
+            Act::SetLimits { account, version, terms: Terms { base: permission, .. } } => {
                 let version = U40::saturating_from(version);
                 let changes = vec![abi::LimitChange { account, version, permission, renewGasBudget: true }];
                 to_hub(U256::ZERO, Hub::setLimitsCall { changes }.abi_encode())
@@ -205,10 +208,16 @@ impl Contracts {
 
     /// `None` unless the act encodes to exactly this call, so that no byte goes unexplained.
     pub fn decode(&self, call: &Call) -> Option<Act> {
+        if let Some(act) = self.decode_second(call) {
+            return Some(act);
+        }
         let act = if call.to == DEPLOYER {
-            Act::Deploy(self.all().into_iter().find(|contract| contract.deployment == call.data)?.clone())
+            Act::Deploy(
+                self.to_deploy().into_iter().find(|contract| contract.deployment == call.data)?.clone(),
+            )
         } else if call.to == self.hub.address {
-            decode_order(call)?
+            // Version 2 has no approval that names no action.
+            decode_order(call).filter(|act| self.parts().is_none() || !matches!(act, Act::Approve { .. }))?
         } else if call.data.is_empty() {
             Act::Send { asset: Address::ZERO, to: call.to, amount: call.value }
         } else {
@@ -235,7 +244,7 @@ fn decode_order(call: &Call) -> Option<Act> {
             salt: order.salt,
             signer: order.signer,
             guardian: Some(order.guardian).filter(|guardian| !guardian.is_zero()),
-            terms: Terms(order.permission),
+            terms: order.permission.into(),
             funds: Funds::within(call.value, order.agentGas, order.deposit)?,
         },
         HubCalls::fund(order) => Act::Fund {
@@ -247,7 +256,7 @@ fn decode_order(call: &Call) -> Option<Act> {
             Act::SetLimits {
                 account: change.account,
                 version: change.version.to(),
-                terms: Terms(change.permission),
+                terms: change.permission.into(),
             }
         }
         HubCalls::approve(Hub::approveCall { account, version, approval }) => Act::Approve {
@@ -302,7 +311,17 @@ impl Receipt {
         self.events::<Hub::Skipped>(contracts.hub.address).any(|skipped| skipped.account == account)
     }
 
-    fn events<E: SolEvent>(&self, source: Address) -> impl Iterator<Item = E> {
+    /// Whether the hub left `account` frozen, as it had changed since the order was planned.
+    pub fn left_frozen(&self, contracts: &Contracts, account: Address) -> bool {
+        self.events::<Hub::LeftFrozen>(contracts.hub.address).any(|left| left.account == account)
+    }
+
+    /// Whether the agent key's code refused the gas that `account` sent it.
+    pub fn left_key_unpaid(&self, account: Address) -> bool {
+        self.events::<abi::v2::AgentAccount::KeyNotPaid>(account).next().is_some()
+    }
+
+    pub(crate) fn events<E: SolEvent>(&self, source: Address) -> impl Iterator<Item = E> {
         self.logs
             .iter()
             .filter(move |log| log.address == source)

@@ -1,6 +1,7 @@
 //! Where our contracts are and what code they must have, worked out without asking any RPC.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, Bytes, U256, address, b256, hex, keccak256};
@@ -8,6 +9,7 @@ use alloy::rpc::types::state::{AccountOverride, StateOverride};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 
+use crate::v2::Parts;
 use crate::{Deployment, Error, Rpc};
 
 /// ERC-4337 v0.6.
@@ -39,10 +41,17 @@ pub struct Contract {
     pub deployment: Bytes,
     code: Bytes,
     code_hash: B256,
+    /// Of a hub of version 2.
+    pub(crate) parts: Option<Arc<Parts>>,
 }
 
 impl Contract {
-    fn link(name: &'static str, artifact: &str, salt: B256, arguments: &[&Self]) -> Result<Self, Error> {
+    pub(crate) fn link(
+        name: &'static str,
+        artifact: &str,
+        salt: B256,
+        arguments: &[&Self],
+    ) -> Result<Self, Error> {
         let damaged = || Error::Build(format!("{name}'s bytecode can't be read"));
         let artifact: Artifact = serde_json::from_str(artifact).map_err(|_| damaged())?;
         let (mut creation, mut code) = (artifact.bytecode.to_vec(), artifact.deployed_bytecode.to_vec());
@@ -61,7 +70,17 @@ impl Contract {
             deployment: [salt.as_slice(), &creation].concat().into(),
             code_hash: keccak256(&code),
             code: code.into(),
+            parts: None,
         })
+    }
+
+    /// The same, as another contract's constructor knows it.
+    pub(crate) fn known_as(&self, name: &'static str) -> Self {
+        Self { name, ..self.clone() }
+    }
+
+    pub(crate) fn code(&self) -> &[u8] {
+        &self.code
     }
 
     pub fn code_hash(&self) -> B256 {
@@ -72,7 +91,9 @@ impl Contract {
     pub fn assume<'a>(contracts: impl IntoIterator<Item = &'a Self>) -> StateOverride {
         let with_code =
             |contract: &Self| (contract.address, AccountOverride::default().with_code(contract.code.clone()));
-        contracts.into_iter().map(with_code).collect()
+        let with_its_own =
+            |contract: &'a Self| contract.parts.iter().map(|parts| &parts.stops).chain([contract]);
+        contracts.into_iter().flat_map(with_its_own).map(with_code).collect()
     }
 
     /// Any other code at its address is an error.
@@ -127,17 +148,29 @@ impl Contracts {
         Ok(Self { resolver, implementation, statements, hub })
     }
 
-    /// In the order of deployment.
+    /// The four that every version has. [`Self::to_deploy`] has the rest too.
     pub fn all(&self) -> [&Contract; 4] {
         [&self.resolver, &self.implementation, &self.statements, &self.hub]
     }
 
+    /// In the order of deployment.
+    pub fn to_deploy(&self) -> Vec<&Contract> {
+        match &self.hub.parts {
+            Some(parts) => parts.before_hub.iter().chain([&self.hub]).collect(),
+            None => self.all().into(),
+        }
+    }
+
     /// Checks the code of those that are deployed, and returns the others.
     pub async fn missing(&self, rpc: &Rpc) -> Result<Vec<Contract>, Error> {
+        // Such a hub can be deployed only after its parts, and its address commits to their code.
+        if self.hub.parts.is_some() && self.hub.is_deployed(rpc, BlockId::latest()).await? {
+            return Ok(Vec::new());
+        }
+        let all = self.to_deploy();
         let deployed =
-            try_join_all(self.all().map(|contract| contract.is_deployed(rpc, BlockId::latest()))).await?;
-        Ok(self
-            .all()
+            try_join_all(all.iter().map(|contract| contract.is_deployed(rpc, BlockId::latest()))).await?;
+        Ok(all
             .into_iter()
             .zip(deployed)
             .filter(|(_, is)| !is)

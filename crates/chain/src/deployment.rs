@@ -25,6 +25,20 @@ impl Deployment {
         Self { version: 1, hub_salt: if practice { keccak256("aegis-owner.practice") } else { B256::ZERO } }
     }
 
+    /// Version 2, beside [`Self::first`]. Its agents come from the hub of version 1 that has the same salt.
+    pub fn second(practice: bool) -> Self {
+        Self { version: 2, ..Self::first(practice) }
+    }
+
+    pub fn version(self) -> u32 {
+        self.version
+    }
+
+    /// The one whose agents can move here, and whose agents a stop here can reach.
+    pub fn predecessor(self) -> Option<Self> {
+        (self.version == 2).then_some(Self { version: 1, ..self })
+    }
+
     /// Stands for stored text that can't be read.
     pub const UNKNOWN: Self = Self { version: 0, hub_salt: B256::ZERO };
 
@@ -36,6 +50,7 @@ impl Deployment {
         }
         let contracts = match self.version {
             1 => Contracts::version_1(self.hub_salt)?,
+            2 => Contracts::version_2(self.hub_salt)?,
             version => return Err(Error::UnknownDeployment(format!("version {version} of the contracts"))),
         };
         Ok(linked.entry(self).or_insert(contracts).clone())

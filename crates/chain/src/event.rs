@@ -1,11 +1,12 @@
 //! An account's events.
 
 use alloy::primitives::{Address, LogData, U256};
-use alloy::sol_types::SolEventInterface;
+use alloy::sol_types::{SolEvent, SolEventInterface};
 
 use crate::abi::AgentAccount::{AgentAccountEvents as AccountEvents, Approved};
 /// What an agent's call did.
 pub use crate::abi::Operation;
+use crate::abi::v2;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -46,12 +47,21 @@ pub enum Event {
 impl Event {
     /// `None` for a log that tells an owner nothing of its own.
     pub(crate) fn decode(log: &LogData) -> Option<Self> {
+        // Version 2 adds an operation to this one, and more fields to an approval.
+        if let Ok(acted) = v2::AgentAccount::Acted::decode_log_data(log) {
+            let spent = [(acted.asset0, acted.amount0), (acted.asset1, acted.amount1)].into_iter();
+            let spent = spent.filter(|(_, amount)| !amount.is_zero()).collect();
+            return Some(Self::Acted {
+                operation: operation_of(acted.operation as u8),
+                party: acted.counterparty,
+                spent,
+            });
+        }
+        if let Ok(v2::AgentAccount::Approved { approval, .. }) = SolEvent::decode_log_data(log) {
+            let amount = U256::from(approval.maxAmount);
+            return Some(Self::Approved { asset: approval.asset, amount, party: approval.counterparty });
+        }
         Some(match AccountEvents::decode_raw_log(log.topics(), &log.data).ok()? {
-            AccountEvents::Acted(acted) => {
-                let spent = [(acted.asset0, acted.amount0), (acted.asset1, acted.amount1)].into_iter();
-                let spent = spent.filter(|(_, amount)| !amount.is_zero()).collect();
-                Self::Acted { operation: acted.operation, party: acted.counterparty, spent }
-            }
             AccountEvents::SignerSet(set) if set.version.is_zero() => Self::Created(set.signer),
             AccountEvents::SignerSet(set) => Self::KeySet(set.signer),
             AccountEvents::LimitsSet(set) if set.version.is_zero() => return None,
@@ -72,7 +82,15 @@ impl Event {
                 Self::Withdrawn { asset: withdrawn.asset, amount: withdrawn.amount }
             }
             AccountEvents::NftWithdrawn(nft) => Self::NftWithdrawn { collection: nft.collection, id: nft.id },
-            AccountEvents::ApprovalUsed(_) | AccountEvents::WithdrawalFailed(_) => return None,
+            AccountEvents::Acted(_) | AccountEvents::ApprovalUsed(_) | AccountEvents::WithdrawalFailed(_) => {
+                return None;
+            }
         })
     }
+}
+
+/// A book of cheques is billed, held and listed as a payment.
+pub(crate) fn operation_of(number: u8) -> Operation {
+    let is_cheques = number == v2::AgentAccount::Operation::Cheques as u8;
+    if is_cheques { Operation::Pay } else { number.try_into().unwrap_or(Operation::__Invalid) }
 }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use aegis_policy::VenueKind;
 use alloy::eips::{BlockId, BlockNumberOrTag};
 use alloy::primitives::{Address, B256, U64, U256};
-use alloy::rpc::types::Filter;
+use alloy::rpc::types::{Filter, Log};
+use alloy::sol_types::SolEvent;
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::abi::AgentAccount::usageOfCall;
+use crate::abi::v2::Stops::Stopped;
 use crate::terms::timestamp;
 use crate::transaction::Head;
 use crate::{Error, Event, LogPage, LogPager, Rpc, Terms};
@@ -88,11 +90,7 @@ impl Rpc {
     pub async fn happenings(&self, page: &LogPage, accounts: &[Address]) -> Result<Vec<Happening>, Error> {
         let (mut happenings, mut times, mut limits_set) = (Vec::new(), BTreeMap::new(), None);
         for log in page.logs.iter().filter(|log| accounts.contains(&log.address())) {
-            let (account, Some(block), Some(transaction), Some(index)) =
-                (log.address(), log.block_number, log.transaction_hash, log.log_index)
-            else {
-                return Err(Error::Nonsense("eth_getLogs"));
-            };
+            let account = log.address();
             let Some(event) = Event::decode(log.data()) else { continue };
             // New limits may come with a new gas budget. Both start with the same version, and are one piece of news.
             let change = Some((account, log.data().data.first_chunk::<32>()));
@@ -101,15 +99,48 @@ impl Rpc {
                 Event::GasBudgetRenewed if limits_set == change => continue,
                 _ => {}
             }
-            // Some nodes give a log a time of zero.
-            let given = log.block_timestamp.filter(|&at| at > 0).map(|at| timestamp(U256::from(at)));
-            let at = match given.or(times.get(&block).copied()) {
-                Some(at) => at,
-                None => *times.entry(block).or_insert(self.block(block).await?.at),
-            };
-            happenings.push(Happening { account, at, block, transaction, index, event });
+            happenings.push(self.happening(log, account, event, &mut times).await?);
         }
         Ok(happenings)
+    }
+
+    /// Each time in a page that one of `owners` had all their agents stopped on `stops`. `account` is then the owner.
+    pub async fn stops_in(
+        &self,
+        page: &LogPage,
+        stops: Address,
+        owners: &[Address],
+    ) -> Result<Vec<Happening>, Error> {
+        let (mut happenings, mut times) = (Vec::new(), BTreeMap::new());
+        for log in page.logs.iter().filter(|log| log.address() == stops) {
+            if let Some(stop) =
+                Stopped::decode_log_data(log.data()).ok().filter(|it| owners.contains(&it.owner))
+            {
+                happenings.push(self.happening(log, stop.owner, Event::Frozen, &mut times).await?);
+            }
+        }
+        Ok(happenings)
+    }
+
+    async fn happening(
+        &self,
+        log: &Log,
+        account: Address,
+        event: Event,
+        times: &mut BTreeMap<u64, Timestamp>,
+    ) -> Result<Happening, Error> {
+        let (Some(block), Some(transaction), Some(index)) =
+            (log.block_number, log.transaction_hash, log.log_index)
+        else {
+            return Err(Error::Nonsense("eth_getLogs"));
+        };
+        // Some nodes give a log a time of zero.
+        let given = log.block_timestamp.filter(|&at| at > 0).map(|at| timestamp(U256::from(at)));
+        let at = match given.or(times.get(&block).copied()) {
+            Some(at) => at,
+            None => *times.entry(block).or_insert(self.block(block).await?.at),
+        };
+        Ok(Happening { account, at, block, transaction, index, event })
     }
 }
 

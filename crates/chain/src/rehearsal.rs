@@ -7,9 +7,10 @@ use alloy::sol_types::{SolCall, SolEvent};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::abi::v2::AgentAccount::simulateCall;
 use crate::abi::{AgentAccount, Erc20};
 use crate::verdict::simulation;
-use crate::{AccountState, Call, Error, Event, Rpc, Verdict};
+use crate::{AccountState, Call, Error, Event, Rpc, Ruling, Verdict};
 
 const METHOD: &str = "eth_simulateV1";
 
@@ -44,7 +45,7 @@ impl Rpc {
         approval: &Call,
     ) -> Result<Rehearsal, Error> {
         let asking = simulation(request);
-        let AgentAccount::simulateCall { targets, values, datas } = asking.clone();
+        let simulateCall { targets, values, datas } = asking.clone();
         let acting = AgentAccount::executeBatchAsAgentCall { targets, values, datas };
         let as_agent = |data: Vec<u8>| json!({ "from": state.signer, "to": request.account, "input": Bytes::from(data) });
         let calls = [
@@ -54,14 +55,14 @@ impl Rpc {
         ];
         let params = (json!({ "blockStateCalls": [{ "calls": calls }] }), BlockId::latest());
         let [SimulatedBlock { calls: [_, asked, acted] }] = self.request(METHOD, params).await?;
-        let verdict = AgentAccount::simulateCall::abi_decode_returns_validate(&asked.return_data);
+        let verdict = simulateCall::abi_decode_returns_validate(&asked.return_data);
         let own = acted.logs.iter().filter(|log| log.address == request.account);
         let incoming = |log: &Log| {
             let transfer = Erc20::Transfer::decode_log_data(log).ok()?;
             (transfer.to == request.account).then_some((log.address, transfer.amount))
         };
         Ok(Rehearsal {
-            verdict: verdict.map_err(|_| Error::Nonsense(METHOD))?.into(),
+            verdict: Ruling::from(verdict.map_err(|_| Error::Nonsense(METHOD))?).verdict,
             events: own.filter_map(|log| Event::decode(log)).collect(),
             received: acted.logs.iter().filter_map(incoming).collect(),
         })

@@ -12,13 +12,16 @@ use tokio::time::timeout;
 
 use crate::abi::AgentAccount::Frozen;
 use crate::abi::Hub::HubErrors;
+use crate::abi::v2::Stops::{Stopped, StopsErrors};
 use crate::gas::MAX_TRANSACTION_GAS;
 use crate::transaction::Head;
 use crate::urgent::insist;
-use crate::{Call, Error, Fees, Receipt, Rpc};
+use crate::{Call, Contracts, Error, Fees, Receipt, Rpc};
 
 /// How much longer than the other answers an estimate may take.
 const ESTIMATE_GRACE: Duration = Duration::from_secs(1);
+/// No hub does anything for as little.
+const GAS_OF_A_CALL_TO_NOTHING: u64 = 23_000;
 
 /// All that a stop needs to know before it is signed.
 #[derive(Clone, Debug)]
@@ -126,7 +129,13 @@ fn prospect(estimate: Result<u64, Error>) -> Prospect {
     match estimate {
         // A freeze creates no state, so all of its gas counts against the cap.
         Ok(gas) if gas > MAX_TRANSACTION_GAS => Prospect::TooBig,
+        Ok(gas) if gas < GAS_OF_A_CALL_TO_NOTHING => Prospect::NoAccounts,
         Ok(gas) => Prospect::Takes { gas },
+        Err(Error::Reverted { data, .. })
+            if matches!(StopsErrors::abi_decode(&data), Ok(StopsErrors::OnlyOldAccounts(_))) =>
+        {
+            Prospect::NoAccounts
+        }
         Err(Error::Reverted { data, .. }) => match HubErrors::abi_decode(&data) {
             Ok(HubErrors::NoAccounts(_)) => Prospect::NoAccounts,
             Ok(HubErrors::NotGuardian(_)) => Prospect::NotGuardian,
@@ -146,6 +155,13 @@ fn prospect(estimate: Result<u64, Error>) -> Prospect {
 }
 
 impl Receipt {
+    /// The owner's new epoch, if this stopped all their agents on that hub at once. No account then says anything.
+    pub fn stopped(&self, contracts: &Contracts, owner: Address) -> Option<u64> {
+        self.events::<Stopped>(contracts.stops()?)
+            .find(|stop| stop.owner == owner)
+            .map(|stop| stop.epoch.to())
+    }
+
     /// The accounts that say they were frozen, and the version that each has since.
     pub fn frozen(&self) -> impl Iterator<Item = (Address, u64)> {
         self.logs

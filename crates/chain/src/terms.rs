@@ -21,7 +21,18 @@ const VENUE_KINDS: [(VenueKind, abi::VenueKind); 6] = [
 const NO_PRICE_FLOOR: u16 = 10_000;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Terms(pub(crate) abi::Permission);
+pub struct Terms {
+    /// All that version 1 has.
+    pub(crate) base: abi::Permission,
+    pub(crate) budgets: Vec<abi::v2::Hub::Budget>,
+    pub(crate) gas_is_daily: bool,
+}
+
+impl From<abi::Permission> for Terms {
+    fn from(base: abi::Permission) -> Self {
+        Self { base, budgets: Vec::new(), gas_is_daily: false }
+    }
+}
 
 impl Terms {
     pub fn of(policy: &Policy) -> Result<Self, Error> {
@@ -37,11 +48,11 @@ impl Terms {
                 feedMaxAge: limits.feed.map_or(0, |feed| feed.max_age),
             })
         });
-        let venues = policy.venues.iter().flat_map(|venue| {
-            let kinds = VENUE_KINDS.into_iter().filter(|(kind, _)| *kind == venue.kind);
-            kinds.map(|(_, kind)| abi::Venue { target: venue.address, kind })
-        });
-        Ok(Self(abi::Permission {
+        let venues = policy
+            .venues
+            .iter()
+            .map(|venue| abi::Venue { target: venue.address, kind: stored_kind(venue.kind) });
+        Ok(Self::from(abi::Permission {
             actions: (0..)
                 .zip(ACTIONS)
                 .map(|(bit, action)| u8::from(policy.actions.contains(&action)) << bit)
@@ -63,7 +74,7 @@ impl Terms {
 
     /// The catalog must have each of [`Terms::assets`].
     pub fn policy(&self, catalog: &Catalog) -> Result<Policy, Error> {
-        let terms = &self.0;
+        let terms = &self.base;
         let assets = terms.assets.iter().map(|limits| {
             Ok(AssetLimits {
                 asset: catalog.asset(limits.asset).ok_or(Error::NotAToken(limits.asset))?.clone(),
@@ -102,25 +113,34 @@ impl Terms {
     }
 
     pub fn assets(&self) -> impl Iterator<Item = Address> + '_ {
-        self.0.assets.iter().map(|limits| limits.asset)
+        self.base.assets.iter().map(|limits| limits.asset)
     }
 
     pub(crate) fn venues(&self, kind: VenueKind) -> impl Iterator<Item = Address> + '_ {
-        self.0.venues.iter().filter(move |venue| kind_of(venue) == Some(kind)).map(|venue| venue.target)
+        self.base.venues.iter().filter(move |venue| kind_of(venue) == Some(kind)).map(|venue| venue.target)
     }
 
     /// The last second at which the agent may act.
     pub fn valid_until(&self) -> Timestamp {
-        timestamp(U256::from(self.0.validUntil))
+        timestamp(U256::from(self.base.validUntil))
     }
 
     pub fn gas_budget(&self) -> U256 {
-        U256::from(self.0.gasBudget)
+        U256::from(self.base.gasBudget)
     }
 
     pub fn hash(&self) -> B256 {
-        keccak256(self.0.abi_encode())
+        let later = (!self.budgets.is_empty() || self.gas_is_daily)
+            .then(|| (self.budgets.clone(), self.gas_is_daily).abi_encode());
+        keccak256([self.base.abi_encode(), later.unwrap_or_default()].concat())
     }
+}
+
+pub(crate) fn stored_kind(kind: VenueKind) -> abi::VenueKind {
+    VENUE_KINDS
+        .into_iter()
+        .find(|(ours, _)| *ours == kind)
+        .map_or(abi::VenueKind::__Invalid, |(_, stored)| stored)
 }
 
 fn kind_of(venue: &abi::Venue) -> Option<VenueKind> {

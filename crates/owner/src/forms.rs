@@ -80,7 +80,7 @@ impl Forms {
     pub(crate) async fn limits_form(&self, agent: &str) -> Result<PolicyForm> {
         let agent = self.records.own_agent(agent).await?;
         let mut link = self.networks.link_to(&agent).await?;
-        let terms = link.state(agent.account).await?.terms;
+        let terms = link.state(agent.account).await?.state.terms;
         Ok(PolicyForm::from_policy(&link.policy(&terms).await?, link.catalog()))
     }
 

@@ -69,7 +69,7 @@ pub(crate) async fn read_funding(network: &mut Network, funding: &Funding) -> (T
     (transfers, check)
 }
 
-async fn read_payment(network: &mut Network, payment: &Payment) -> Result<Amount> {
+pub(crate) async fn read_payment(network: &mut Network, payment: &Payment) -> Result<Amount> {
     // A token outside the preset is named by its address: "100 0x…" on the command line.
     let (amount, asset) = match (payment.asset.trim(), payment.amount.trim().rsplit_once(' ')) {
         ("", Some((amount, asset))) if asset.starts_with("0x") => (amount, asset),

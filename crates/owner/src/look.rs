@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use aegis_chain::{AccountState, Contract, Deployment, Endpoint, Landmarks, Network};
+use aegis_chain::{Contract, Deployment, Endpoint, Landmarks, Network, Snapshot};
 use aegis_stop::OwnerOnHub;
 use alloy::primitives::{Address, U256};
 use futures_util::future::{join_all, try_join_all};
@@ -72,7 +72,7 @@ struct Subject {
 #[derive(Debug)]
 pub(crate) struct Look {
     pub(crate) link: Link,
-    states: HashMap<Address, AccountState>,
+    states: HashMap<Address, Snapshot>,
     /// Why a hub can't be read, or else its contracts that aren't deployed.
     hubs: BTreeMap<Deployment, Result<Vec<Contract>>>,
     /// Each agent's earlier keys, with their gas.
@@ -99,7 +99,7 @@ pub(crate) struct Backdrop {
 #[derive(Default)]
 struct OnHub {
     missing: Vec<Contract>,
-    states: Vec<(Address, AccountState)>,
+    states: Vec<(Address, Snapshot)>,
     guardians: Vec<(OwnerOnHub, Vec<Address>)>,
 }
 
@@ -111,7 +111,7 @@ impl Look {
     }
 
     /// `None` for an account that isn't on the chain.
-    pub(crate) fn state(&self, account: Address) -> Option<&AccountState> {
+    pub(crate) fn state(&self, account: Address) -> Option<&Snapshot> {
         self.states.get(&account)
     }
 

@@ -1,6 +1,6 @@
 //! Running the practice network, with our contracts on it.
 
-use aegis_chain::{Contracts, ENTRY_POINT};
+use aegis_chain::{Deployment, ENTRY_POINT};
 use aegis_practice::{CHAIN_ID, Practice, Running};
 use aegis_store::data_dir::DataDir;
 use tokio::sync::Mutex;
@@ -52,7 +52,9 @@ impl PracticeHost {
             *ours = Some(session.unless_cancelled(start).await?);
             self.networks.forget_landmarks(&aegis_practice::catalog().name);
         }
-        self.networks.equip_practice(&Contracts::new(true)?).await?;
+        for deployment in [Deployment::first(true), Deployment::second(true)] {
+            self.networks.equip_practice(&deployment.contracts()?).await?;
+        }
         let tokens = practice.catalog()?.tokens.into_iter();
         Ok(PracticeView {
             rpc_url: practice.rpc_url()?.origin().ascii_serialization(),

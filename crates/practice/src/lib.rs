@@ -201,6 +201,10 @@ impl Practice {
         seed::set_apart(&node, address).await
     }
 
+    pub async fn has_code(&self, address: Address) -> Result<bool> {
+        Ok(!self.operator().await?.0.code(address).await?.is_empty())
+    }
+
     /// Sends `calldata`, a salt and then creation code, to the CREATE2 deployer, unless the contract is there.
     pub async fn deploy(&self, calldata: &[u8]) -> Result<Address> {
         let (node, _turn) = self.operator().await?;

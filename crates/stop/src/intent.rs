@@ -32,6 +32,9 @@ pub struct Intent {
     /// Whether the owner may have accounts that it doesn't list yet.
     pub(crate) open: bool,
     pub(crate) accounts: BTreeMap<Address, Hold>,
+    /// What holds the accounts that it doesn't list yet, after a stop that named none.
+    #[serde(default)]
+    pub(crate) unlisted: Option<Hold>,
     /// Accounts that it is done with, or that the owner has let go since. It never takes them up again.
     spared: BTreeSet<Address>,
     /// How many of its transactions have failed on the chain. Each cost the guardian gas.
@@ -43,16 +46,15 @@ pub struct Intent {
 pub(crate) enum Hold {
     /// With whether it was frozen when last seen. That isn't enough: only a freeze that is signed after the request
     /// is sure to void an unfreezing that was signed before.
-    Wanted {
-        frozen: bool,
-    },
+    Wanted { frozen: bool },
     /// A stop would do nothing to it, as of that block: it is revoked, or doesn't exist.
-    Passed {
-        block: u64,
-    },
+    Passed { block: u64 },
     Held {
         version: u64,
         mark: Mark,
+        /// Whether `version` is the owner's epoch, and not the account's version.
+        #[serde(default)]
+        by_epoch: bool,
     },
 }
 
@@ -81,6 +83,7 @@ impl Intent {
             everyone,
             open: everyone,
             accounts: accounts.into_iter().map(|account| (account, Hold::Wanted { frozen: false })).collect(),
+            unlisted: None,
             spared: BTreeSet::new(),
             reverts: 0,
         }
@@ -126,33 +129,43 @@ impl Intent {
     }
 
     pub(crate) fn is_over(&self) -> bool {
-        !self.open && self.accounts.is_empty()
+        !self.lacks_list() && self.accounts.is_empty()
+    }
+
+    pub(crate) fn lacks_list(&self) -> bool {
+        self.open || self.unlisted.is_some()
     }
 
     pub(crate) fn spare(&mut self, account: Address) {
-        if self.accounts.remove(&account).is_some() || self.open {
+        if self.accounts.remove(&account).is_some() || self.lacks_list() {
             self.spared.insert(account);
         }
     }
 
     /// Takes in the hub's list of the owner's accounts.
     pub(crate) fn list(&mut self, accounts: &[Address]) {
-        if std::mem::take(&mut self.open) {
+        let wanted = std::mem::take(&mut self.open).then_some(Hold::Wanted { frozen: false });
+        if let Some(hold) = self.unlisted.take().or(wanted) {
             for account in accounts.iter().filter(|account| !self.spared.contains(*account)) {
-                self.accounts.entry(*account).or_insert(Hold::Wanted { frozen: false });
+                self.accounts.entry(*account).or_insert(hold);
             }
         }
     }
 
     /// For a transaction that was signed after this was asked for, and succeeded. `None` as its `scope` is all.
     pub(crate) fn credit(&mut self, scope: Option<&BTreeSet<Address>>, landing: &Landing) {
-        if scope.is_none() {
+        let by_epoch =
+            landing.epoch.map(|version| Hold::Held { version, mark: landing.mark, by_epoch: true });
+        if by_epoch.is_some() && std::mem::take(&mut self.open) {
+            self.unlisted = by_epoch;
+        } else if scope.is_none() && self.open {
             self.list(&landing.frozen.keys().copied().collect::<Vec<_>>());
         }
         for (account, hold) in &mut self.accounts {
             *hold = match (*hold, landing.frozen.get(account)) {
                 (Hold::Held { .. }, _) => continue,
-                (_, Some(&version)) => Hold::Held { version, mark: landing.mark },
+                _ if let Some(held) = by_epoch => held,
+                (_, Some(&version)) => Hold::Held { version, mark: landing.mark, by_epoch: false },
                 _ if scope.is_none_or(|scope| scope.contains(account)) => {
                     Hold::Passed { block: landing.mark.number }
                 }

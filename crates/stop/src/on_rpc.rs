@@ -53,9 +53,9 @@ impl Stops {
 
     /// For a freeze that the owner's wallet has sent for these intents. With no `accounts`, it froze all.
     pub fn credit(&self, intents: &[crate::Intent], accounts: Option<&[Address]>, receipt: &Receipt) {
-        let (landing, scope) =
-            (landing(receipt), accounts.map(|accounts| accounts.iter().copied().collect()));
-        for intent in intents.iter().filter(|_| landing.succeeded) {
+        let scope = accounts.map(|accounts| accounts.iter().copied().collect());
+        for intent in intents.iter().filter(|_| receipt.succeeded()) {
+            let landing = landing(receipt, intent.whose);
             self.notes.edit(intent.id, &mut |intent| intent.credit(scope.as_ref(), &landing));
         }
     }
@@ -68,9 +68,11 @@ pub async fn receipt_of(rpc: &Rpc, sender: Address, nonce: u64, hash: B256) -> O
     Some(receipt)
 }
 
-fn landing(receipt: &Receipt) -> Landing {
+fn landing(receipt: &Receipt, whose: OwnerOnHub) -> Landing {
+    let epoch =
+        whose.deployment.contracts().ok().and_then(|contracts| receipt.stopped(&contracts, whose.owner));
     let mark = Mark { number: receipt.block(), hash: receipt.block_hash(), seen_at: Timestamp::now() };
-    Landing { mark, succeeded: receipt.succeeded(), frozen: receipt.frozen().collect() }
+    Landing { mark, succeeded: receipt.succeeded(), frozen: receipt.frozen().collect(), epoch }
 }
 
 impl OnRpc {
@@ -114,7 +116,8 @@ impl Chain for OnRpc {
     }
 
     async fn landing(&self, attempt: &Attempt) -> Option<Landing> {
-        receipt_of(&self.rpc, self.sender(), attempt.nonce, attempt.hash).await.as_ref().map(landing)
+        let receipt = receipt_of(&self.rpc, self.sender(), attempt.nonce, attempt.hash).await?;
+        Some(landing(&receipt, attempt.freeze.whose))
     }
 
     async fn observe(
@@ -129,13 +132,23 @@ impl Chain for OnRpc {
             head => head,
         };
         let (contracts, at) = (deployment.contracts()?, BlockId::number(head.number));
-        let states = match contracts.states(&self.rpc, accounts, &[], at).await {
+        let states = match contracts.snapshots(&self.rpc, accounts, &[], at).await {
             Err(Error::Nonsense(_)) if !contracts.hub.is_deployed(&self.rpc, at).await? => Vec::new(),
             states => states?,
         };
-        let standing = |(account, state): (&Address, Option<aegis_chain::AccountState>)| {
+        let standing = |(account, state): (&Address, Option<aegis_chain::Snapshot>)| {
             state.map(|it| {
-                (*account, Standing { frozen: it.frozen, revoked: it.revoked, version: it.version })
+                let (epoch, leaks_gas) = (it.epoch.unwrap_or_default(), it.leaks_gas());
+                (
+                    *account,
+                    Standing {
+                        frozen: it.frozen,
+                        revoked: it.revoked,
+                        version: it.version,
+                        epoch,
+                        leaks_gas,
+                    },
+                )
             })
         };
         Ok(Observation {

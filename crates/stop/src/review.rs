@@ -1,10 +1,12 @@
 //! Compares an intent with the chain: what a reorg has undone, what the owner has ended, and what is final.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::pin::pin;
 use std::time::Duration;
 
 use aegis_chain::Error;
 use alloy::primitives::Address;
+use futures_util::future::select;
 
 use crate::intent::{Hold, Mark};
 use crate::world::{Observation, Standing};
@@ -12,6 +14,7 @@ use crate::{Intent, Stops};
 
 /// No statement outlives it, and it stands in for finality where an RPC doesn't say what is final.
 const LONG_ENOUGH: Duration = Duration::from_secs(3_600);
+const PATIENCE_FOR_NAMES: Duration = Duration::from_secs(2);
 
 /// What the chain says of an intent's accounts.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +40,15 @@ impl Stops {
 
     /// Straight after a pursuit. It asks only about what no receipt has shown.
     pub async fn verdict(&self, asked: &Intent) -> Verdict {
-        let listed = self.list(&self.current(asked)).await;
+        let intent = self.current(asked);
+        let listed = match intent.unlisted {
+            // They are stopped all the same, and the owner is waiting to hear it.
+            Some(_) if !intent.accounts.is_empty() => {
+                select(pin!(self.list(&intent)), self.clock.sleep(PATIENCE_FOR_NAMES)).await;
+                Ok(())
+            }
+            _ => self.list(&intent).await,
+        };
         let (mut verdict, intent) = (self.verdict_so_far(asked), self.current(asked));
         let rest: Vec<_> = verdict
             .stopped
@@ -67,7 +78,7 @@ impl Stops {
     }
 
     pub(crate) async fn list(&self, intent: &Intent) -> Result<(), Error> {
-        if intent.open {
+        if intent.lacks_list() {
             let accounts = self.chain.accounts_of(intent.whose).await?;
             self.notes.edit(intent.id, &mut |intent| intent.list(&accounts));
         }
@@ -164,12 +175,17 @@ fn step(
     marks: &[(Mark, Fate)],
     is_old: bool,
 ) -> Option<Hold> {
-    let Some(Standing { frozen, revoked, version: now }) = standing else {
+    let Some(Standing { frozen, revoked, version: own, epoch, leaks_gas }) = standing else {
         return (!is_old).then_some(Hold::Passed { block: here.number });
     };
-    let (held_here, wanted) = (Hold::Held { version: now, mark: here }, Hold::Wanted { frozen });
+    let (held_here, wanted) =
+        (Hold::Held { version: own, mark: here, by_epoch: false }, Hold::Wanted { frozen });
     Some(match hold {
-        Hold::Held { version, mark } => {
+        // A freeze of its own ends that.
+        _ if leaks_gas => wanted,
+        Hold::Held { version, mark, by_epoch } => {
+            // Unfreezing one agent leaves the epoch as it is.
+            let now = if by_epoch { epoch + 1 } else { own };
             let fate = marks.iter().find(|(judged, _)| *judged == mark).map(|(_, fate)| *fate);
             let stands = revoked || (frozen && now >= version);
             match fate {

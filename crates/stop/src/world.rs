@@ -75,6 +75,8 @@ pub(crate) struct Landing {
     pub(crate) succeeded: bool,
     /// With the version that each has since.
     pub(crate) frozen: BTreeMap<Address, u64>,
+    /// The owner's new one, if all their agents were stopped at once. No account is then named.
+    pub(crate) epoch: Option<u64>,
 }
 
 /// Accounts at one block. Those that don't exist are left out.
@@ -89,6 +91,10 @@ pub(crate) struct Standing {
     pub(crate) frozen: bool,
     pub(crate) revoked: bool,
     pub(crate) version: u64,
+    /// Its owner's, on a hub that has them.
+    pub(crate) epoch: u64,
+    /// Only a stop of all holds it, which the bundler route can't see, so that route can still spend its gas budget.
+    pub(crate) leaks_gas: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

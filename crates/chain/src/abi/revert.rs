@@ -5,9 +5,12 @@ use alloy::sol;
 use alloy::sol_types::{Panic, PanicKind, Revert, SolError, SolInterface, SolType};
 
 use self::Solady::SoladyErrors;
-use super::AgentAccount::{AgentAccountErrors, Rule, Verdict};
-use super::Hub::{Flaw, HubErrors};
+use super::AgentAccount::AgentAccountErrors;
+use super::Hub::HubErrors;
 use super::Statements::StatementsErrors;
+use super::v2::AgentAccount::{Rule, Verdict};
+use super::v2::Permissions::{Flaw, InvalidPermission};
+use super::v2::{self, Hub::HubErrors as LaterHub, Stops::StopsErrors};
 
 const SELECTOR_BYTES: usize = 4;
 const VERDICT_BYTES: usize = 7 * 32;
@@ -28,7 +31,9 @@ sol! {
 
 /// A token's own words are hostile text: the caller bounds them.
 pub(crate) fn revert_reason(data: &[u8]) -> String {
-    if let Ok(error) = HubErrors::abi_decode(data) {
+    if let Some(reason) = of_version_2(data) {
+        reason
+    } else if let Ok(error) = HubErrors::abi_decode(data) {
         hub(error)
     } else if let Ok(error) = AgentAccountErrors::abi_decode(data) {
         account(error, data)
@@ -47,10 +52,47 @@ pub(crate) fn revert_reason(data: &[u8]) -> String {
     }
 }
 
+/// What it shares with version 1 is left to that, but for the flaws, of which it has more.
+fn of_version_2(data: &[u8]) -> Option<String> {
+    if let Ok(error) = InvalidPermission::abi_decode(data) {
+        return Some(format!("the limits are invalid: {}", flaw(error.flaw)));
+    }
+    if let Ok(error) = v2::AgentAccount::NotRevoked::abi_decode(data) {
+        return Some(format!("the account {} isn't revoked", error.account));
+    }
+    if v2::Meter::TooManyApprovals::abi_decode(data).is_ok() {
+        return Some("16 approvals for that address and asset are unused already".into());
+    }
+    if let Ok(StopsErrors::OnlyOldAccounts(_)) = StopsErrors::abi_decode(data) {
+        return Some(
+            "this owner's agents are all of version 1, and this stop isn't among their guardians".into(),
+        );
+    }
+    Some(match LaterHub::abi_decode(data).ok()? {
+        LaterHub::BeyondRole(error) => format!("it is beyond what the member {} may approve", error.member),
+        LaterHub::InvalidHeir(error) => format!("{} can't be named as the new owner now", error.heir),
+        LaterHub::InvalidMember(error) => {
+            format!("{} can't be a member and also the owner or an agent's key", error.key)
+        }
+        LaterHub::NoSuccession(error) => {
+            format!("no change of owner from {} to this wallet stands", error.owner)
+        }
+        LaterHub::NotDeployed(error) => format!("the contract {} has to be deployed first", error.part),
+        LaterHub::NotRecovery(error) => format!("{} isn't that owner's recovery address", error.caller),
+        LaterHub::StaleEpoch(_) => "the owner's agents were stopped since this was planned".into(),
+        LaterHub::SuccessionNotReady(_) => "the new owner hasn't accepted, or the delay isn't over".into(),
+        LaterHub::TooManyMembers(_) => "an owner can have 16 members at most".into(),
+        LaterHub::UntrustedCode(error) => {
+            format!("the owner hasn't trusted the contract {} for 48 hours", error.target)
+        }
+        _ => return None,
+    })
+}
+
 fn hub(error: HubErrors) -> String {
     match error {
         HubErrors::AccountExists(error) => format!("the account {} exists already", error.account),
-        HubErrors::InvalidPermission(error) => format!("the limits are invalid: {}", flaw(error.flaw)),
+        HubErrors::InvalidPermission(_) => "the limits are invalid".into(),
         HubErrors::NoAccounts(error) => format!("{} has no agents on this network", error.owner),
         HubErrors::NotGuardian(error) => format!("{} isn't one of this owner's guardians", error.caller),
         HubErrors::NotOwnersAccount(error) => format!("{} isn't this owner's account", error.account),
@@ -86,6 +128,12 @@ fn flaw(flaw: Flaw) -> &'static str {
         Flaw::SlippageAboveWhole => "their slippage is over 100%",
         Flaw::AlreadyExpired => "by the chain's clock they have expired already",
         Flaw::BadHours => "their active hours aren't times of day",
+        Flaw::ForbiddenVenue => "they list a contract as a venue that can never be one",
+        Flaw::BadAdapter => "a venue's adapter is missing, or can't read it",
+        Flaw::TooManyReceipts => "they let it lend too many assets in too many places",
+        Flaw::BadPrice => "an asset's price is given in a way that has no meaning",
+        Flaw::TooManyBudgets => "they have too many budgets",
+        Flaw::BadBudget => "a budget is repeated, out of order, or for an asset or payee that isn't listed",
         Flaw::__Invalid => "they have a flaw that this app doesn't know",
     }
 }
@@ -146,6 +194,9 @@ fn denial(data: &[u8], in_general: &str) -> String {
         Rule::PriceFloor => "the trade would bring less than the price floor",
         Rule::ExcessOutflow => "more would leave the account than the call declares",
         Rule::BalanceUnreadable => "a token's balance can't be read",
+        Rule::OverBudget => "it is over what is left of a budget",
+        Rule::SequencerDown => "the network's sequencer is down, or came back within the hour",
+        Rule::ReceiptShort => "the lender would give too little in return",
     };
     format!("{in_general}: {cause}")
 }

@@ -1,8 +1,10 @@
 //! Orders that the owner signs as text. The hub builds the same text again, and acts only if it matches.
 
 #[cfg(test)]
+pub(crate) mod rig;
+#[cfg(test)]
 mod tests;
-mod text;
+pub(crate) mod text;
 mod wording;
 
 use std::collections::BTreeMap;
@@ -15,7 +17,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use self::text::TokenName;
-use self::wording::{MOST_ACCOUNTS_BY_ADDRESS, Wording};
+use self::wording::Wording;
 use crate::abi::{self, Erc20, Hub, Hub::HubCalls, RawToken};
 use crate::terms::seconds;
 use crate::{Act, Call, Contracts, Error, Rpc};
@@ -24,6 +26,7 @@ use crate::{Act, Call, Contracts, Error, Rpc};
 const MAX_MESSAGE_BYTES: usize = 1024;
 /// Leaves room for a part's number and the whole text's hash.
 const MAX_PART_BYTES: usize = 900;
+pub(crate) const MOST_ACCOUNTS_BY_ADDRESS: usize = 3;
 
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub struct Statement {
@@ -35,7 +38,7 @@ pub struct Statement {
 }
 
 impl Statement {
-    fn encoded(&self) -> abi::Statement {
+    pub(crate) fn encoded(&self) -> abi::Statement {
         abi::Statement {
             owner: self.owner,
             order: self.order.clone(),
@@ -48,17 +51,31 @@ impl Statement {
 impl Contracts {
     /// A relay carries no value, so an account pays the agent's gas and its deposit itself.
     pub fn stated_act(&self, statement: &Statement) -> Option<Act> {
-        let value = match HubCalls::abi_decode(&statement.order).ok()? {
-            HubCalls::create(order) => order.agentGas.checked_add(order.deposit)?,
-            HubCalls::fund(order) => order.agentGas.checked_add(order.deposit)?,
+        let value = match HubCalls::abi_decode(&statement.order) {
+            _ if self.parts().is_some() => Self::second_value(&statement.order)?,
+            Ok(HubCalls::create(order)) => order.agentGas.checked_add(order.deposit)?,
+            Ok(HubCalls::fund(order)) => order.agentGas.checked_add(order.deposit)?,
             _ => U256::ZERO,
         };
-        self.decode(&Call { to: self.hub.address, value, data: statement.order.clone() })
+        let call = Call { to: self.hub.address, value, data: statement.order.clone() };
+        self.decode(&call).or_else(|| self.decode_later(&call).map(|_| Act::Foreign(call)))
     }
 
     /// What the owner signs, in order. It is worded here, so it needs no contract of ours on the chain yet.
     pub async fn sentences(&self, rpc: &Rpc, statement: &Statement) -> Result<Vec<String>, Error> {
-        let unworded = || Error::Unsuitable("This order can't be put into words.".into());
+        self.sentences_of(rpc, statement, false).await
+    }
+
+    /// The same, for an owner that may have enrolled as a Safe.
+    pub async fn sentences_of(
+        &self,
+        rpc: &Rpc,
+        statement: &Statement,
+        is_safe: bool,
+    ) -> Result<Vec<String>, Error> {
+        if let Some(parts) = self.parts() {
+            return Ok(split(parts.text(self, rpc, statement, is_safe).await?));
+        }
         let order = HubCalls::abi_decode(&statement.order).map_err(|_| unworded())?;
         let (tokens, accounts) = wording::needs(&order);
         let names = try_join_all(tokens.iter().map(|&token| token_name(rpc, token))).await?;
@@ -107,7 +124,11 @@ impl Contracts {
     }
 }
 
-async fn token_name(rpc: &Rpc, token: Address) -> Result<TokenName, Error> {
+pub(crate) fn unworded() -> Error {
+    Error::Unsuitable("This order can't be put into words.".into())
+}
+
+pub(crate) async fn token_name(rpc: &Rpc, token: Address) -> Result<TokenName, Error> {
     let (decimals, symbol) = tokio::try_join!(
         rpc.probe(token, &Erc20::decimalsCall {}),
         rpc.probe(token, &RawToken::symbolCall {})

@@ -1,81 +1,19 @@
 //! Seeded random orders, worded here and by the real contract on anvil.
 
-use aegis_practice::Practice;
-use aegis_store::data_dir::DataDir;
-use alloy::primitives::aliases::{U40, U96};
-use alloy::primitives::{B256, hex};
-use alloy::rpc::types::TransactionRequest;
+use alloy::primitives::B256;
+use alloy::primitives::aliases::U96;
 use alloy::sol_types::SolValue;
 
+use super::rig::{Chain, Dice, OWNER, payer};
 use super::*;
+use crate::Deployment;
 use crate::abi::{AccountAt, Approval, AssetLimit, LimitChange, Permission, Rotation, Statements, Venue};
-use crate::{Endpoint, Fate};
 
-const OWNER: Address = Address::repeat_byte(0x11);
 const ORDERS: u64 = 72;
 const KINDS: u64 = 12;
 const CHANGES_PER_ORDER: usize = 12;
 
-/// Deterministic, and fond of the values at which the wording changes.
-struct Dice {
-    state: B256,
-    tokens: Vec<Address>,
-    accounts: Vec<Address>,
-}
-
 impl Dice {
-    fn word(&mut self) -> U256 {
-        self.state = keccak256(self.state);
-        self.state.into()
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        (self.word() % U256::from(bound)).to()
-    }
-
-    fn number(&mut self, bits: usize) -> U256 {
-        let max = U256::MAX >> (256 - bits);
-        match self.below(6) {
-            0 => U256::ZERO,
-            1 => max,
-            2 => U256::from(10).pow(U256::from(self.below(24))).min(max),
-            _ => (self.word() & max) >> self.below(bits),
-        }
-    }
-
-    fn address(&mut self) -> Address {
-        if self.below(8) == 0 { Address::ZERO } else { Address::from_word(self.word().into()) }
-    }
-
-    fn some<T>(&mut self, least: usize, most: usize, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        (0..least + self.below(most - least + 1)).map(|_| item(self)).collect()
-    }
-
-    fn token(&mut self) -> Address {
-        let index = self.below(self.tokens.len());
-        self.tokens[index]
-    }
-
-    fn version(&mut self) -> U40 {
-        self.number(40).to()
-    }
-
-    fn cap(&mut self) -> U96 {
-        self.number(96).to()
-    }
-
-    /// Mostly the owner's, in order and with gaps.
-    fn accounts(&mut self) -> Vec<Address> {
-        let mut accounts: Vec<_> = self.accounts.clone().into_iter().filter(|_| self.below(4) != 0).collect();
-        match self.below(6) {
-            0 => accounts.reverse(),
-            1 => accounts.push(self.address()),
-            2 => accounts.truncate(self.below(4)),
-            _ => {}
-        }
-        accounts
-    }
-
     fn accounts_at(&mut self) -> Vec<AccountAt> {
         self.some(1, 3, |dice| AccountAt { account: dice.address(), version: dice.version() })
     }
@@ -193,85 +131,7 @@ impl Dice {
     }
 }
 
-struct Chain {
-    rpc: Rpc,
-    contracts: Contracts,
-    _running: aegis_practice::Running,
-    _folder: tempfile::TempDir,
-}
-
 impl Chain {
-    async fn start() -> (Self, Dice) {
-        let folder = tempfile::tempdir().unwrap();
-        let practice = Practice::new(DataDir::open(Some(folder.path().join("data"))).unwrap());
-        let running = practice.start(Some(0), |_| {}).await.unwrap();
-        let contracts = Contracts::new(true).unwrap();
-        for contract in contracts.all() {
-            practice.deploy(&contract.deployment).await.unwrap();
-        }
-        practice.welcome(OWNER).await.unwrap();
-        let rpc = Rpc::new(aegis_practice::CHAIN_ID, &[Endpoint::from(practice.rpc_url().unwrap())]).unwrap();
-        let chain = Self { rpc, contracts, _running: running, _folder: folder };
-
-        let mut tokens = vec![
-            Address::ZERO,
-            Address::repeat_byte(0xee),
-            aegis_practice::catalog().tokens[0].asset.address,
-        ];
-        let hostile: [(u16, &str); 7] = [
-            (0, "A"),
-            (36, "ELEVENCHARS"),
-            (37, "BIG"),
-            (300, "HUGE"),
-            (6, "TWELVECHARSX"),
-            (8, "A. B\n"),
-            (2, ""),
-        ];
-        for (decimals, symbol) in hostile {
-            tokens.push(chain.token(decimals, (symbol,).abi_encode_params()).await);
-        }
-        tokens.push(chain.token(18, B256::right_padding_from(b"MKR").to_vec()).await);
-        let mut accounts = Vec::new();
-        for salt in 0..8 {
-            accounts.push(chain.account(B256::repeat_byte(salt)).await);
-        }
-        (chain, Dice { state: B256::ZERO, tokens, accounts })
-    }
-
-    /// Code that answers `decimals()` with `decimals`, and anything else with `reply`.
-    async fn token(&self, decimals: u16, reply: Vec<u8>) -> Address {
-        let code = format!(
-            "0x5f3560e01c63313ce56714601a5760{size:02x}60245f3960{size:02x}5ff300005b61{decimals:04x}5f5260205ff3{}",
-            hex::encode(&reply),
-            size = reply.len()
-        );
-        let address = Address::from_word(keccak256(&code));
-        self.rpc.request::<_, serde_json::Value>("anvil_setCode", (address, code)).await.unwrap();
-        address
-    }
-
-    async fn account(&self, salt: B256) -> Address {
-        self.rpc.request::<_, serde_json::Value>("anvil_impersonateAccount", (OWNER,)).await.unwrap();
-        let create = Hub::createCall::new((
-            salt,
-            Address::repeat_byte(2),
-            Address::ZERO,
-            payer(Vec::new(), 0),
-            U256::ZERO,
-            U256::ZERO,
-        ));
-        let request = TransactionRequest::default()
-            .from(OWNER)
-            .to(self.contracts.hub.address)
-            .input(create.abi_encode().into());
-        let hash: B256 = self.rpc.request("eth_sendTransaction", (request,)).await.unwrap();
-        while !matches!(self.rpc.fate(&[hash], OWNER, 0).await.unwrap(), Fate::Mined(_, receipt) if receipt.succeeded())
-        {
-            tokio::task::yield_now().await;
-        }
-        self.contracts.account_address(OWNER, salt)
-    }
-
     async fn words(&self, statement: &Statement) -> Option<Vec<String>> {
         let call = Statements::messagesCall {
             hub: self.contracts.hub.address,
@@ -281,24 +141,9 @@ impl Chain {
     }
 }
 
-fn payer(assets: Vec<AssetLimit>, recipients: u8) -> Permission {
-    Permission {
-        actions: 1,
-        assets,
-        anyRecipient: false,
-        recipients: (1..=recipients).map(Address::repeat_byte).collect(),
-        venues: Vec::new(),
-        maxSlippageBps: 300,
-        gasBudget: U96::ZERO,
-        validUntil: U40::from(4_102_444_800_u64),
-        activeFrom: 0,
-        activeUntil: 0,
-    }
-}
-
 #[tokio::test]
 async fn rust_and_the_contract_word_every_order_alike() {
-    let (chain, mut dice) = Chain::start().await;
+    let (chain, mut dice) = Chain::start(Deployment::first(true)).await;
     let mut all = Vec::new();
     for index in 0..ORDERS * 3 {
         let statement = dice.statement(index % KINDS);
@@ -327,7 +172,7 @@ async fn rust_and_the_contract_word_every_order_alike() {
 
 #[tokio::test]
 async fn changing_any_field_changes_the_text() {
-    let (chain, mut dice) = Chain::start().await;
+    let (chain, mut dice) = Chain::start(Deployment::first(true)).await;
     let mut compared = 0;
     for index in 0..ORDERS {
         let statement = dice.statement(index % KINDS);
@@ -350,7 +195,7 @@ async fn changing_any_field_changes_the_text() {
 
 #[tokio::test]
 async fn a_setup_with_five_recipients_and_every_limit_on_two_assets_is_one_message() {
-    let (chain, _) = Chain::start().await;
+    let (chain, _) = Chain::start(Deployment::first(true)).await;
     let limit = |asset, unit: u128| AssetLimit {
         asset,
         maxPerTx: U96::from(unit * 1_000),
@@ -375,7 +220,7 @@ async fn a_setup_with_five_recipients_and_every_limit_on_two_assets_is_one_messa
 
 #[tokio::test]
 async fn the_app_reads_symbols_that_a_statement_calls_the_token() {
-    let (chain, _) = Chain::start().await;
+    let (chain, _) = Chain::start(Deployment::first(true)).await;
     let word = |text: &str| B256::right_padding_from(text.as_bytes()).to_vec();
     for (reply, expected) in [
         (word("MKR"), "MKR"),

@@ -1,4 +1,4 @@
-//! Each order in words, exactly as contracts/src/statements has them.
+//! Each order in words, exactly as version 1 of the contracts has them.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,11 @@ use alloy::primitives::aliases::{U40, U96};
 use alloy::primitives::{Address, U256};
 
 use super::Statement;
-use super::text::{TokenName, addresses_or_nobody, amount, clock, date, list};
+use super::text::{TokenName, accounts, addresses_or_nobody, amount, clock, date, list, when};
 use crate::Contracts;
 use crate::abi::{AccountAt, AssetLimit, Hub::HubCalls, Permission};
 use crate::terms::seconds;
 
-pub(super) const MOST_ACCOUNTS_BY_ADDRESS: usize = 3;
 const ARC_TESTNET: u64 = 5_042_002;
 const COIN_DECIMALS: u8 = 18;
 const ACTIONS: [&str; 8] = ["pay", "swap", "wrap", "provide liquidity", "lend", "do 32", "do 64", "do 128"];
@@ -102,7 +101,7 @@ impl Wording<'_> {
             HubCalls::setRecipients(order) => {
                 format!(
                     "Let {} (versions adding up to {}) pay only: {}. ",
-                    self.accounts(&order.accounts),
+                    accounts(&order.accounts, &self.listed),
                     order.versionSum,
                     addresses_or_nobody(&order.recipients)
                 )
@@ -135,10 +134,14 @@ impl Wording<'_> {
                     true => format!("Send me all {} there. ", self.sweep(&order.tokens)),
                     false => when(!order.tokens.is_empty(), format!("Leave {}. ", list(&order.tokens))),
                 };
-                format!("Revoke for good {}. {money}", self.accounts(&order.accounts))
+                format!("Revoke for good {}. {money}", accounts(&order.accounts, &self.listed))
             }
             HubCalls::withdraw(order) => {
-                format!("Send me all {} in {}. ", self.sweep(&order.tokens), self.accounts(&order.accounts))
+                format!(
+                    "Send me all {} in {}. ",
+                    self.sweep(&order.tokens),
+                    accounts(&order.accounts, &self.listed)
+                )
             }
             HubCalls::withdrawNfts(order) => {
                 format!(
@@ -214,24 +217,11 @@ impl Wording<'_> {
         if address.is_zero() {
             return Some((self.coin().into(), COIN_DECIMALS));
         }
-        self.tokens.get(&address).map(|token| (format!("{} at {address}", token.name), token.decimals))
-    }
-
-    fn accounts(&self, accounts: &[Address]) -> String {
-        let mut listed = (1_usize..).zip(&self.listed);
-        let numbers = accounts
-            .iter()
-            .map(|account| listed.find(|(_, other)| *other == account).map(|(number, _)| number));
-        let numbers =
-            numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.len() > MOST_ACCOUNTS_BY_ADDRESS);
-        let Some(numbers) = numbers else {
-            return format!("account{} {}", when(accounts.len() != 1, "s"), list(accounts));
-        };
-        let runs = numbers.chunk_by(|before, after| before + 1 == *after).map(|run| match run {
-            [first, .., last] => format!("{first} to {last}"),
-            single => list(single),
-        });
-        format!("my agents number {}", list(runs))
+        let token = self.tokens.get(&address)?;
+        let name = token
+            .decimals
+            .map_or("base units of a token", |_| token.symbol.as_deref().unwrap_or("the token"));
+        Some((format!("{name} at {address}"), token.decimals.unwrap_or_default()))
     }
 
     fn sweep(&self, tokens: &[Address]) -> String {
@@ -256,8 +246,4 @@ impl Wording<'_> {
 
 fn at(account: Address, version: U40) -> String {
     format!("account {account} (version {version})")
-}
-
-fn when(condition: bool, words: impl Into<String>) -> String {
-    if condition { words.into() } else { String::new() }
 }

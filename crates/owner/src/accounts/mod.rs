@@ -27,13 +27,13 @@ pub(crate) use self::trail::{Bounds, Meter, Trail};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::Link;
-use crate::orders::{outdates, own_meaning};
+use crate::orders::{outdates, own_meaning, propose_later};
 use crate::readings::Readings;
-use crate::records::Records;
+
 use crate::request::Whom;
 use crate::road::{Author, LocalChange, Meaning, Means, Plan, Proposal, StoredStep, Task, Words};
 use crate::tripwires::TripwireSettings;
-use crate::{Addition, AgentKind, AgentView, Diagnosis, Order, OtherStop, Session, Signing};
+use crate::{Addition, AgentKind, AgentView, AnyOrder, Diagnosis, Order, OtherStop, Session, Signing};
 
 #[async_trait]
 pub(crate) trait Account: Debug + Send + Sync {
@@ -112,7 +112,7 @@ const KINDS: [AgentKind; 4] = [AgentKind::Own, AgentKind::Hosted, AgentKind::Nex
 
 #[derive(Debug)]
 pub(crate) struct Accounts {
-    records: Arc<Records>,
+    means: Arc<Means>,
     own: Arc<own::Own>,
     hosted: Arc<hosted::Hosted>,
     nexus: Arc<nexus::Nexus>,
@@ -122,7 +122,7 @@ pub(crate) struct Accounts {
 impl Accounts {
     pub(crate) fn new(means: &Arc<Means>, readings: &Arc<Readings>) -> Arc<Self> {
         Arc::new(Self {
-            records: means.records.clone(),
+            means: means.clone(),
             own: own::Own::new(means, readings),
             hosted: hosted::Hosted::new(means, readings, &Arc::default()),
             nexus: nexus::Nexus::new(means, readings),
@@ -156,15 +156,26 @@ impl Accounts {
 
 #[async_trait]
 impl Author for Accounts {
-    async fn local_change(&self, order: &Order) -> Result<Option<Box<dyn LocalChange>>> {
-        let Whom::Agent(name) = order.whom() else { return Ok(None) };
-        let agent = self.records.any_agent(name).await?;
+    async fn local_change(&self, order: &AnyOrder) -> Result<Option<Box<dyn LocalChange>>> {
+        let (Whom::Agent(name), AnyOrder::First(order)) = (order.whom(), order) else { return Ok(None) };
+        let agent = self.means.records.any_agent(name).await?;
         self.of(agent.kind).local_change(order, agent)
     }
 
-    async fn propose(&self, order: &Order, signing: Option<Signing>, session: &Session) -> Result<Proposal> {
+    async fn propose(
+        &self,
+        order: &AnyOrder,
+        signing: Option<Signing>,
+        session: &Session,
+    ) -> Result<Proposal> {
+        let order = match order {
+            AnyOrder::First(order) => order,
+            AnyOrder::Later(order) => return Box::pin(propose_later(&self.means, order, session)).await,
+        };
         let (kind, agent) = match order.whom() {
-            Whom::Agent(name) => self.records.any_agent(name).await.map(|agent| (agent.kind, Some(agent)))?,
+            Whom::Agent(name) => {
+                self.means.records.any_agent(name).await.map(|agent| (agent.kind, Some(agent)))?
+            }
             Whom::Kind(kind) => (kind, None),
         };
         self.of(kind).propose(order, agent, signing, session).await

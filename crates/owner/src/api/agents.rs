@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    Addition, AgentView, Connection, Contact, Diagnosis, Explanation, HoldView, OpenOrder, Order, Outcome,
-    RecipientList, Remedy, Restored, Review, Rotate, Session, Signing, WalletView,
+    Addition, AgentView, AnyOrder, Connection, Contact, Diagnosis, Explanation, HoldView, OpenOrder, Order,
+    Outcome, RecipientList, Remedy, Restored, Review, Rotate, Session, Signing, WalletView,
 };
 
 forward! {
@@ -13,6 +13,8 @@ forward! {
     /// Checks and simulates an order, and signs nothing. Planning an unfinished order again resumes it.
     /// Unless `signing` says otherwise, a hardware wallet signs readably.
     async fn plan(order: Order, signing: Option<Signing>, session: &Session) -> Result<Review> = road.plan;
+    /// The same, for any order.
+    async fn plan_any(order: AnyOrder, signing: Option<Signing>, session: &Session) -> Result<Review> = road.plan_any;
     /// Reviews what is left of an unfinished order.
     async fn resume(order_id: &str, session: &Session) -> Result<Review> = road.resume;
     /// Carries out the latest review. `acknowledged` are the codes of the warnings that the owner accepted.

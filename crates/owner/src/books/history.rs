@@ -62,7 +62,7 @@ impl History {
         let before = Some(Place { second: until.as_second(), id: i64::MAX });
         let mut query =
             ActivityQuery { agent: Some(self.agent.id), since: Some(since), before, ..Default::default() };
-        let mut found = Found::default();
+        let mut found = Found { approvals_are_free: self.agent.deployment.version() > 1, ..Found::default() };
         let stays =
             |block| blocks.contains(&block) && !self.undone.as_ref().is_some_and(|it| it.contains(&block));
         while query.before.is_some() {

@@ -19,8 +19,8 @@ use crate::link::Link;
 use crate::session::wait_for_lock;
 use crate::{Connection, Session};
 
-/// RPCs cap a filter's addresses.
-pub(super) const ACCOUNTS_PER_FILTER: usize = 100;
+/// RPCs cap a filter's addresses at 100, and the stop contract takes one.
+pub(super) const ACCOUNTS_PER_FILTER: usize = 99;
 /// A long read lets other windows and commands have their turn this often.
 pub(super) const TURN: Duration = Duration::from_secs(10);
 /// Long enough for one that waits to take the lock.

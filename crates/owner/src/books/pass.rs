@@ -1,5 +1,6 @@
 //! Reads the logs that open stretches want, newest first, for many accounts at once. Each page is saved as it comes.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use aegis_chain::{Error as ChainError, Event, Happening, LogPage, LogPager};
@@ -12,6 +13,7 @@ use super::blocks::Blocks;
 use super::coverage::{Cause, Coverage, Stall};
 use super::history::History;
 use super::open_stretch::{OpenStretch, Round};
+use super::tally::STOP_SOURCE;
 use crate::agent::Agent;
 use crate::entry::{Entry, entry_for};
 use crate::error::Result;
@@ -107,7 +109,8 @@ impl<'a> Pass<'a> {
         self.report(round, wanted.count(), width);
         let blocks = wanted.within(&(newest.saturating_sub(width - 1)..=newest).into()).hull()?;
         let accounts: Vec<_> = readings.iter().map(|reading| reading.history.agent.account).collect();
-        let page = self.pager.newest(&Filter::new().address(accounts.clone()), blocks, host).await;
+        let sources = accounts.iter().copied().chain(stops_of(readings)).collect::<Vec<_>>();
+        let page = self.pager.newest(&Filter::new().address(sources), blocks, host).await;
         Some(page.map(|page| (page, accounts)))
     }
 
@@ -132,6 +135,7 @@ impl<'a> Pass<'a> {
                 ));
             }
         }
+        rows.extend(self.stop_rows(readings, page, &rows).await?);
         for task in readings.iter_mut().flat_map(|reading| &mut reading.tasks) {
             let was_unread = !task.stretch.unread.is_empty();
             task.stretch.note_page(&page.host, &page.blocks);
@@ -154,6 +158,48 @@ impl<'a> Pass<'a> {
             self.save(readings, &[]).await?;
         }
         Ok(())
+    }
+
+    /// A stop of all an owner's agents is one log, and a row for each that was at work. `rows` are the page's others.
+    async fn stop_rows(
+        &self,
+        readings: &[Underway<'_>],
+        page: &LogPage,
+        rows: &[ActivityRecord],
+    ) -> Result<Vec<ActivityRecord>> {
+        let (owners, mut found) =
+            (Vec::from_iter(readings.iter().map(|it| it.history.agent.owner)), Vec::new());
+        for stops in stops_of(readings) {
+            for stop in self.link.rpc.stops_in(page, stops, &owners).await? {
+                let was_there = |reading: &&Underway<'_>| {
+                    let agent = &reading.history.agent;
+                    let row = |what: &str| {
+                        rows.iter()
+                            .find(|row| row.agent == Some(agent.id) && row.what == what)
+                            .and_then(|row| row.block)
+                    };
+                    let is_in = |it: &OpenStretch| {
+                        it.stretch.blocks().contains(&stop.block)
+                            && it.stretch.start.tally.as_ref().is_none_or(|it| it.stops.is_some())
+                    };
+                    agent.owner == stop.account
+                        && agent.deployment.contracts().is_ok_and(|it| it.stops() == Some(stops))
+                        && reading.tasks.iter().any(is_in)
+                        && row("create").is_none_or(|block| block < stop.block)
+                        && row("revoke").is_none_or(|block| block >= stop.block)
+                };
+                found.extend(readings.iter().filter(was_there).map(|Underway { history, .. }| {
+                    ActivityRecord {
+                        source: format!(
+                            "{STOP_SOURCE} {} {} {}",
+                            stop.transaction, stop.index, history.agent.account
+                        ),
+                        ..record(&history.agent, &stop, Entry::new("freeze", "frozen"))
+                    }
+                }));
+            }
+        }
+        Ok(found)
     }
 
     /// Forgets each stretch that is whole, and notes why the others aren't. Gives an error that may pass.
@@ -252,4 +298,9 @@ fn record(agent: &Agent, happening: &Happening, entry: Entry) -> ActivityRecord 
         transaction: Some(happening.transaction),
         ..entry.record(&agent.network, happening.at)
     }
+}
+
+fn stops_of(readings: &[Underway<'_>]) -> BTreeSet<Address> {
+    let deployments = BTreeSet::from_iter(readings.iter().map(|reading| reading.history.agent.deployment));
+    deployments.into_iter().filter_map(|deployment| deployment.contracts().ok()?.stops()).collect()
 }

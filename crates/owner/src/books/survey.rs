@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aegis_chain::{AccountState, Block, Sought};
+use aegis_chain::{Block, Snapshot, Sought};
 use aegis_store::journal::{Bookmark, Journal};
 use alloy::primitives::{Address, U256};
 use futures_util::future::try_join_all;
@@ -59,7 +59,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether the counters show its present key acting.
-    async fn advance(&mut self, history: &mut History, state: &AccountState) -> Result<bool> {
+    async fn advance(&mut self, history: &mut History, state: &Snapshot) -> Result<bool> {
         let (tip, head) = (history.tip(), self.head);
         let was_undone = tip.is_some_and(|tip| self.undone.contains(&tip));
         if !was_undone && tip.is_some_and(|tip| tip.number > head.number) {
@@ -127,12 +127,7 @@ impl<'a> Survey<'a> {
         Ok(Some(Stretch::new(start, end.clone())))
     }
 
-    async fn since_creation(
-        &mut self,
-        history: &History,
-        state: &AccountState,
-        end: &Mark,
-    ) -> Result<Stretch> {
+    async fn since_creation(&mut self, history: &History, state: &Snapshot, end: &Mark) -> Result<Stretch> {
         let steps = self.journal.order_blocks(history.agent.id, 0).await?;
         let setup = steps.into_iter().find(|(_, kind)| kind == Order::SETUP).map(|(block, _)| block);
         let mut known = history.created_block.or(setup).filter(|&block| block <= self.head.number);
@@ -157,7 +152,7 @@ impl<'a> Survey<'a> {
         history: &mut History,
         coverage: &mut Coverage,
         mut from: u64,
-        state: &AccountState,
+        state: &Snapshot,
         end: &Mark,
     ) -> Result<Stretch> {
         let kept = coverage.open.partition_point(|stretch| stretch.end.block.number < from);

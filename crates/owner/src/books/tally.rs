@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aegis_chain::AccountState;
+use aegis_chain::Snapshot;
 use aegis_policy::Catalog;
 use aegis_store::journal::{ActivityKind, ActivityRecord};
 use alloy::primitives::{Address, U256};
 use serde::{Deserialize, Serialize};
 
 use crate::time::DAY;
+
+/// Begins the source of a row for a stop of all the owner's agents.
+pub(super) const STOP_SOURCE: &str = "stop";
 
 /// Base units by asset.
 pub(super) type Sums = BTreeMap<Address, U256>;
@@ -21,6 +24,9 @@ pub(super) fn sum_of(sums: &Sums, asset: Address) -> U256 {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Tally {
     pub(super) version: u64,
+    /// How often its owner has stopped all their agents at once, on a hub that can. `None` once it is revoked.
+    #[serde(default)]
+    pub(super) stops: Option<u64>,
     /// In the account's life, of each asset in its limits.
     pub(super) spent: Sums,
     /// The calls that spent each of those assets on `day`.
@@ -38,9 +44,10 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(state: &AccountState, catalog: &Catalog) -> Self {
+    pub(super) fn of(state: &Snapshot, catalog: &Catalog) -> Self {
         Self {
-            version: state.version,
+            version: state.own_changes(),
+            stops: state.epoch.filter(|_| !state.revoked).map(|_| state.stops()),
             spent: state.usage.iter().map(|(&asset, usage)| (asset, usage.total)).collect(),
             calls: state.usage.iter().map(|(&asset, usage)| (asset, usage.count_today)).collect(),
             day: state.at.as_second() / DAY,
@@ -58,7 +65,7 @@ impl Tally {
         let agree = |ours: &Sums, theirs: &Sums| {
             ours.iter().all(|(asset, units)| theirs.get(asset).is_none_or(|other| other == units))
         };
-        let plain = |it: &Self| (it.version, it.deposit, it.key_gas, it.gas_budget_used);
+        let plain = |it: &Self| (it.version, it.stops, it.deposit, it.key_gas, it.gas_budget_used);
         plain(self) == plain(earlier)
             && agree(&self.spent, &earlier.spent)
             && agree(&self.balances, &earlier.balances)
@@ -90,6 +97,7 @@ impl Tally {
     /// The counters as they were before `found`. The balances then aren't known.
     pub(super) fn before(mut self, found: &Found) -> Self {
         self.version = self.version.saturating_sub(found.versions);
+        self.stops = self.stops.map(|stops| stops.saturating_sub(found.stops));
         self.spent
             .iter_mut()
             .for_each(|(&asset, total)| *total = total.saturating_sub(sum_of(&found.spent, asset)));
@@ -102,6 +110,10 @@ pub(super) struct Found {
     pub(super) created: Option<u64>,
     /// Each advance of the account's version has one row.
     pub(super) versions: u64,
+    /// From version 2 on, an approval advances none.
+    pub(super) approvals_are_free: bool,
+    /// Of all the owner's agents at once.
+    pub(super) stops: u64,
     /// The block of each change of limits.
     pub(super) limits: Vec<u64>,
     pub(super) gas_budget_renewed: bool,
@@ -149,6 +161,8 @@ impl Found {
                 self.gas_budget_renewed = true;
                 self.versions += 1;
             }
+            (.., "freeze") if row.source.starts_with(STOP_SOURCE) => self.stops += 1,
+            (.., "approve") if self.approvals_are_free => {}
             (.., "approve" | "rotate" | "freeze" | "unfreeze" | "revoke") => self.versions += 1,
             _ => {}
         }

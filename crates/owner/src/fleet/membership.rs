@@ -66,7 +66,11 @@ impl Fleet {
             (link.network.name().to_owned(), link.contracts.accounts_of(&link.rpc, owner).await?);
         let (mut listed, mut found) = (self.records.all_agents().await?, Vec::new());
         for (&account, state) in accounts.iter().zip(link.states(&accounts, &[]).await?) {
-            let state = state.filter(|state| state.owner == owner).ok_or_else(|| link.no_account(account))?;
+            let state = state.ok_or_else(|| link.no_account(account))?;
+            // One that has been handed over keeps its place in the list.
+            if state.owner != owner || found.iter().any(|it: &Agent| it.account == account) {
+                continue;
+            }
             if let Some(agent) =
                 listed.iter().find(|agent| agent.network == network && agent.account == account)
             {

@@ -37,7 +37,7 @@ impl GuardianReports {
         let (used, mut named) = (self.records.deployments_of(link.network.name(), owner).await?, Vec::new());
         for deployment in if used.is_empty() { [link.deployment].into() } else { used } {
             for guardian in deployment.contracts()?.guardians(&link.rpc, owner).await? {
-                if !named.contains(&guardian) {
+                if !named.contains(&guardian) && Some(guardian) != link.contracts.stops() {
                     named.push(guardian);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aegis_chain::{AccountState, Rule, Verdict};
+use aegis_chain::{Rule, Snapshot, Verdict};
 use aegis_codes::Code;
 use aegis_policy::{ActionRequest, Amount, MAX_FILE_BYTES, Route};
 use aegis_store::private_file;
@@ -29,7 +29,7 @@ impl Holds {
 pub(crate) async fn judge(
     link: &Link,
     agent: &Agent,
-    state: &AccountState,
+    state: &Snapshot,
     request: &ActionRequest,
     block: BlockId,
 ) -> Result<Verdict> {
@@ -64,7 +64,7 @@ pub(crate) async fn own_explanation(link: &mut Link, verdict: &Verdict, calls: u
 }
 
 /// What stops a UserOperation before its calls are looked at.
-fn validation_refusal(request: &ActionRequest, state: &AccountState) -> Option<Rule> {
+fn validation_refusal(request: &ActionRequest, state: &Snapshot) -> Option<Rule> {
     if request.uses_paymaster {
         return Some(Rule::PaymasterRefused);
     }

@@ -5,7 +5,7 @@ mod explain;
 
 use std::path::Path;
 
-use aegis_chain::{AccountState, Act, Event, Rule, Verdict};
+use aegis_chain::{Act, Event, LaterAct, Rule, Snapshot, Verdict};
 use aegis_codes::Code;
 use aegis_policy::{ActionRequest, Amount};
 use aegis_store::journal::{HoldRecord, HoldState};
@@ -35,7 +35,7 @@ const REJECTION_LASTS: SignedDuration = SignedDuration::from_hours(24);
 #[derive(Debug)]
 pub(crate) struct Held<'a> {
     pub(crate) agent: &'a Agent,
-    pub(crate) state: &'a AccountState,
+    pub(crate) state: &'a Snapshot,
     pub(crate) verdict: &'a Verdict,
     pub(crate) request: &'a [u8],
 }
@@ -164,32 +164,41 @@ async fn waiting_hold(
     Ok(waiting.find(|hold| (hold.agent, &hold.amount, hold.party) == (agent, amount, party)))
 }
 
-pub(crate) fn approval(
-    account: Address,
-    state: &AccountState,
-    amount: &Amount,
-    party: Address,
-    now: Timestamp,
-) -> Act {
-    Act::Approve {
-        account,
-        version: state.version,
-        asset: amount.asset.address,
-        party,
-        amount: amount.units.saturating_to(),
-        until: now.saturating_add(APPROVAL_LASTS).unwrap_or(state.at),
+/// For the call of `request` that waits.
+pub(crate) async fn approval(
+    link: &Link,
+    request: &ActionRequest,
+    state: &Snapshot,
+    (amount, party): (&Amount, Address),
+) -> Result<Act> {
+    let (account, version, asset, amount) =
+        (request.account, state.version, amount.asset.address, amount.units.saturating_to());
+    let until = link.now_after(state).saturating_add(APPROVAL_LASTS).unwrap_or(state.at);
+    if link.contracts.version() == 1 {
+        return Ok(Act::Approve { account, version, asset, party, amount, until });
     }
+    let call = if request.calls.len() == 1 { 0 } else { held_call(link, request, party).await? };
+    let purpose = link.contracts.purpose(&link.rpc, request, call).await?;
+    Ok(link.contracts.later(&LaterAct::Approve { account, version, asset, party, amount, until, purpose }))
+}
+
+async fn held_call(link: &Link, request: &ActionRequest, party: Address) -> Result<usize> {
+    let verdict = link.rpc.verdict(request, BlockId::latest()).await?;
+    if (verdict.rule, verdict.party) == (Rule::NeedsApproval, party) {
+        return Ok(verdict.call);
+    }
+    // Something else stops it now, or an approval is open already. Its last call is then the likeliest.
+    Ok(request.calls.len().saturating_sub(1))
 }
 
 async fn effects(
     link: &mut Link,
     request: &ActionRequest,
-    state: &AccountState,
+    state: &Snapshot,
     amount: &Amount,
     party: Address,
 ) -> Result<Vec<String>> {
-    let approval =
-        link.contracts.encode(&approval(request.account, state, amount, party, link.now_after(state)));
+    let approval = link.contracts.encode(&approval(link, request, state, (amount, party)).await?);
     let Ok(rehearsal) = link.rpc.rehearse(request, state, &approval).await else {
         return Ok(vec![
             "The RPC couldn't simulate it, so only the amount and the address are known.".into(),

@@ -2,7 +2,7 @@
 //!
 //! Every gas figure in this crate is for Prague's prices. Each is multiplied by how much dearer the chain is.
 
-use aegis_chain::{AccountState, Fees, Rpc};
+use aegis_chain::{Fees, Rpc, Snapshot};
 use aegis_policy::{Amount, Asset, Route, Warning};
 use alloy::primitives::U256;
 
@@ -75,7 +75,7 @@ pub(crate) struct Runway {
 }
 
 impl Runway {
-    pub(crate) fn new(route: Route, state: &AccountState, prices: Prices) -> Self {
+    pub(crate) fn new(route: Route, state: &Snapshot, prices: Prices) -> Self {
         let each = prices.cost(operation_gas(route));
         match route {
             Route::Direct => Self { money: state.signer_balance, budget: None, each },

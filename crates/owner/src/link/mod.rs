@@ -7,7 +7,7 @@ mod network;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aegis_chain::{AccountState, Contract, Contracts, Deployment, Network, Rpc, Terms};
+use aegis_chain::{Act, Contract, Contracts, Deployment, Network, OwnerState, Rpc, Snapshot, Terms};
 use aegis_codes::Code;
 use aegis_policy::{Amount, Asset, Catalog, Policy};
 use alloy::eips::BlockId;
@@ -66,7 +66,7 @@ impl Link {
     }
 
     /// The chain's time, with no request: by this computer's clock and its known skew, and not before `state`.
-    pub(crate) fn now_after(&self, state: &AccountState) -> Timestamp {
+    pub(crate) fn now_after(&self, state: &Snapshot) -> Timestamp {
         state.at.max(self.rpc.now_unasked())
     }
 
@@ -120,16 +120,30 @@ impl Link {
         &self,
         accounts: &[Address],
         also: &[Address],
-    ) -> Result<Vec<Option<AccountState>>> {
+    ) -> Result<Vec<Option<Snapshot>>> {
         if !self.missing.is_empty() {
             return Ok(vec![None; accounts.len()]);
         }
         let listed = self.catalog().tokens.iter().map(|token| token.asset.address);
         let tokens: Vec<_> = listed.chain(also.iter().copied().filter(|token| !token.is_zero())).collect();
-        Ok(self.contracts.states(&self.rpc, accounts, &tokens, BlockId::latest()).await?)
+        Ok(self.contracts.snapshots(&self.rpc, accounts, &tokens, BlockId::latest()).await?)
     }
 
-    pub(crate) async fn state_if_any(&self, account: Address) -> Result<Option<AccountState>> {
+    /// What version 2 keeps of an owner. Version 1, and a hub that isn't deployed yet, keep nothing.
+    pub(crate) async fn owner_state(&self, owner: Address) -> Result<OwnerState> {
+        if self.contracts.version() == 1 || !self.missing.is_empty() {
+            return Ok(OwnerState::default());
+        }
+        Ok(self.contracts.owner_state(&self.rpc, owner).await?)
+    }
+
+    /// The contracts that have to be there before `act` can deploy its own, and aren't yet.
+    pub(crate) fn missing_before(&self, act: &Act) -> &[Contract] {
+        let Act::Deploy(contract) = act else { return &[] };
+        self.missing.split(|other| other == contract).next().unwrap_or_default()
+    }
+
+    pub(crate) async fn state_if_any(&self, account: Address) -> Result<Option<Snapshot>> {
         Ok(self.states(&[account], &[]).await?.pop().flatten())
     }
 
@@ -138,12 +152,12 @@ impl Link {
         &self,
         accounts: &[(Deployment, Address)],
         block: impl Into<BlockId>,
-    ) -> Result<Vec<Option<AccountState>>> {
+    ) -> Result<Vec<Option<Snapshot>>> {
         let block = block.into();
         let tokens = &Vec::from_iter(self.catalog().tokens.iter().map(|token| token.asset.address));
         let on_hub = |deployment: Deployment| async move {
             let its_own: Vec<_> = accounts.iter().filter(|it| it.0 == deployment).map(|it| it.1).collect();
-            let states = deployment.contracts()?.states(&self.rpc, &its_own, tokens, block).await?;
+            let states = deployment.contracts()?.snapshots(&self.rpc, &its_own, tokens, block).await?;
             Ok::<_, Failure>(its_own.into_iter().zip(states))
         };
         let deployments: BTreeSet<_> = accounts.iter().map(|it| it.0).collect();
@@ -165,7 +179,7 @@ impl Link {
         })
     }
 
-    pub(crate) async fn state(&self, account: Address) -> Result<AccountState> {
+    pub(crate) async fn state(&self, account: Address) -> Result<Snapshot> {
         self.state_if_any(account).await?.ok_or_else(|| self.no_account(account))
     }
 

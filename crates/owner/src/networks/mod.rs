@@ -192,10 +192,12 @@ impl Networks {
     /// An agent may be able to write the settings. A hub of its choosing would be missed by the owner's stop card
     /// and by a recovery, so only the practice network takes any from there, and never Sepolia's.
     pub(crate) fn deployments(&self, network: &Network) -> Result<Vec<Deployment>> {
-        let mut all = vec![Deployment::first(network.practice)];
+        let mut all = vec![Deployment::first(network.practice), Deployment::second(network.practice)];
         if network.practice {
-            let added = self.read_saved()?.remove(network.name()).unwrap_or_default().deployments;
-            all.extend(added.into_iter().filter(|it| ![true, false].map(Deployment::first).contains(it)));
+            let mut added = self.read_saved()?.remove(network.name()).unwrap_or_default().deployments;
+            added.retain(|it| ![Deployment::first(false), Deployment::second(false)].contains(it));
+            all.retain(|it| !added.contains(it));
+            all.extend(added);
         }
         Ok(all)
     }

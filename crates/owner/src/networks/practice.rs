@@ -27,7 +27,10 @@ impl Networks {
 
     /// Spares a newcomer the confirmations of first use. Fails if the network isn't running.
     pub(crate) async fn equip_practice(&self, contracts: &Contracts) -> Result<()> {
-        for contract in contracts.all() {
+        if self.practice().has_code(contracts.hub.address).await? {
+            return Ok(());
+        }
+        for contract in contracts.to_deploy() {
             self.practice().deploy(&contract.deployment).await?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The agents that an order is for, as the chain has them.
 
-use aegis_chain::AccountState;
+use aegis_chain::Snapshot;
 use aegis_codes::Code;
 use alloy::primitives::Address;
 
@@ -10,7 +10,7 @@ use crate::link::Link;
 use crate::road::Means;
 
 /// For an order that puts money in or widens anything, so all the code involved is checked first.
-pub(super) async fn unrevoked(means: &Means, agent: &Agent) -> Result<(Link, AccountState)> {
+pub(super) async fn unrevoked(means: &Means, agent: &Agent) -> Result<(Link, Snapshot)> {
     let link = means.networks.link_to(agent).await?;
     link.check_accounts(agent.owner, &[agent.account]).await?;
     let state = link.state(agent.account).await?;
@@ -22,7 +22,7 @@ pub(super) async fn unrevoked(means: &Means, agent: &Agent) -> Result<(Link, Acc
 pub(super) async fn one_group(
     means: &Means,
     names: &[String],
-) -> Result<(Link, Address, Vec<(Agent, Option<AccountState>)>)> {
+) -> Result<(Link, Address, Vec<(Agent, Option<Snapshot>)>)> {
     let agents = means.records.agents_named(names).await?;
     let first = agents.first().ok_or_else(|| Failure::new(Code::UnknownAgent, "Name at least one agent."))?;
     if agents.iter().any(|agent| (&agent.network, agent.owner) != (&first.network, first.owner)) {
@@ -45,7 +45,7 @@ pub(super) async fn one_group(
 pub(super) async fn live_agents(
     means: &Means,
     names: &[String],
-) -> Result<(Link, Address, Vec<(Agent, AccountState)>)> {
+) -> Result<(Link, Address, Vec<(Agent, Snapshot)>)> {
     let (link, owner, agents) = one_group(means, names).await?;
     let mut live = Vec::new();
     for (agent, state) in agents {
@@ -59,10 +59,22 @@ pub(super) async fn live_agents(
 pub(super) async fn checked_agents(
     means: &Means,
     names: &[String],
-) -> Result<(Link, Address, Vec<(Agent, AccountState)>)> {
+) -> Result<(Link, Address, Vec<(Agent, Snapshot)>)> {
     let (link, owner, agents) = live_agents(means, names).await?;
     link.check_accounts(owner, &agents.iter().map(|(agent, _)| agent.account).collect::<Vec<_>>()).await?;
     Ok((link, owner, agents))
+}
+
+/// `to` is what was asked for, as in "have a monthly limit".
+pub(super) fn check_version_2(agent: &Agent, to: &str) -> Result<()> {
+    if agent.deployment.version() > 1 {
+        return Ok(());
+    }
+    let message = format!(
+        "{} is on version 1 of the contracts. To {to}, move it to the newest first (aegis-owner upgrade).",
+        agent.name
+    );
+    refuse(Code::NeedsUpgrade, message)
 }
 
 pub(super) fn whom(agents: &[Agent]) -> String {
@@ -72,7 +84,7 @@ pub(super) fn whom(agents: &[Agent]) -> String {
     }
 }
 
-fn check_unrevoked(agent: &Agent, state: &AccountState) -> Result<()> {
+fn check_unrevoked(agent: &Agent, state: &Snapshot) -> Result<()> {
     if state.revoked {
         return refuse(
             Code::Revoked,

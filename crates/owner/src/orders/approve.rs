@@ -1,22 +1,32 @@
 //! Letting one held action through.
 
-use aegis_chain::Receipt;
+use aegis_chain::{Operation, Purpose, Receipt};
+use aegis_codes::Code;
+use aegis_policy::ActionRequest;
 use aegis_store::journal::HoldState;
 use alloy::primitives::{Address, U256};
 use async_trait::async_trait;
 use jiff::Timestamp;
 
 use super::agents::unrevoked;
-use super::known_faults::approval_warning;
-use crate::error::Result;
+use super::known_faults::{approval_warning, has_them};
+use crate::error::{Result, refuse};
 use crate::holds::{approval, effects_now, find_hold};
-use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words, unknown_step};
 use crate::view::{line, warning};
 
 pub(super) async fn propose(means: &Means, hold: &str) -> Result<Proposal> {
     let (hold, agent) = find_hold(&means.records, hold).await?;
     let (link, state) = unrevoked(means, &agent).await?;
-    let act = approval(agent.account, &state, &hold.amount, hold.party, link.now().await?);
+    if state.frozen && !has_them(&link) {
+        return refuse(
+            Code::NotAHold,
+            format!("{} is frozen, and unfreezing it ends every approval. Unfreeze it first.", agent.name),
+        );
+    }
+    let request = ActionRequest::parse(&means.records.journal().await?.held_request(&hold.id).await?)?;
+    link.now().await?;
+    let act = approval(&link, &request, &state, (&hold.amount, hold.party)).await?;
     Ok(Proposal::for_agent(format!("Approve an action by {}", agent.name), link, agent, vec![act]))
 }
 
@@ -27,6 +37,8 @@ pub(super) struct Approve {
     pub(super) party: Address,
     pub(super) units: U256,
     pub(super) until: Timestamp,
+    /// Version 1 has none.
+    pub(super) purpose: Option<Purpose>,
 }
 
 #[async_trait]
@@ -34,8 +46,12 @@ impl Meaning for Approve {
     async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
         let Self { account, party, until, .. } = *self;
         let amount = plan.link.amount(self.asset, self.units).await?;
+        let only = match self.purpose {
+            None => "It may use that for any call within its other limits.".into(),
+            Some(purpose) => format!("It can use that only to {}.", purpose_words(plan, purpose).await?),
+        };
         let sentence = format!(
-            "Lets {} spend up to {amount} with {party}, once, until {}. It may use that for any call within its other limits.",
+            "Lets {} spend up to {amount} with {party}, once, until {}. {only}",
             plan.name_of(account),
             until.strftime("%H:%M UTC on %-d %B %Y")
         );
@@ -43,14 +59,22 @@ impl Meaning for Approve {
         words.details =
             vec![line("To", party), line("Account", account), line("Asset", amount.asset.address)];
         let unused = plan.link.rpc.approval(account, amount.asset.address, party).await?;
-        if !unused.is_zero() {
+        if !unused.is_zero() && self.purpose.is_some() {
+            let message = format!(
+                "An approval of {} for this address is still unused. This one comes on top of it.",
+                amount.asset.amount(unused)
+            );
+            words.warnings.push(warning("another_approval", message, false));
+        } else if !unused.is_zero() {
             let message = format!(
                 "An approval of {} for this address is still unused, and this one replaces it. To allow both, wait until the agent has used the first.",
                 amount.asset.amount(unused)
             );
             words.warnings.push(warning("replaces_approval", message, true));
         }
-        words.warnings.extend(approval_warning(plan, account, party).await?);
+        if has_them(&plan.link) {
+            words.warnings.extend(approval_warning(plan, account, party).await?);
+        }
         let doubt = plan.means.records.names(Some(&plan.link.network)).await?.doubt(party);
         words.warnings.extend(doubt.map(|doubt| warning("lookalike_address", doubt, true)));
         if let Some(agent) = plan.agent_at(account).map(|agent| agent.id) {
@@ -71,4 +95,17 @@ impl Meaning for Approve {
         }
         Ok(Finding::Done(receipt.map(Receipt::block)))
     }
+}
+
+async fn purpose_words(plan: &mut Plan, purpose: Purpose) -> Result<String> {
+    Ok(match purpose.operation {
+        Operation::Pay => "pay".into(),
+        Operation::Swap => format!("buy {}", plan.link.asset(purpose.bought).await?.symbol),
+        Operation::Deposit => "deposit for gas".into(),
+        Operation::Wrap => "wrap".into(),
+        Operation::Unwrap => "unwrap".into(),
+        Operation::AddLiquidity => "add liquidity".into(),
+        Operation::Supply => "lend".into(),
+        _ => return Err(unknown_step()),
+    })
 }

@@ -49,7 +49,7 @@ pub(super) async fn propose(
     }
     let policy = link.policy(&state.terms).await?;
     let mut secrets = means.keyring.secrets(&link.network, session).await?;
-    let handoff = HandoffPlan::new(&agent, target, (policy, state.version), &link, &mut secrets)?;
+    let handoff = HandoffPlan::new(&agent, target, (policy, state.changes()), &link, &mut secrets)?;
     let proposal =
         Proposal::for_agent(format!("Save the handoff for {}", agent.name), link, agent, Vec::new());
     Ok(Proposal { then: vec![Doing::task(handoff)], secrets: Some(secrets), ..proposal })

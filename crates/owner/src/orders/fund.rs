@@ -1,17 +1,18 @@
 //! Money for an agent's account, its key or its deposit.
 
-use aegis_chain::{Act, Funds};
+use aegis_chain::{Act, Funds, Receipt};
 use aegis_codes::Code;
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::unrevoked;
+use super::read_back::unless;
 use super::transfer::Transfer;
 use crate::Funding;
 use crate::agent::Agent;
 use crate::error::{Result, refuse};
 use crate::funding::Transfers;
-use crate::road::{Meaning, Means, Payer, Plan, Proposal, Readably, Trail, Words};
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Readably, Trail, Words};
 use crate::view::line;
 
 pub(super) async fn propose(means: &Means, agent: Agent, funding: &Funding) -> Result<Proposal> {
@@ -25,7 +26,7 @@ pub(super) async fn propose(means: &Means, agent: Agent, funding: &Funding) -> R
         _ if funds.total() == funds.account => {
             Some(Act::Send { asset: Address::ZERO, to: account, amount: funds.account })
         }
-        _ => Some(Act::Fund { account, funds }),
+        _ => Some(link.contracts.pinned(Act::Fund { account, funds }, &state.pins())),
     };
     let acts: Vec<_> = coin.into_iter().chain(transfers.token_acts(account)).collect();
     if acts.is_empty() {
@@ -53,6 +54,10 @@ impl Meaning for Fund {
         note_funds(plan, &mut words, funds, payer);
         words.details.push(line("Account", account));
         Ok(words)
+    }
+
+    async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
+        Ok(Finding::despite(unpaid_key(plan, self.account, receipt), receipt.map(Receipt::block)))
     }
 
     async fn trail(&self, plan: &Plan) -> Result<Option<Trail>> {
@@ -85,4 +90,12 @@ pub(super) async fn funds_trail(plan: &Plan, account: Address, funds: Funds) -> 
         return Ok(None);
     }
     Transfer { asset: Address::ZERO, to: account, units: funds.account }.trail(plan).await
+}
+
+pub(super) fn unpaid_key(plan: &Plan, account: Address, receipt: Option<&Receipt>) -> Vec<String> {
+    let problem = format!(
+        "the key of {} has code that refused its gas, which stays in the account",
+        plan.name_of(account)
+    );
+    unless(!receipt.is_some_and(|receipt| receipt.left_key_unpaid(account)), problem)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use aegis_chain::Terms;
 use aegis_policy::{Policy, Warning};
 use alloy::eips::BlockId;
 use alloy::primitives::Address;
@@ -10,15 +11,34 @@ use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::error::Result;
+use crate::link::Link;
 use crate::road::Plan;
 use crate::view::warning;
 
 /// A revocation must not wait for a warning.
 const SWEEP_PATIENCE: Duration = Duration::from_secs(3);
 
+pub(super) fn has_them(link: &Link) -> bool {
+    link.contracts.version() == 1
+}
+
+/// For a new agent that is made on version 1 only because version 2 doesn't know something in its limits.
+pub(super) fn older_contracts_warning(plan: &Plan, terms: &Terms) -> Result<Option<Warning>> {
+    let newest = plan.means.networks.unchecked_link(&plan.order.network)?.contracts;
+    let unknown = newest.unknown_code(plan.link.network.chain_id(), terms, None);
+    Ok(unknown.first().filter(|_| has_them(&plan.link)).map(|code| {
+        let message = format!(
+            "The newest contracts don't know {}, so this agent gets version 1, which has known faults. To avoid that, \
+             trust that address first (aegis-owner trust), and set the agent up 48 hours later.",
+            code.address()
+        );
+        warning("older_contracts", message, false)
+    }))
+}
+
 /// Another agent on the network that may pay `account`, where that would defeat its price floor.
 pub(super) async fn payer_of(plan: &Plan, account: Address, policy: &Policy) -> Result<Option<String>> {
-    if !policy.floor_can_be_fooled() {
+    if !has_them(&plan.link) || !policy.floor_can_be_fooled() {
         return Ok(None);
     }
     let mut others = plan.means.records.own_agents_on(&plan.order.network).await?;
@@ -47,7 +67,7 @@ pub(super) async fn approval_warning(
     account: Address,
     party: Address,
 ) -> Result<Option<Warning>> {
-    let terms = plan.link.state(account).await?.terms;
+    let terms = plan.link.state(account).await?.state.terms;
     let policy = plan.link.policy(&terms).await?;
     let Some(venue) = policy.venues.iter().find(|venue| venue.address == party && policy.may_pay(party))
     else {

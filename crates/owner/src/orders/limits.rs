@@ -1,6 +1,7 @@
 //! New limits, set beside how things stand now.
 
 use aegis_chain::{Act, Receipt, Terms};
+use aegis_codes::Code;
 use aegis_policy::{Change, Route};
 use alloy::primitives::Address;
 use async_trait::async_trait;
@@ -10,7 +11,8 @@ use super::known_faults::payer_of;
 use super::read_back::Afterwards;
 use crate::Limits;
 use crate::agent::Agent;
-use crate::error::Result;
+use crate::error::{Result, refuse};
+use crate::link::Link;
 use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
 use crate::view::{as_sentences, line};
 
@@ -18,8 +20,40 @@ pub(super) async fn propose(means: &Means, agent: Agent, limits: &Limits) -> Res
     let (mut link, state) = unrevoked(means, &agent).await?;
     let policy = link.resolve(limits, agent.route.parse::<Route>()?).await?;
     link.check_policy(&policy).await?;
-    let act = Act::SetLimits { account: agent.account, version: state.version, terms: Terms::of(&policy)? };
+    let terms = Terms::of(&policy)?;
+    check_trusted(&link, agent.owner, &terms, Some(&state.terms)).await?;
+    let act = Act::SetLimits { account: agent.account, version: state.version, terms };
     Ok(Proposal::for_agent(format!("Change the limits of {}", agent.name), link, agent, vec![act]))
+}
+
+/// Version 2 takes a venue or a feed that it doesn't know only once the owner has trusted it for 48 hours.
+pub(super) async fn check_trusted(
+    link: &Link,
+    owner: Address,
+    terms: &Terms,
+    earlier: Option<&Terms>,
+) -> Result<()> {
+    for code in link.contracts.unknown_code(link.network.chain_id(), terms, earlier) {
+        let from = if link.missing.is_empty() {
+            link.contracts.trusted_from(&link.rpc, owner, &code).await?
+        } else {
+            None
+        };
+        let advice = match from {
+            Some(from) if from <= link.now().await? => continue,
+            Some(from) => format!(
+                "You have trusted it, and can use it from {}.",
+                from.strftime("%H:%M UTC on %-d %B %Y")
+            ),
+            None => "Trust it first (aegis-owner trust), and you can use it 48 hours later.".into(),
+        };
+        let what = if code.is_feed() { "price feed" } else { "protocol" };
+        return refuse(
+            Code::UntrustedCode,
+            format!("The contracts don't know the {what} {}. {advice}", code.address()),
+        );
+    }
+    Ok(())
 }
 
 #[derive(Debug)]

@@ -14,13 +14,15 @@ mod renew;
 mod return_gas;
 mod revoke;
 mod rotate;
+mod salt;
 mod setup;
 mod top_up;
 mod transfer;
 mod unfreeze;
 mod withdraw;
+mod withdraw_amount;
 
-use aegis_chain::Act;
+use aegis_chain::{Act, LaterAct};
 use aegis_store::journal::OrderRecord;
 use alloy::primitives::U256;
 
@@ -29,7 +31,7 @@ pub(crate) use self::setup::check_nothing_stranded;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::road::{Meaning, Means, Plan, Proposal, unknown_step};
-use crate::{Order, Session};
+use crate::{LaterOrder, Order, Session};
 
 /// `agent` is the one that the order is for, if it names only one.
 pub(crate) async fn propose_own(
@@ -70,6 +72,12 @@ pub(crate) async fn propose_own(
     }
 }
 
+pub(crate) async fn propose_later(means: &Means, order: &LaterOrder, _: &Session) -> Result<Proposal> {
+    match order {
+        LaterOrder::WithdrawAmount { agent, amount } => withdraw_amount::propose(means, agent, amount).await,
+    }
+}
+
 pub(crate) fn own_meaning(plan: &Plan, act: Act) -> Result<Box<dyn Meaning>> {
     Ok(match act {
         Act::Deploy(contract) => Box::new(setup::Deploy(contract)),
@@ -86,9 +94,14 @@ pub(crate) fn own_meaning(plan: &Plan, act: Act) -> Result<Box<dyn Meaning>> {
         Act::RenewGasBudget(accounts) => {
             Box::new(top_up::RenewGasBudget(accounts.iter().map(|it| it.0).collect()))
         }
-        Act::Approve { account, asset, party, amount, until, .. } => {
-            Box::new(approve::Approve { account, asset, party, units: U256::from(amount), until })
-        }
+        Act::Approve { account, asset, party, amount, until, .. } => Box::new(approve::Approve {
+            account,
+            asset,
+            party,
+            units: U256::from(amount),
+            until,
+            purpose: None,
+        }),
         Act::Rotate(rotations) => Box::new(rotate::NewKeys(rotations)),
         Act::Unfreeze(accounts) => Box::new(unfreeze::Unfreeze(accounts.iter().map(|it| it.0).collect())),
         Act::SetGuardians(guardians) => Box::new(guardians::SetGuardians(guardians)),
@@ -97,7 +110,28 @@ pub(crate) fn own_meaning(plan: &Plan, act: Act) -> Result<Box<dyn Meaning>> {
         Act::WithdrawPositions { account, collection, ids } => {
             Box::new(withdraw::WithdrawPositions { account, collection, ids })
         }
-        Act::Foreign(_) => return Err(unknown_step()),
+        Act::Foreign(call) => {
+            return later_meaning(plan.link.contracts.decode_later(&call).ok_or_else(unknown_step)?);
+        }
+    })
+}
+
+fn later_meaning(act: LaterAct) -> Result<Box<dyn Meaning>> {
+    Ok(match act {
+        LaterAct::Approve { account, asset, party, amount, until, purpose, .. } => {
+            Box::new(approve::Approve {
+                account,
+                asset,
+                party,
+                units: U256::from(amount),
+                until,
+                purpose: Some(purpose),
+            })
+        }
+        LaterAct::WithdrawAmount { account, asset, amount } => {
+            Box::new(withdraw_amount::WithdrawAmount { account, asset, units: amount })
+        }
+        _ => return Err(unknown_step()),
     })
 }
 

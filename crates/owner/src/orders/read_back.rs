@@ -1,6 +1,6 @@
 //! What the chain shows after a transaction.
 
-use aegis_chain::{AccountState, Receipt};
+use aegis_chain::{Receipt, Snapshot};
 use aegis_stop::OwnerOnHub;
 use alloy::eips::BlockId;
 use alloy::primitives::Address;
@@ -25,16 +25,16 @@ impl<'a> Afterwards<'a> {
         Ok(Self { plan, block: exact.unwrap_or(BlockId::latest()), is_exact: exact.is_some() })
     }
 
-    pub(super) async fn states(&self, accounts: &[Address]) -> Result<Vec<Option<AccountState>>> {
+    pub(super) async fn states(&self, accounts: &[Address]) -> Result<Vec<Option<Snapshot>>> {
         let link = &self.plan.link;
-        Ok(link.contracts.states(&link.rpc, accounts, &[], self.block).await?)
+        Ok(link.contracts.snapshots(&link.rpc, accounts, &[], self.block).await?)
     }
 
     /// Nothing if the account is the owner's and as ordered, or else the `problem`.
     pub(super) async fn problems(
         &self,
         account: Address,
-        is_as_ordered: impl Fn(&AccountState) -> bool,
+        is_as_ordered: impl Fn(&Snapshot) -> bool,
         problem: &str,
     ) -> Result<Vec<String>> {
         let state = self.states(&[account]).await?.pop().flatten();

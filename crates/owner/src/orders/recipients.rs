@@ -1,12 +1,12 @@
 //! The same recipients for several agents.
 
-use aegis_chain::{AccountState, Act};
+use aegis_chain::{Act, Snapshot};
 use aegis_policy::{Policy, Recipients, parse_recipients};
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::{checked_agents, whom};
-use super::known_faults::apart_if_frozen;
+use super::known_faults::{apart_if_frozen, has_them};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::check_not_well_known;
@@ -15,8 +15,8 @@ use crate::view::line;
 
 /// Leaves room, under a transaction's 16.7 million, for long limits and for the statement's wording.
 const ORDER_GAS: usize = 10_000_000;
-const GAS_PER_ACCOUNT: usize = 105_000;
-const GAS_PER_RECIPIENT: usize = 4_500;
+const GAS_PER_ACCOUNT: usize = 135_000;
+const GAS_PER_RECIPIENT: usize = 5_500;
 
 pub(super) async fn propose(means: &Means, names: &[String], recipients: &[String]) -> Result<Proposal> {
     let (link, owner, mut agents) = checked_agents(means, names).await?;
@@ -26,15 +26,16 @@ pub(super) async fn propose(means: &Means, names: &[String], recipients: &[Strin
     agents.sort_by_key(|(_, state)| state.number);
     let room = ORDER_GAS / link.rpc.dearness().await? as usize;
     let at_once = (room / (GAS_PER_ACCOUNT + GAS_PER_RECIPIENT * recipients.len())).max(1);
-    let act = |agents: Vec<&(Agent, AccountState)>| Act::SetRecipients {
+    let act = |agents: Vec<&(Agent, Snapshot)>| Act::SetRecipients {
         accounts: agents.iter().map(|(agent, _)| agent.account).collect(),
-        version_sum: agents.iter().map(|(_, state)| state.version).sum(),
+        version_sum: agents.iter().map(|(_, state)| state.version_in_a_sum()).sum(),
         recipients: recipients.clone(),
     };
-    let acts = apart_if_frozen(agents.iter().collect(), |(_, state)| state.frozen, at_once)
-        .into_iter()
-        .map(act)
-        .collect();
+    let acts =
+        apart_if_frozen(agents.iter().collect(), |(_, state)| state.frozen && has_them(&link), at_once)
+            .into_iter()
+            .map(act)
+            .collect();
     let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
     Ok(Proposal::new(format!("Change whom {} may pay", whom(&agents)), link, owner, agents, acts))
 }

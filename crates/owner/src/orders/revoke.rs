@@ -5,7 +5,7 @@ use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::whom;
-use super::known_faults::stranding_warnings;
+use super::known_faults::{has_them, stranding_warnings};
 use super::read_back::{Afterwards, unless};
 use super::withdraw::{COIN_AND_DEPOSIT, Leaving, Sweep, left_behind, note_sweep};
 use crate::error::Result;
@@ -45,7 +45,9 @@ impl Meaning for Revoke {
             None => words.sentence.push_str(" The money stays yours, in the account, until you withdraw it."),
         }
         words.details.extend(plan.accounts(accounts));
-        words.warnings = stranding_warnings(plan, accounts).await;
+        if has_them(&plan.link) {
+            words.warnings = stranding_warnings(plan, accounts).await;
+        }
         Ok(words)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aegis_chain::{Act, Receipt, Rotation};
+use aegis_chain::{Act, Pins, Receipt, Rotation};
 use aegis_codes::Code;
 use aegis_policy::{Amount, Route};
 use alloy::primitives::Address;
@@ -48,12 +48,15 @@ pub(super) async fn propose(means: &Means, rotate: &Rotate, session: &Session) -
         if let Some(target) = &rotate.handoff {
             let target = target_for(target, agent, agents.len(), &mut paths)?;
             let rotated = agent.with_key(signer, own_key.is_some());
-            let terms = (link.policy(&state.terms).await?, state.version + 1);
+            let terms = (link.policy(&state.terms).await?, state.changes() + 1);
             handoffs.push(Doing::task(HandoffPlan::new(&rotated, &target, terms, &link, &mut secrets)?));
         }
     }
+    let mut pins = Pins::default();
+    pins.replaced = agents.iter().map(|(_, state)| state.signer).collect();
     let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
-    let acts = [Act::Rotate(rotations)].into_iter().chain(gas_transfers).collect();
+    let acts =
+        [link.contracts.pinned(Act::Rotate(rotations), &pins)].into_iter().chain(gas_transfers).collect();
     let proposal = Proposal::new(format!("Rotate the key of {}", whom(&agents)), link, owner, agents, acts);
     Ok(Proposal { then: handoffs, secrets: Some(secrets), ..proposal })
 }

@@ -1,18 +1,21 @@
 //! A new agent: first use of the network, the account, its tokens, its handoff.
 
-use aegis_chain::{AccountState, Act, Contract, Contracts, Endpoint, Funds, Receipt, Terms, check_bundler};
+use aegis_chain::{Act, Contract, Contracts, Endpoint, Funds, Receipt, Snapshot, Terms, check_bundler};
 use aegis_codes::Code;
 use aegis_handoff::AgentRoute;
 use aegis_policy::{Route, parse_address};
 use aegis_store::journal::{AgentRecord, OrderRecord};
-use alloy::primitives::{Address, keccak256};
+use alloy::primitives::Address;
 use async_trait::async_trait;
 use secrecy::ExposeSecret;
 use uuid::Uuid;
 
-use super::fund::{funds_trail, note_funds};
-use super::limits::limits_words;
+use super::fund::{funds_trail, note_funds, unpaid_key};
+use super::guardians::guard_both_versions;
+use super::known_faults::older_contracts_warning;
+use super::limits::{check_trusted, limits_words};
 use super::read_back::{Afterwards, release_from_stops, unless};
+use super::salt::salt_for;
 use crate::agent::{Agent, name_taken};
 use crate::entry::Entry;
 use crate::error::{Result, refuse};
@@ -45,6 +48,16 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
         None => means.networks.link(&setup.network).await?,
     };
     let policy = link.resolve(&setup.limits, setup.route).await?;
+    let terms = Terms::of(&policy)?;
+    if let Err(untrusted) = check_trusted(&link, owner, &terms, None).await {
+        // Limits that release 0.1.0 took still make an agent, on the contracts that it had.
+        let older = link
+            .deployment
+            .predecessor()
+            .filter(|_| untrusted.code == Code::UntrustedCode && pending.is_none());
+        let older = means.networks.link_on(&setup.network, older.ok_or(untrusted)?).await?;
+        link = Link { network: link.network, ..older };
+    }
     let mut transfers = Transfers::parse(&mut link, &setup.funding).await?;
     if setup.funding.agent_gas.is_none() && setup.route == Route::Direct {
         transfers.funds.agent_gas = suggested_agent_gas(&link).await?.units;
@@ -58,6 +71,7 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
     let route = check_route(setup, id, &link, &mut secrets).await?;
     aegis_handoff::check_urls(&secret_url(agent_rpc(&link.network)?), &route, &gateway_url)?;
 
+    let earlier = pending.clone();
     let signer = match (own_key, pending.filter(|agent| !agent.own_key)) {
         (Some(address), _) => address,
         (None, Some(earlier)) if secrets.agent_key(earlier.signer)?.is_some() => earlier.signer,
@@ -65,7 +79,8 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
     };
     let guardian = means.guardians.ready(&link).await?;
     let guardian = guardian.suspicion(&link).await?.is_none().then(|| guardian.address());
-    let salt = keccak256(id);
+    let (salt, known) =
+        tokio::try_join!(salt_for(means, &link, owner, earlier.as_ref()), link.owner_state(owner))?;
     let record = AgentRecord {
         id,
         name: name.to_string(),
@@ -82,16 +97,21 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
         ..AgentRecord::default()
     };
     let agent = Agent::own(record, link.deployment);
-    let create = Act::Create { salt, signer, guardian, terms: Terms::of(&policy)?, funds: transfers.funds };
+    let create = Act::Create { salt, signer, guardian, terms, funds: transfers.funds };
+    let (guardians, on_other_hubs) = guard_both_versions(means, &link, owner, &known).await?;
     let first_use = link.missing.iter().cloned().map(Act::Deploy);
-    let acts = first_use.chain([create]).chain(transfers.token_acts(agent.account)).collect();
+    let acts = first_use
+        .chain(guardians)
+        .chain([link.contracts.pinned(create, &known.pins)])
+        .chain(transfers.token_acts(agent.account))
+        .collect();
     let handoff = setup
         .handoff
         .as_ref()
         .map(|target| HandoffPlan::new(&agent, target, (policy, 1), &link, &mut secrets));
     let then = handoff.transpose()?.map(Doing::task).into_iter().collect();
     let proposal = Proposal::new(format!("Set up {name}"), link, owner, vec![agent], acts);
-    Ok(Proposal { then, secrets: Some(secrets), ..proposal })
+    Ok(Proposal { on_other_hubs, then, secrets: Some(secrets), ..proposal })
 }
 
 /// A setup that never reached the chain passes on its id, and with it the account's address and the
@@ -221,13 +241,14 @@ impl Meaning for Create {
             Err(error) => Some(error.message),
         };
         words.warnings.extend(agent_rpc.map(|message| warning("agent_rpc", message, false)));
+        words.warnings.extend(older_contracts_warning(plan, &self.terms)?);
         let unsupported = unsupported(&plan.link.network);
         words.warnings.extend(unsupported.map(|why| warning("agent_tools_unsupported", why, true)));
         Ok(words)
     }
 
     async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
-        let is_as_ordered = |state: &AccountState| (state.signer, &state.terms) == (self.signer, &self.terms);
+        let is_as_ordered = |state: &Snapshot| (state.signer, &state.terms) == (self.signer, &self.terms);
         let problems = Afterwards::of(plan, receipt)
             .await?
             .problems(self.account, is_as_ordered, "isn't as it was reviewed")
@@ -242,7 +263,11 @@ impl Meaning for Create {
             plan.journal().await?.note_creation(agent.id, block).await?;
         }
         plan.means.roster.note_created(agent, policy.summary()).await?;
-        Ok(Finding::unless(problems, block))
+        Ok(if problems.is_empty() {
+            Finding::despite(unpaid_key(plan, self.account, receipt), block)
+        } else {
+            Finding::unless(problems, block)
+        })
     }
 
     async fn trail(&self, plan: &Plan) -> Result<Option<Trail>> {

@@ -1,13 +1,13 @@
 //! Gas for several agents.
 
-use aegis_chain::{AccountState, Act, Funds};
+use aegis_chain::{Act, Funds, Snapshot};
 use aegis_codes::Code;
 use aegis_policy::Route;
 use alloy::primitives::{Address, U256};
 use async_trait::async_trait;
 
 use super::agents::{checked_agents, whom};
-use super::known_faults::apart_if_frozen;
+use super::known_faults::{apart_if_frozen, has_them};
 use crate::error::{Result, refuse};
 use crate::link::{Link, Runway, TOPPED_UP_OPERATIONS, operation_gas, round_up, suggested_agent_gas};
 use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
@@ -27,7 +27,7 @@ pub(super) async fn propose(means: &Means, names: &[String]) -> Result<Proposal>
             budgets.push((agent.account, state));
         }
     }
-    for together in apart_if_frozen(budgets, |(_, state)| state.frozen, usize::MAX) {
+    for together in apart_if_frozen(budgets, |(_, state)| state.frozen && has_them(&link), usize::MAX) {
         acts.push(Act::RenewGasBudget(
             together.iter().map(|(account, state)| (*account, state.version)).collect(),
         ));
@@ -45,13 +45,14 @@ pub(super) async fn propose(means: &Means, names: &[String]) -> Result<Proposal>
 }
 
 /// A plain transfer where that will do, since a device shows it whole.
-fn gas_for(link: &Link, account: Address, route: Route, state: &AccountState, amount: U256) -> Act {
+fn gas_for(link: &Link, account: Address, route: Route, state: &Snapshot, amount: U256) -> Act {
     let mut coin = [Address::ZERO].into_iter().chain(link.catalog().native_twin);
     let agent_could_spend_it = coin.any(|asset| state.usage.contains_key(&asset));
     match route {
         Route::Direct => Act::Send { asset: Address::ZERO, to: state.signer, amount },
         Route::Bundler if agent_could_spend_it => {
-            Act::Fund { account, funds: Funds { deposit: amount, ..Funds::default() } }
+            let funds = Funds { deposit: amount, ..Funds::default() };
+            link.contracts.pinned(Act::Fund { account, funds }, &state.pins())
         }
         Route::Bundler => Act::Send { asset: Address::ZERO, to: account, amount },
     }

@@ -1,15 +1,15 @@
 //! Letting frozen agents act again, with the keys that they have.
 
-use aegis_chain::Act;
+use aegis_chain::{Act, Receipt};
 use aegis_codes::Code;
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::{live_agents, whom};
-use super::read_back::release_from_stops;
+use super::read_back::{release_from_stops, unless};
 use crate::error::{Result, refuse};
 use crate::link::Link;
-use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
 use crate::view::warning;
 
 const LEAKED_KEY: &str = "Unfreezing keeps the agent's key. If that key has leaked, whoever has it can spend again: rotate it instead.";
@@ -42,6 +42,22 @@ impl Meaning for Unfreeze {
         let sentence = format!("Lets {} act again, within the same limits.", plan.names_of(&self.0));
         let warnings = vec![warning("leaked_key", LEAKED_KEY, true)];
         Ok(Words { details: plan.accounts(&self.0), warnings, ..Words::new("Unfreeze", sentence) })
+    }
+
+    async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
+        let mut left = self.0.clone();
+        match receipt {
+            Some(receipt) => left.retain(|&account| receipt.left_frozen(&plan.link.contracts, account)),
+            None => {
+                let mut states = plan.link.states(&self.0, &[]).await?.into_iter();
+                left.retain(|_| states.next().flatten().is_none_or(|state| state.frozen));
+            }
+        }
+        let problem = format!(
+            "{} stayed frozen, after a freeze or a change since this was planned",
+            plan.names_of(&left)
+        );
+        Ok(Finding::despite(unless(left.is_empty(), problem), receipt.map(Receipt::block)))
     }
 
     /// From here on a stop that waits would only get in its way.

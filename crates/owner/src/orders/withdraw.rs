@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aegis_chain::{AccountState, Act, ENTRY_POINT, Receipt};
+use aegis_chain::{Act, ENTRY_POINT, Receipt, Snapshot};
 use aegis_policy::parse_address;
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
@@ -30,7 +30,7 @@ pub(super) struct Leaving {
     link: Link,
     owner: Address,
     pub(super) agents: Vec<Agent>,
-    pub(super) states: Vec<Option<AccountState>>,
+    pub(super) states: Vec<Option<Snapshot>>,
 }
 
 #[derive(Debug, Default)]
@@ -195,9 +195,9 @@ pub(super) async fn left_behind(
         }
         None => {
             let states =
-                plan.link.contracts.states(&plan.link.rpc, accounts, tokens, BlockId::latest()).await?;
-            let held = |state: AccountState| {
-                let assets = state.balances.into_iter().chain([(ENTRY_POINT, Some(state.deposit))]);
+                plan.link.contracts.snapshots(&plan.link.rpc, accounts, tokens, BlockId::latest()).await?;
+            let held = |state: Snapshot| {
+                let assets = state.balances.clone().into_iter().chain([(ENTRY_POINT, Some(state.deposit))]);
                 assets.filter(|(_, balance)| *balance != Some(U256::ZERO)).map(|(asset, _)| asset).collect()
             };
             states.into_iter().map(|state| state.map(held)).collect()

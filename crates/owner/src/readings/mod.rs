@@ -4,7 +4,7 @@ mod connection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aegis_chain::{AccountState, Contracts, Network, Usage};
+use aegis_chain::{Contracts, Network, Snapshot, Usage};
 use aegis_policy::{Asset, AssetLimits, Limit, Policy, Recipients, Route};
 use aegis_store::journal::ListRecord;
 use alloy::primitives::{Address, U256};
@@ -30,7 +30,7 @@ pub(crate) const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 2
 #[derive(Debug)]
 pub(crate) struct Reading {
     pub(crate) link: Link,
-    pub(crate) state: AccountState,
+    pub(crate) state: Snapshot,
     pub(crate) policy: Policy,
     pub(crate) view: AgentView,
 }
@@ -76,7 +76,7 @@ impl Readings {
         agent: &Agent,
         look: &Look,
         mut link: Link,
-        state: AccountState,
+        state: Snapshot,
     ) -> Result<Reading> {
         let (mut view, lists) =
             (self.unread(agent, Some(&link.network)).await?, self.records.journal().await?.lists().await?);
@@ -124,7 +124,7 @@ impl Readings {
         view: &mut AgentView,
         agent: &Agent,
         look: &Look,
-        (state, policy): (&AccountState, &Policy),
+        (state, policy): (&Snapshot, &Policy),
         lists: &[ListRecord],
     ) -> Result<()> {
         let (link, is_held) = (&look.link, |key| self.inventory.has(SecretId::AgentKey(key)));
@@ -201,7 +201,7 @@ impl Readings {
     }
 }
 
-fn fill_limits(view: &mut AgentView, link: &Link, state: &AccountState, policy: &Policy) {
+fn fill_limits(view: &mut AgentView, link: &Link, state: &Snapshot, policy: &Policy) {
     view.state = state_of(state);
     let active = view.state == AgentState::Active;
     let holding = |asset: &Asset, limits: Option<&AssetLimits>| Holding {
@@ -240,7 +240,7 @@ fn fill_limits(view: &mut AgentView, link: &Link, state: &AccountState, policy: 
     view.read_at = Some(Timestamp::now().to_string());
 }
 
-pub(crate) fn state_of(state: &AccountState) -> AgentState {
+pub(crate) fn state_of(state: &Snapshot) -> AgentState {
     if state.revoked {
         AgentState::Revoked
     } else if state.frozen {

@@ -1,6 +1,7 @@
 //! What an owner asks for, as typed. Nothing here has been checked yet.
 
 mod elsewhere;
+mod later;
 mod order;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::elsewhere::*;
+pub use self::later::*;
 pub use self::order::*;
 use crate::error::Result;
 

@@ -27,7 +27,7 @@ use crate::part::part;
 use crate::records::Records;
 use crate::roster::Roster;
 use crate::wallets::Wallets;
-use crate::{Order, Review, Session, Signing, StepState};
+use crate::{AnyOrder, Review, Session, Signing, StepState};
 
 part! {
     /// All that an order may touch.
@@ -46,8 +46,13 @@ part! {
 #[async_trait]
 pub(crate) trait Author: Debug + Send + Sync {
     /// `None` for an order that goes to a chain.
-    async fn local_change(&self, order: &Order) -> Result<Option<Box<dyn LocalChange>>>;
-    async fn propose(&self, order: &Order, signing: Option<Signing>, session: &Session) -> Result<Proposal>;
+    async fn local_change(&self, order: &AnyOrder) -> Result<Option<Box<dyn LocalChange>>>;
+    async fn propose(
+        &self,
+        order: &AnyOrder,
+        signing: Option<Signing>,
+        session: &Session,
+    ) -> Result<Proposal>;
     /// Nothing is ever signed that this can't explain.
     fn meaning(&self, plan: &Plan, act: Act) -> Result<Box<dyn Meaning>>;
     /// `None` for a step that is one of the road's own.

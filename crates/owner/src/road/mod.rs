@@ -44,7 +44,7 @@ use crate::link::Link;
 use crate::look::Looks;
 use crate::part::part;
 use crate::session::Working;
-use crate::{OpenOrder, Order, Outcome, Review, Session, Signing};
+use crate::{AnyOrder, OpenOrder, Order, Outcome, Review, Session, Signing};
 
 /// What stands behind the latest review.
 #[derive(Debug)]
@@ -71,6 +71,15 @@ impl Road {
     pub(crate) async fn plan(
         &self,
         order: Order,
+        signing: Option<Signing>,
+        session: &Session,
+    ) -> Result<Review> {
+        self.plan_any(order.into(), signing, session).await
+    }
+
+    pub(crate) async fn plan_any(
+        &self,
+        order: AnyOrder,
         signing: Option<Signing>,
         session: &Session,
     ) -> Result<Review> {
@@ -212,7 +221,7 @@ impl Road {
 
     async fn new_plan(
         &self,
-        order: &Order,
+        order: &AnyOrder,
         signing: Option<Signing>,
         fingerprint: String,
         session: &Session,

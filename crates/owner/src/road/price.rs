@@ -48,7 +48,8 @@ impl Plan {
             ours.map_or(next_nonce, |sent| next_nonce.max(sent.transaction.nonce.saturating_add(1)));
         let (plan, link) = (&*self, &self.link);
         let price = |(offset, (position, call, act)): (u64, (usize, Call, Act))| async move {
-            let deployed = if call.to == link.contracts.hub.address { link.missing.as_slice() } else { &[] };
+            let is_to_hub = call.to == link.contracts.hub.address;
+            let deployed = if is_to_hub { link.missing.as_slice() } else { link.missing_before(&act) };
             let assumptions = Assumptions {
                 deployed,
                 balance: None,

@@ -9,7 +9,7 @@ use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use super::author::{Doer, Readably};
+use super::author::{Doer, Meaning, Readably};
 use super::plan::Plan;
 use super::refill::coin_to;
 use super::step::{Doing, Step};
@@ -39,7 +39,8 @@ impl Plan {
         let dearness = if acts.is_empty() { 1 } else { self.link.rpc.dearness().await? };
         let mut paged = Vec::new();
         for (deployment, act) in acts {
-            paged.push((deployment, pages(self.meaning(act.clone())?.spread(), dearness), act));
+            let meaning = self.meaning_in(&deployment.contracts()?, &act)?;
+            paged.push((deployment, pages(meaning.spread(), dearness), act));
         }
         // What one transaction can't hold still takes one confirmation as a statement.
         let is_best = enrolled.is_ok_and(|owner| owner.model != Model::Practice)
@@ -62,6 +63,12 @@ impl Plan {
         Ok(steps)
     }
 
+    /// An act that is pinned for its hub is only bytes, and means what they say.
+    fn meaning_in(&self, contracts: &Contracts, act: &Act) -> Result<Box<dyn Meaning>> {
+        let decoded = if let Act::Foreign(call) = act { contracts.decode(call) } else { None };
+        self.meaning(decoded.unwrap_or_else(|| act.clone()))
+    }
+
     async fn readable_actions(
         &self,
         contracts: &Contracts,
@@ -72,7 +79,7 @@ impl Plan {
             (!amount.is_zero()).then(|| Doing::Call(contracts.encode(&coin_to(to, amount))))
         };
         let call = contracts.encode(&act);
-        let prepaid = match self.meaning(act)?.readably(self) {
+        let prepaid = match self.meaning_in(contracts, &act)?.readably(self) {
             Readably::Statement { prepaid } => prepaid,
             Readably::Transfers(transfers) => return Ok(transfers.into_iter().filter_map(send).collect()),
             Readably::AsItIs => return Ok(vec![Doing::Call(call)]),

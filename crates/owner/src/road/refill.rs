@@ -106,7 +106,10 @@ impl Plan {
         let link = &self.link;
         let (sender, call, assumptions) = match (&step.action, self.meaning_of(step)?) {
             (Doing::Task(task), _) => return task.guardians_fee(link).await,
-            (Doing::Errand(call), _) => (guardian, call.clone(), Assumptions::default()),
+            (Doing::Errand(call), _) => {
+                let deployed = step.act()?.map_or(&[][..], |act| link.missing_before(&act));
+                (guardian, call.clone(), Assumptions { deployed, ..Assumptions::default() })
+            }
             (Doing::Relay { statement, page }, Some(meaning)) => {
                 let assumptions = Assumptions {
                     deployed: &link.missing,

@@ -1,9 +1,10 @@
 //! What to do when the guardian can't. It is decided here alone, and never freezes more than was asked for.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use aegis_chain::{Call, Footing, Prospect, Receipt, Refusal, Rpc};
+use aegis_chain::{Call, Deployment, Footing, Prospect, Receipt, Refusal, Rpc};
 use aegis_codes::Code;
 use aegis_stop::{Bid, Intent, Notebook, gas_limit, least_gas, receipt_of};
 use alloy::consensus::{SignableTransaction, TxEnvelope};
@@ -50,6 +51,10 @@ struct Sitting<'a> {
     hubs: usize,
     /// So that one hub's stop never takes the place of another's that still waits.
     next_nonce: u64,
+    /// Whether every agent of the owner's is to be stopped, on every hub.
+    is_for_all: bool,
+    /// A stop on version 2 that has frozen the owner's agents of version 1 too.
+    reached: Option<(Deployment, B256, Receipt)>,
 }
 
 part! {
@@ -81,8 +86,17 @@ impl WalletStops {
     /// One hub's failure neither hides another's result, nor keeps it from being tried.
     async fn on_each_hub(&self, groups: &[Group], everyone: bool, session: &Session) -> Result<Stop> {
         let (_working, mut stops) = (self.working.begin(), Vec::new());
-        let mut sitting = Sitting { session, hubs: groups.len(), next_nonce: 0 };
-        for group in groups {
+        let for_everyone = |group| self.intents_of(group).iter().any(Intent::is_for_everyone);
+        let is_for_all = everyone || (groups.len() > 1 && groups.iter().all(for_everyone));
+        let hubs = groups
+            .iter()
+            .filter(|group| self.intents_of(group).iter().any(Intent::is_waiting) || everyone)
+            .count();
+        let mut sitting = Sitting { session, hubs, next_nonce: 0, is_for_all, reached: None };
+        let mut groups: Vec<_> = groups.iter().collect();
+        // The newest first, since its stop can reach the one before.
+        groups.sort_by_key(|group| Reverse(group.whose().deployment.version()));
+        for &group in &groups {
             stops.push(match Box::pin(self.on_hub(group, everyone, &mut sitting)).await {
                 Err(error) if groups.len() > 1 => {
                     let hub = self.link_of(group).ok().map(|link| link.contracts.hub.address.to_string());
@@ -113,6 +127,20 @@ impl WalletStops {
             let pursuit = Pursuit { sent: Vec::new(), ending: Ending::Mined };
             return Ok(conclude(group, &asked, (&link, &self.stopper.stops_on(&link), None), pursuit).await);
         }
+        if let Some((_, hash, receipt)) = sitting.reached.take_if(|(old, ..)| *old == link.deployment) {
+            self.keep(&asked);
+            let stops = self.stopper.stops_on(&link);
+            stops.credit(&intents, None, &receipt);
+            let stop = conclude(
+                group,
+                &asked,
+                (&link, &stops, None),
+                Pursuit { sent: vec![hash], ending: Ending::Mined },
+            )
+            .await;
+            self.stopper.save_stops().await;
+            return Ok(Stop { transactions: Vec::new(), ..stop });
+        }
         let way = self.choose_way(&link, group.owner, &intents).await;
         self.go(way, (group, &link), (&asked, &intents), sitting).await
     }
@@ -125,6 +153,12 @@ impl WalletStops {
             refuse(Code::UnknownOwner, "That owner has no agents on that network.")
         } else {
             Ok(groups)
+        }
+    }
+
+    fn keep(&self, asked: &Intent) {
+        if self.stops.intents().iter().all(|intent| intent.id != asked.id) {
+            self.stops.add(asked.clone());
         }
     }
 
@@ -188,8 +222,13 @@ impl WalletStops {
         let transfer = |to, value| Call { to, value, data: Bytes::new() };
         let (call, agents, what) = match &way {
             Way::Everyone => {
+                let stops = link.contracts.stops().filter(|_| sitting.is_for_all);
+                let hub = stops.unwrap_or(hub);
                 let whom = match sitting.hubs {
                     1 => format!("all your agents on {label}"),
+                    _ if stops.is_some() => {
+                        format!("your agents on {label}. Any that it can't reach take another")
+                    }
                     hubs => format!("your agents on that hub, which is one of {hubs} on {label}"),
                 };
                 let what = format!("a transfer of 0 to {hub}. It freezes {whom}.");
@@ -211,9 +250,7 @@ impl WalletStops {
         let (signed, nonce, confirmations) =
             signing.map_err(|it| if matches!(way, Way::Exactly(_)) { it.and(WAY_OUT) } else { it })?;
         sitting.next_nonce = nonce.saturating_add(1);
-        if self.stops.intents().iter().all(|intent| intent.id != asked.id) {
-            self.stops.add(asked.clone());
-        }
+        self.keep(asked);
         let mined = timeout(session.patience, until_mined(&link.rpc, group.owner, nonce, &signed));
         let (receipt, ()) =
             tokio::join!(session.cancel.run_until_cancelled(mined), self.stopper.save_stops());
@@ -232,6 +269,9 @@ impl WalletStops {
                 let accounts =
                     if let Way::Exactly(accounts) = &way { Some(accounts.as_slice()) } else { None };
                 receipt.iter().for_each(|receipt| stops.credit(intents, accounts, receipt));
+                let reached = receipt.clone().filter(|it| accounts.is_none() && it.frozen().next().is_some());
+                sitting.reached =
+                    link.deployment.predecessor().zip(reached).map(|(old, receipt)| (old, hash, receipt));
                 let ending = match receipt {
                     Some(receipt) if receipt.succeeded() => Ending::Mined,
                     Some(_) => Ending::Hindered(aegis_stop::Hindrance::Reverted),

@@ -16,7 +16,8 @@ const PAGE: &str = include_str!("card.html");
 impl Stopper {
     pub(crate) async fn save_stop_card(&self, path: &Path, replace: bool) -> Result<()> {
         let mut cards = String::new();
-        for group in self.roster.read().await?.groups {
+        let groups = self.roster.read().await?.groups;
+        for group in &groups {
             let network = self.networks.get(&group.network)?;
             let Ok(contracts) = group.whose().deployment.contracts() else {
                 cards.push_str(&format!(
@@ -25,11 +26,14 @@ impl Stopper {
                 ));
                 continue;
             };
-            let hub = contracts.hub.address.to_string();
+            let hub = contracts.stops().unwrap_or(contracts.hub.address).to_string();
             let code =
                 QrCode::new(&hub).map_err(|error| Failure::new(Code::DamagedBuild, error.to_string()))?;
             let picture = code.render::<svg::Color<'_>>().min_dimensions(150, 150).build();
             let picture = picture.split_once("?>").map_or(picture.as_str(), |(_, element)| element);
+            // It may reach the owner's agents on an older hub too.
+            let owners = groups.iter().filter(|it| (&it.network, it.owner) == (&group.network, group.owner));
+            let agents: usize = owners.map(|it| it.agents.len()).sum();
             cards.push_str(&format!(
                 "<section>{picture}<div><h2>{} (chain {})</h2>\
                  <p>From your wallet<br><code>{}</code></p><p>send 0 {} to<br><code>{hub}</code></p>\
@@ -38,7 +42,7 @@ impl Stopper {
                 network.chain_id(),
                 group.owner,
                 network.catalog.native.symbol,
-                aegis_stop::least_gas(group.agents.len() as u64 * 2).min(aegis_chain::Footing::MAX_GAS),
+                aegis_stop::least_gas(agents as u64 * 2).min(aegis_chain::Footing::MAX_GAS),
             ));
         }
         if cards.is_empty() {

@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use aegis_chain::AccountState;
+use aegis_chain::Snapshot;
 use aegis_store::journal::{ActivityKind, ActivityQuery, Place};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -295,11 +295,11 @@ impl<'a> Rounds<'a> {
     }
 }
 
-fn sight(look: &Look, agent: &Agent, state: &AccountState) -> Result<Sight> {
+fn sight(look: &Look, agent: &Agent, state: &Snapshot) -> Result<Sight> {
     Ok(Sight {
         at: state.at,
         created_at: state.created_at,
-        version: state.version,
+        version: state.changes(),
         is_stopped: state.frozen,
         usage: state.usage.clone(),
         marks: None,

@@ -199,7 +199,7 @@ impl Chain for Simulation {
                     block.hash
                 };
                 let mark = Mark { number, hash, seen_at: now };
-                Some(Landing { mark, succeeded: !frozen.is_empty(), frozen: frozen.clone() })
+                Some(Landing { mark, succeeded: !frozen.is_empty(), frozen: frozen.clone(), epoch: None })
             })?;
             world.memory.floor = world.memory.floor.max(Some(landing.mark.number));
             world.memory.next_nonce = attempt.nonce + 1;

@@ -6,7 +6,13 @@ use alloy_json_abi::JsonAbi;
 use super::*;
 use crate::abi::{AgentAccount, Hub};
 
-const ARTIFACTS: [&str; 4] = [
+const ARTIFACTS: [&str; 10] = [
+    include_str!("../../../../../contracts/releases/v2/AgentAccount.json"),
+    include_str!("../../../../../contracts/releases/v2/Hub.json"),
+    include_str!("../../../../../contracts/releases/v2/Meter.json"),
+    include_str!("../../../../../contracts/releases/v2/Permissions.json"),
+    include_str!("../../../../../contracts/releases/v2/Statements.json"),
+    include_str!("../../../../../contracts/releases/v2/Stops.json"),
     include_str!("../../../../../contracts/releases/v1/AgentAccount.json"),
     include_str!("../../../../../contracts/releases/v1/Hub.json"),
     include_str!("../../../../../contracts/releases/v1/Resolver.json"),
@@ -66,12 +72,12 @@ fn denied(rule: u8, reply: &[u8]) -> Vec<u8> {
 
 #[test]
 fn each_rule_and_each_flaw_has_words_of_its_own() {
-    let rules = 0..=Rule::CallFailed as u8;
+    let rules = 0..=Rule::ReceiptShort as u8;
     assert_eq!(
         rules.clone().map(|rule| revert_reason(&denied(rule, &[]))).collect::<BTreeSet<_>>().len(),
         rules.len()
     );
-    let flaws = 0..=Flaw::BadHours as u8;
+    let flaws = 0..=Flaw::BadBudget as u8;
     let invalid = |flaw| revert_reason(&[&Hub::InvalidPermission::SELECTOR[..], &word(flaw)].concat());
     assert_eq!(flaws.clone().map(invalid).collect::<BTreeSet<_>>().len(), flaws.len());
 }

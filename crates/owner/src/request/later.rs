@@ -1,0 +1,60 @@
+//! The orders that came after release 0.1.0, whose `Order` can gain no variant.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{AgentKind, Order, Whom};
+
+/// Any order.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum AnyOrder {
+    First(Order),
+    Later(LaterOrder),
+}
+
+/// These are for version 2 of the contracts.
+#[derive(Clone, Debug, Deserialize, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+pub enum LaterOrder {
+    /// Sends the owner part of what an account holds.
+    WithdrawAmount {
+        agent: String,
+        /// As in "50 USDC".
+        amount: String,
+    },
+}
+
+impl From<Order> for AnyOrder {
+    fn from(order: Order) -> Self {
+        Self::First(order)
+    }
+}
+
+impl From<LaterOrder> for AnyOrder {
+    fn from(order: LaterOrder) -> Self {
+        Self::Later(order)
+    }
+}
+
+impl AnyOrder {
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self, Self::First(order) if order.is_stop())
+    }
+
+    pub(crate) fn whom(&self) -> Whom<'_> {
+        match self {
+            Self::First(order) => order.whom(),
+            Self::Later(_) => Whom::Kind(AgentKind::Own),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::First(order) => order.kind(),
+            Self::Later(LaterOrder::WithdrawAmount { .. }) => Order::WITHDRAW,
+        }
+    }
+}
