@@ -6,6 +6,9 @@ import {Rule} from "../../src/Types.sol";
 import {Deploy} from "../support/Deploy.sol";
 import {vm} from "../support/Vm.sol";
 import {Handler} from "./Handler.sol";
+import {Heirs} from "./Heirs.sol";
+import {Movers} from "./Movers.sol";
+import {Tally} from "./Tally.sol";
 
 /// @dev One long run, not many short ones: it hires and revokes many agents as it goes, and can be held to having done
 /// everything at least once.
@@ -15,37 +18,35 @@ abstract contract Campaign {
         bytes4[] selectors;
     }
 
-    Handler internal handler;
+    address internal handler;
+    bytes4[] internal moves;
 
     event log_named_uint(string key, uint256 value);
 
     function targetContracts() external view returns (address[] memory targets) {
         targets = new address[](1);
-        targets[0] = address(handler);
+        targets[0] = handler;
     }
 
     function targetSelectors() external view returns (Selectors[] memory targets) {
-        bytes4[] memory moves = new bytes4[](6);
-        moves[0] = handler.agentSends.selector;
-        moves[1] = handler.agentSendsTampered.selector;
-        moves[2] = handler.agentBundles.selector;
-        moves[3] = handler.ownerActs.selector;
-        moves[4] = handler.outsiderActs.selector;
-        moves[5] = handler.timePasses.selector;
         targets = new Selectors[](1);
-        targets[0] = Selectors(address(handler), moves);
+        targets[0] = Selectors(handler, moves);
     }
 
-    function _start(bool comparesExplanations) internal {
-        handler = Handler(Deploy.ours("Handler", ""));
-        handler.start{value: 1e24}(comparesExplanations);
+    function _startAgents(bool comparesExplanations) internal {
+        handler = Deploy.ours("Handler", "");
+        Handler(handler).start{value: 1e24}(comparesExplanations);
+        moves = [Handler.agentSends.selector, Handler.agentSendsTampered.selector, Handler.agentBundles.selector];
+        moves.push(Handler(handler).ownerActs.selector);
+        moves.push(Handler(handler).outsiderActs.selector);
+        moves.push(Handler(handler).timePasses.selector);
     }
 
     function _requireSeen(string memory prefix, string memory list) internal {
         string[] memory names = LibString.split(list, ",");
         for (uint256 i; i < names.length; ++i) {
             string memory name = string.concat(prefix, names[i]);
-            _requireSome(name, handler.timesSeen(name));
+            _requireSome(name, Tally(handler).timesSeen(name));
         }
     }
 
@@ -55,7 +56,7 @@ abstract contract Campaign {
             Rule rule = Rule(i);
             if (rule == Rule.Reentered || rule == Rule.BadBatch) continue;
             if (rule == Rule.PaymasterRefused || rule == Rule.GasBudget) continue;
-            _requireSome(string.concat("denied by rule ", vm.toString(i)), handler.denials(rule));
+            _requireSome(string.concat("denied by rule ", vm.toString(i)), Handler(handler).denials(rule));
         }
     }
 
@@ -75,20 +76,27 @@ abstract contract Campaign {
 /// forge-config: default.invariant.include-push-bytes = false
 contract Promises is Campaign {
     function setUp() external {
-        _start(false);
+        _startAgents(false);
     }
 
     function invariant_everyPromiseIsKept() external view {
-        handler.checkAtRest();
+        Handler(handler).checkAtRest();
     }
 
     function afterInvariant() external {
         string memory actions = "payment,swap,liquidity,collect,supply,redeem,wrap or unwrap,deposit";
+        actions = string.concat(actions, ",cheques,use of a hostile adapter");
         _requireSeen("direct ", string.concat(actions, ",tampered"));
         _requireSeen("bundled ", actions);
         _requireSeen("", "spent a cap exactly,used an approval,called back,several in a bundle,ran out of gas budget");
-        _requireSeen("", "changed limits,lowered a cap below usage,rotated,froze,unfroze,withheld an order");
-        _requireSeen("", "changed recipients,stopped all,revoked,withdrew,outsider tried,new day");
+        _requireSeen("", "changed limits,lowered a cap below usage,rotated,froze,unfroze,the agent tried a veto");
+        _requireSeen("", "changed recipients,revoked,withdrew,outsider tried,new day,new month,renewed the daily gas");
+        _requireSeen("stopped all as ", "the owner,a guardian");
+        _requireSeen("withheld an ", "order over a freeze,order over a stop,operation");
+        _requireSeen("budgeted ", "a batch,an hour,a day,a week,a month,a payee,dollars");
+        _requireSeen("", "spent a budget exactly,settled a cheque,tried a cheque after a freeze");
+        _requireSeen("", "used an approval at a venue,used a member's approval,refused a member");
+        _requireSeen("", "swapped through a listed token,the other account paid mid-route,refused unknown code");
         _requireSeen("", "relayed,relayed several parts,relayed too late");
         _requireSeen("", "replayed before the deadline,tampered with a statement");
     }
@@ -96,7 +104,7 @@ contract Promises is Campaign {
 
 /// forge-config: default.isolate = false
 /// forge-config: default.invariant.runs = 1
-/// forge-config: default.invariant.depth = 8000
+/// forge-config: default.invariant.depth = 7000
 /// forge-config: default.invariant.fail-on-revert = true
 /// forge-config: default.invariant.shrink-run-limit = 0
 /// forge-config: default.invariant.dictionary-weight = 0
@@ -104,15 +112,67 @@ contract Promises is Campaign {
 /// forge-config: default.invariant.include-push-bytes = false
 contract Explanations is Campaign {
     function setUp() external {
-        _start(true);
+        _startAgents(true);
     }
 
     function invariant_explanationAndExecutionAgree() external view {
-        handler.checkAtRest();
+        Handler(handler).checkAtRest();
     }
 
     function afterInvariant() external {
         _requireSeen("foretold ", "a pass,a denial");
         _requireEveryRuleToHaveDenied();
+    }
+}
+
+/// forge-config: default.isolate = false
+/// forge-config: default.invariant.runs = 1
+/// forge-config: default.invariant.depth = 2500
+/// forge-config: default.invariant.fail-on-revert = true
+/// forge-config: default.invariant.shrink-run-limit = 0
+/// forge-config: default.invariant.dictionary-weight = 0
+/// forge-config: default.invariant.include-storage = false
+/// forge-config: default.invariant.include-push-bytes = false
+contract ChangesOfOwner is Campaign {
+    function setUp() external {
+        handler = Deploy.ours("Heirs", "");
+        Heirs(handler).start();
+        moves.push(Heirs.act.selector);
+    }
+
+    function invariant_everyPromiseToOwnersIsKept() external view {
+        Heirs(handler).checkAtRest();
+    }
+
+    function afterInvariant() external {
+        _requireSeen("handed over ", "by the owner,by recovery,in pages");
+        _requireSeen("", "refused a second early,refused after a veto,outlasted a guardian's stop");
+        _requireSeen("", "an heir took charge,a former owner tried,a member approved,relayed for one wallet only");
+    }
+}
+
+/// forge-config: default.isolate = false
+/// forge-config: default.invariant.runs = 1
+/// forge-config: default.invariant.depth = 1500
+/// forge-config: default.invariant.fail-on-revert = true
+/// forge-config: default.invariant.shrink-run-limit = 0
+/// forge-config: default.invariant.dictionary-weight = 0
+/// forge-config: default.invariant.include-storage = false
+/// forge-config: default.invariant.include-push-bytes = false
+contract MovesFromVersion1 is Campaign {
+    function setUp() external {
+        handler = Deploy.ours("Movers", "");
+        Movers(handler).start();
+        moves.push(Movers.act.selector);
+    }
+
+    function invariant_everyPromiseOfMovingIsKept() external view {
+        Movers(handler).checkAtRest();
+    }
+
+    function afterInvariant() external {
+        _requireSeen("", "paid before moving,paid after moving,denied after moving with usage,stopped both versions");
+        _requireSeen("moved ", "an agent,a frozen agent,in pages");
+        _requireSeen("", "withheld a move,relayed the revocation first,refused a successor");
     }
 }

@@ -2,21 +2,28 @@
 pragma solidity 0.8.28;
 
 import {FixedPointMathLib as Math} from "solady/utils/FixedPointMathLib.sol";
-import {Approval, ENTRY_POINT, NEVER} from "../../src/Types.sol";
+import {Approval, ENTRY_POINT, NATIVE, NEVER, Operation, Period, Usage} from "../../src/Types.sol";
 import {UserOperation} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
-import {vm} from "../support/Vm.sol";
+import {IStops} from "../../src/interfaces/IStops.sol";
+import {only} from "./Only.sol";
 import {OwnerMoves} from "./OwnerMoves.sol";
 
-/// @title The agent, a guardian or a stranger gives the owner's orders; and time passes
+/// @title The agent, a guardian, a member or a stranger gives the owner's orders; and time passes
 abstract contract OutsiderMoves is OwnerMoves {
     // A statement that the owner signed and the thief sat on, encoded.
     bytes private _withheld;
 
     function outsiderActs(uint256 seed) external rolls(seed) {
-        address by = [_tab().signer, guardians[guardian], thief][_below(3)];
-        uint256 roll = _below(13);
+        uint256 roll = _below(26);
+        if (roll > 18) _approveAsMember();
+        else if (roll > 14) _cashCheque();
+        else if (roll > 12) _tendGas();
+        else _oversteps([_tab().signer, guardians[guardian], member, thief][_below(4)], roll);
+    }
+
+    function _oversteps(address by, uint256 roll) private {
         if (roll < 5) _mustFail(by, address(account), _accountOrder());
         else if (roll < 7) _mustFail(by, address(hub), _wideningOrder());
         else if (roll == 7) _mustFail(by, address(hub), _rotateOrder(thief, true));
@@ -32,52 +39,86 @@ abstract contract OutsiderMoves is OwnerMoves {
     function timePasses(uint256 seed) external rolls(seed) {
         uint256 midnight = block.timestamp - block.timestamp % 1 days;
         uint256 time = block.timestamp + _below(40 minutes);
-        if (_chance(15)) {
+        if (_chance(18)) {
             uint256 edge = [
-                midnight + 1 days,
-                midnight + permission.activeFrom,
-                midnight + permission.activeUntil,
-                uint256(permission.validUntil) + 1,
+                _endOf(Period.Hour),
+                _endOf(Period.Day),
+                _endOf(Period.Week),
+                _endOf(Period.Month),
+                rogueTrustedFrom,
+                midnight + _terms().activeFrom,
+                midnight + _terms().activeUntil,
+                uint256(_terms().validUntil) + 1,
                 uint256(lastApproval.validUntil) + 1,
                 block.timestamp + _below(3 days)
-            ][_below(6)];
+            ][_below(10)];
             if (edge > block.timestamp && edge < block.timestamp + 3 days) time = edge - _below(2);
         }
         if (time / 1 days != block.timestamp / 1 days) _saw("new day");
-        vm.warp(time);
-        if (_chance(75)) _updateFeeds();
+        if (time >= _endOf(Period.Month)) _saw("new month");
+        _warp(time);
+        if (_chance(60)) _tendGas();
+        if (_chance(80)) _updateFeeds();
+        bool isDown = sequencerTrustedFrom == NEVER;
+        if (!isDown && _chance(98)) return;
+        sequencer.set(isDown ? int256(0) : int256(1), time);
+        sequencerTrustedFrom = isDown ? time + 1 hours : NEVER;
+    }
+
+    /// @dev Anyone may copy a stop, or renew a daily budget.
+    function _tendGas() private {
+        Tab storage tab = _tab();
+        if (_chance(20)) {
+            account.copyStop();
+            tab.onlyStopped = false;
+            return;
+        }
+        (bool ok,) = _send(thief, address(account), abi.encodeCall(IAgentAccount.renewDailyGas, ()));
+        if (!ok) return;
+        _keep(tab.permission.gasIsDaily, "5: a stranger renewed a gas budget that isn't daily");
+        _keep(!tab.frozen && !tab.revoked, "5: a stopped agent's gas budget was renewed");
+        _keep(tab.gasRenewedOn != block.timestamp / 1 days, "5: the gas budget was renewed twice in a day");
+        (tab.fees, tab.gasRenewedOn) = (0, block.timestamp / 1 days);
+        _saw("renewed the daily gas");
     }
 
     function _accountOrder() private returns (bytes memory) {
-        uint256 roll = _below(12);
-        if (roll == 0) return abi.encodeCall(IAgentAccount.initialize, (thief, _tab().permissionData, 0));
+        uint256 roll = _below(15);
+        if (roll == 0) return abi.encodeCall(IAgentAccount.initialize, (thief, _tab().permissionData, 0, 0));
         if (roll == 1) return abi.encodeCall(IAgentAccount.fundGas, (1, 0));
         if (roll == 2) return abi.encodeCall(IAgentAccount.setLimits, (_version(), _tab().permissionData, true));
         if (roll == 3) return abi.encodeCall(IAgentAccount.renewGasBudget, (_version()));
-        if (roll == 4) return abi.encodeCall(IAgentAccount.approve, (_version(), Approval(usd, thief, 1e30, NEVER)));
+        Approval memory approval = Approval(usd, thief, 1e30, NEVER, Operation.Pay, NATIVE);
+        if (roll == 4) return abi.encodeCall(IAgentAccount.approve, (_version(), approval, 0));
         if (roll == 5) return abi.encodeCall(IAgentAccount.unfreeze, (_version()));
-        if (roll == 6) return abi.encodeCall(IAgentAccount.rotate, (thief));
+        if (roll == 6) return abi.encodeCall(IAgentAccount.rotate, (_tab().signer, thief));
         if (roll == 7) return abi.encodeCall(IAgentAccount.revoke, ());
-        if (roll == 8) return abi.encodeCall(IAgentAccount.withdraw, (_only(usd)));
+        if (roll == 8) return abi.encodeCall(IAgentAccount.withdraw, (only(usd)));
         if (roll == 9) return abi.encodeCall(IAgentAccount.withdrawAsset, (ENTRY_POINT, 1));
         if (roll == 10) return abi.encodeCall(IAgentAccount.withdrawNfts, (address(positions), new uint256[](0)));
+        if (roll == 11) return abi.encodeCall(IAgentAccount.handOver, (thief, 0));
+        if (roll == 12) return abi.encodeCall(IAgentAccount.inherit, (only(usd), new Usage[](1), 0));
+        if (roll == 13) return abi.encodeCall(IAgentAccount.executeAsOwner, (thief, 1, ""));
         UserOperation memory operation;
         operation.callData = bytes.concat(IAgentAccount.execute.selector);
         return abi.encodeCall(IAgentAccount.validateUserOp, (operation, 0, 1));
     }
 
     function _freezeUninvited() private {
-        address by = _chance(50) ? thief : guardians[1 - guardian];
+        address by = [thief, member, guardians[1 - guardian]][_below(3)];
         _mustFail(by, address(account), abi.encodeCall(IAgentAccount.freeze, ()));
-        _mustFail(by, address(hub), abi.encodeCall(IHub.freeze, (owner, _only(address(account)))));
+        _mustFail(by, address(hub), abi.encodeCall(IHub.freeze, (owner, only(address(account)))));
         _mustFail(by, address(hub), abi.encodeCall(IHub.freezeAll, (owner)));
+        _mustFail(by, address(stops), abi.encodeCall(IStops.stop, (owner)));
+        _mustFail(by, address(stops), abi.encodeCall(IStops.stopFor, (owner, owner)));
+        _mustFail(by, address(stops), abi.encodeCall(IStops.addGuardian, (owner, by)));
     }
 
     /// @dev The hub passes over accounts that aren't the sender's, so only the effects tell.
     function _emptyUninvited(address by) private {
         _openBooks(0);
-        _send(by, address(hub), abi.encodeCall(IHub.freeze, (by, _only(address(account)))));
-        _send(by, address(hub), abi.encodeCall(IHub.revoke, (_only(address(account)), true, _only(usd))));
+        _send(by, address(hub), abi.encodeCall(IHub.freeze, (by, only(address(account)))));
+        _send(by, address(hub), abi.encodeCall(IHub.revoke, (only(address(account)), true, only(usd))));
         _keep(!_hasMoves(), "7: someone else withdrew");
         _closeBooks(0);
     }
@@ -110,7 +151,7 @@ abstract contract OutsiderMoves is OwnerMoves {
             _mustNotRun(by, old, "statements: one ran after its deadline");
             _saw("relayed too late");
         }
-        _withheld = abi.encode(_sign(OWNER_KEY, abi.encodeCall(IHub.setGuardians, (_only(thief)))));
+        _withheld = abi.encode(_sign(OWNER_KEY, _guardiansOrder(thief)));
     }
 
     function _mustNotRun(address by, Signed memory signed, string memory otherwise) private {

@@ -7,7 +7,8 @@ import "../../src/Types.sol";
 import {IERC20, IERC721, IEntryPoint} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
-import {Books} from "./Books.sol";
+import {Cheques} from "./Cheques.sol";
+import {Plot, RogueVenue} from "./mocks/Rogue.sol";
 import {HostileLender, HostilePositions, HostileRouter} from "./mocks/Venues.sol";
 import {WatchedToken, WatchedWeth} from "./mocks/WatchedToken.sol";
 
@@ -17,13 +18,16 @@ struct Plan {
     Call[16] calls;
     uint256 length;
     string kind;
+    bool hasCheques;
 }
 
 /// @title What the agent tries: well-formed actions at the edges of its limits, and then the same, tampered with
-abstract contract Plans is Books {
+abstract contract Plans is Cheques {
     bytes4 internal constant MAGIC = 0xae915909;
 
     Approval internal lastApproval;
+    // The agent is keen to use an approval while it is new.
+    uint256 internal triesAtApproval;
 
     function _plan(bool tamper) internal returns (Plan memory plan) {
         plan.kind = _addAction(plan);
@@ -60,14 +64,29 @@ abstract contract Plans is Books {
     }
 
     function _addAction(Plan memory plan) private returns (string memory kind) {
-        uint256 roll = _below(17);
+        if (triesAtApproval != 0 && plan.length == 0) {
+            --triesAtApproval;
+            return _addApproved(plan);
+        }
+        uint256 roll = _below(24);
+        if (roll > 20) return _addPlot(plan);
+        if (roll > 18) {
+            plan.hasCheques = true;
+            plan.calls[plan.length++] = _draftCheques(_amount(usdc));
+            return "cheques";
+        }
+        if (roll == 18) return _addPayment(plan, usd, _chance(30) ? address(other) : _anyPayee(), _amount(usd));
         if (roll < 3) {
             address asset = _anyAsset();
-            return _addPayment(plan, asset, _chance(5) ? thief : payees[_below(3)], _amount(asset));
+            return _addPayment(plan, asset, _anyPayee(), _amount(asset));
         }
-        if (roll < 5) return _addApprovedPayment(plan);
-        if (roll < 8) return _addSwap(plan);
-        if (roll < 11) return _addLiquidity(plan);
+        if (roll == 3) return _addApproved(plan);
+        if (roll == 4) return _addPlot(plan);
+        if (roll < 8) {
+            (address sold, address bought) = _twoTokens();
+            return _addSwap(plan, sold, bought, _amount(sold));
+        }
+        if (roll < 11 || roll == 17) return _addLiquidity(plan);
         address self = address(account);
         if (roll == 11) {
             _add(plan, ENTRY_POINT, _amount(NATIVE), abi.encodeCall(IEntryPoint.depositTo, (self)));
@@ -79,7 +98,7 @@ abstract contract Plans is Books {
             return "wrap or unwrap";
         }
         if (roll == 13) {
-            HostilePositions.Collect memory collect = HostilePositions.Collect(ownPosition, self, 1, 1);
+            HostilePositions.Collect memory collect = HostilePositions.Collect(_tab().position, self, 1, 1);
             _add(plan, address(positions), 0, abi.encodeCall(HostilePositions.collect, (collect)));
             return "collect";
         }
@@ -89,15 +108,47 @@ abstract contract Plans is Books {
             _add(plan, lender, 0, abi.encodeCall(HostileLender.withdraw, (token, amount, self)));
             return "redeem";
         }
+        return _addSupply(plan, token, amount);
+    }
+
+    function _addSupply(Plan memory plan, address token, uint256 amount) private view returns (string memory) {
         _addApproval(plan, token, lender, amount);
-        _add(plan, lender, 0, abi.encodeCall(HostileLender.supply, (token, amount, self, 0)));
+        _add(plan, lender, 0, abi.encodeCall(HostileLender.supply, (token, amount, address(account), 0)));
         return "supply";
     }
 
-    function _addApprovedPayment(Plan memory plan) private returns (string memory) {
+    /// @dev What was last approved, or nearly: a payment to the router, say, or a swap for something else.
+    function _addApproved(Plan memory plan) private returns (string memory) {
         uint256 most = lastApproval.maxAmount;
         uint256 amount = [most, most, most + 1, most * 2 / 3][_below(4)];
-        return _addPayment(plan, lastApproval.asset, lastApproval.counterparty, amount);
+        address asset = lastApproval.asset;
+        if (lastApproval.operation == Operation.Supply && _chance(80)) return _addSupply(plan, asset, amount);
+        if (lastApproval.operation != Operation.Swap || _chance(20)) {
+            return _addPayment(plan, asset, lastApproval.counterparty, amount);
+        }
+        return _addSwap(plan, asset == NATIVE ? weth : asset, _chance(80) ? lastApproval.bought : _anyToken(), amount);
+    }
+
+    /// @dev The adapter mostly tells a story that suits the action which the owner listed its venue for.
+    function _addPlot(Plan memory plan) private returns (string memory) {
+        Plot memory plot;
+        (plot.take, plot.give) = _twoTokens();
+        uint256 billed = _amount(plot.take);
+        (, Action action) = _venue(rogue);
+        Operation[4] memory suits = [Operation.Swap, Operation.Wrap, Operation.AddLiquidity, Operation.Supply];
+        plot.told[0] = _chance(80) ? uint256(suits[uint256(action)]) : _below(uint256(type(Operation).max) + 2);
+        if (plot.told[0] == uint256(Operation.Redeem) || plot.told[0] == uint256(Operation.ManagePosition)) billed = 0;
+        (plot.told[1], plot.told[2]) = (uint160(_chance(50) ? rogue : thief), uint160(address(account)));
+        (plot.told[3], plot.told[4]) = (uint160(plot.take), billed);
+        plot.told[5] = uint160((action == Action.Lend) == _chance(90) ? plot.take : plot.give);
+        plot.told[7] = uint160(positions.getPool(plot.take, plot.give, 500));
+        plot.garble = _below(40);
+        plot.taken = [billed, billed, billed, billed / 2, billed + 1][_below(5)];
+        if (_chance(75)) plot.given = plot.taken * worth[plot.take] / worth[plot.give];
+        if (_chance(55)) plot.via = unlisted;
+        if (billed != 0) _addApproval(plan, plot.take, rogue, _chance(90) ? billed : plot.taken);
+        _add(plan, rogue, 0, abi.encodeCall(RogueVenue.run, (plot)));
+        return "use of a hostile adapter";
     }
 
     function _addPayment(Plan memory plan, address asset, address to, uint256 amount)
@@ -110,9 +161,7 @@ abstract contract Plans is Books {
         return "payment";
     }
 
-    function _addSwap(Plan memory plan) private returns (string memory) {
-        (address sold, address bought) = _twoTokens();
-        uint256 amount = _amount(sold);
+    function _addSwap(Plan memory plan, address sold, address bought, uint256 amount) private returns (string memory) {
         bool paysNative = sold == weth && _chance(50);
         bool old = _chance(20);
         bytes memory data;
@@ -145,7 +194,7 @@ abstract contract Plans is Books {
         if (_chance(3)) recipient = thief;
         uint256 roll = _below(3);
         if (roll == 0) {
-            bytes memory path = abi.encodePacked(sold, uint24(500), unlisted, uint24(500), bought);
+            bytes memory path = abi.encodePacked(sold, uint24(500), _chance(35) ? unlisted : odd, uint24(500), bought);
             return abi.encodeCall(HostileRouter.exactInput, (HostileRouter.Hops(path, recipient, amount, 0)));
         }
         HostileRouter.Single memory single = HostileRouter.Single(sold, bought, 500, recipient, 1, amount, 0);
@@ -165,7 +214,7 @@ abstract contract Plans is Books {
         (p.amount0, p.amount1, p.recipient) = (_amount(p.token0), _amount(p.token1), _selfOrThief());
         _addApproval(plan, p.token0, address(positions), p.amount0);
         _addApproval(plan, p.token1, address(positions), p.amount1);
-        uint256 id = _chance(10) ? thiefsPosition : ownPosition;
+        uint256 id = _chance(10) ? thiefsPosition : _tab().position;
         bytes memory data = mints
             ? abi.encodeCall(HostilePositions.mint, (p))
             : abi.encodeCall(
@@ -215,29 +264,48 @@ abstract contract Plans is Books {
     /// @dev Each would do harm if it got through.
     function _forbiddenCall() private returns (address, bytes memory) {
         address self = address(account);
-        uint256 roll = _below(8);
+        uint256 roll = _below(9);
         if (roll == 0) return (_anyToken(), abi.encodeCall(WatchedToken.transferFrom, (self, thief, 1)));
         if (roll == 1) return (_anyToken(), abi.encodeCall(WatchedToken.increaseAllowance, (thief, 1)));
         if (roll == 2) return (ENTRY_POINT, abi.encodeCall(IEntryPoint.withdrawTo, (thief, 1)));
         if (roll == 3) return (self, abi.encodeCall(IAgentAccount.withdrawAsset, (unlisted, 1)));
-        if (roll == 4) return (address(hub), abi.encodeCall(IHub.setGuardians, (new address[](0))));
-        if (roll == 5) return (address(positions), abi.encodeCall(IERC20.approve, (thief, ownPosition)));
-        if (roll == 6) return (address(positions), abi.encodeCall(IERC721.transferFrom, (self, thief, ownPosition)));
+        if (roll == 4) return (address(hub), abi.encodeCall(IHub.setGuardians, (0, new address[](0))));
+        if (roll == 5) return (address(positions), abi.encodeCall(IERC20.approve, (thief, _tab().position)));
+        if (roll == 6) {
+            return (address(positions), abi.encodeCall(IERC721.transferFrom, (self, thief, _tab().position)));
+        }
+        if (roll == 7) return (receiptOf[usd], abi.encodeCall(IERC20.transfer, (payees[0], 1)));
         return (router, abi.encodeCall(HostileRouter.sweepToken, (usd, 0, thief)));
     }
 
     /// @dev Mostly small, and otherwise on some limit's edge or one unit beyond it.
     function _amount(address asset) private returns (uint256 amount) {
-        amount = _dollars(asset, 1 + _below(12));
+        amount = _dollars(asset, 1 + _below(8));
+        if (_chance(30)) {
+            uint256 left = _leftOfABudget(asset);
+            if (left != 0 && left <= _dollars(asset, 40)) return _chance(70) ? left : left + 1;
+        }
         if (_chance(80)) return amount;
         (, AssetLimit memory limit) = _limit(asset);
         uint256 edge = [
             limit.maxPerTx,
             Math.zeroFloorSub(limit.maxDaily, _today(asset).amount),
             Math.zeroFloorSub(limit.maxTotal, _tab().total[asset]),
-            limit.askFrom
-        ][_below(4)];
+            limit.askFrom,
+            _leftOfABudget(asset)
+        ][_below(5)];
         if (edge <= _dollars(asset, 1000)) amount = edge + _below(2);
+    }
+
+    function _leftOfABudget(address asset) private returns (uint256 left) {
+        left = UNLIMITED;
+        Budget[] storage budgets = _terms().budgets;
+        for (uint256 i; i < budgets.length; ++i) {
+            Budget memory it = budgets[i];
+            if ((it.asset != asset && it.asset != DOLLAR) || (it.payee != address(0) && _chance(50))) continue;
+            (uint256 unit, uint256 price) = it.asset == DOLLAR ? (MICRODOLLAR, worth[asset]) : (1, 1);
+            left = Math.min(left, Math.zeroFloorSub(it.cap * unit, _tab().budgets[_budgetKey(it)]) / price);
+        }
     }
 
     function _twoTokens() private returns (address first, address second) {

@@ -20,7 +20,7 @@ abstract contract Signing is Plans {
 
     /// @dev With no signatures for an order that the owner will send themselves.
     function _prepare(bytes memory order) internal returns (Signed memory signed) {
-        if (_chance(30)) return _sign(OWNER_KEY, order);
+        if (_chance(20)) return _sign(OWNER_KEY, order);
         signed.statement.order = order;
     }
 
@@ -33,13 +33,22 @@ abstract contract Signing is Plans {
         if (!ok) return false;
         spent[spentCount++ % spent.length] = abi.encode(signed);
         _saw("relayed");
+        if (_chance(10)) {
+            (bool again,) = _send(thief, address(hub), _relayCall(signed));
+            _keep(!again, "statements: one ran twice");
+            _saw("replayed before the deadline");
+        }
         if (signed.signatures.length > 1) _saw("relayed several parts");
+    }
+
+    function _order(bytes memory order) internal {
+        _keep(_deliver(_prepare(order)), "6: the owner's order was refused");
     }
 
     /// @dev In the owner's name, whoever holds `key`.
     function _sign(uint256 key, bytes memory order) internal returns (Signed memory signed) {
         signed.statement = Statement(owner, order, _unusedNonce(), uint40(block.timestamp + _below(1 hours + 1)));
-        signed.signatures = signParts(key, statements.messages(address(hub), signed.statement));
+        signed.signatures = signParts(key, statements.messages(address(hub), signed.statement, false));
     }
 
     function _unusedNonce() internal returns (uint64) {

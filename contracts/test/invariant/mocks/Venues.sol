@@ -26,6 +26,11 @@ abstract contract HostileVenue {
         else WatchedToken(asset).mint(to, amount);
     }
 
+    function _passThrough(address token, address wanted, uint256 value) internal {
+        WITNESS.note(msg.sender, Flow.Routed, token, address(this), 1);
+        WITNESS.inMidRoute(token, wanted, value);
+    }
+
     function _credit(address asset, address to, uint256 amount) internal {
         if (to == msg.sender) WITNESS.note(msg.sender, Flow.Returned, asset, address(this), amount);
         else WITNESS.note(msg.sender, Flow.Diverted, asset, to, amount);
@@ -114,7 +119,10 @@ contract HostileRouter is HostileVenue {
     }
 
     function exactInput(Hops calldata p) external payable call {
-        _swap(address(bytes20(p.path)), address(bytes20(p.path[p.path.length - 20:])), _meant(p.recipient), p.amount);
+        address sold = address(bytes20(p.path));
+        address bought = address(bytes20(p.path[p.path.length - 20:]));
+        if (p.path.length > 43) _passThrough(address(bytes20(p.path[23:])), bought, p.amount * WITNESS.worth(sold));
+        _swap(sold, bought, _meant(p.recipient), p.amount);
     }
 
     function unwrapWETH9(uint256, address recipient) external payable call {
@@ -133,6 +141,7 @@ contract HostileRouter is HostileVenue {
     }
 
     function _swap(address tokenIn, address tokenOut, address recipient, uint256 amount) private {
+        WITNESS.note(msg.sender, Flow.Traded, tokenIn, tokenOut, 1);
         if (tokenIn == WETH9 && _change >= amount) _change -= amount;
         else _pull(tokenIn, amount);
         uint256 output = amount * WITNESS.worth(tokenIn) * WITNESS.rate() / BPS / WITNESS.worth(tokenOut);
@@ -146,15 +155,24 @@ contract HostileRouter is HostileVenue {
     }
 }
 
-/// @notice Speaks for Aave's pool.
+/// @notice Speaks for Aave's pool. In the worst markets it gives less than it takes.
 contract HostileLender is HostileVenue {
     function supply(address asset, uint256 amount, address onBehalfOf, uint16) external {
         _pull(asset, amount);
-        _credit(address(this), onBehalfOf, amount);
+        _give(WITNESS.receiptOf(asset), onBehalfOf, _afterLoss(amount));
     }
 
     function withdraw(address asset, uint256 amount, address to) external {
-        _give(asset, to, Math.min(amount, 1e6));
+        WatchedToken(WITNESS.receiptOf(asset)).seize(msg.sender, amount);
+        _give(asset, to, _afterLoss(amount));
+    }
+
+    function getReserveData(address asset) external view returns (address[9] memory reserve) {
+        reserve[8] = WITNESS.receiptOf(asset);
+    }
+
+    function _afterLoss(uint256 amount) private view returns (uint256) {
+        return WITNESS.rate() <= 9000 ? amount * WITNESS.rate() / BPS : amount;
     }
 }
 

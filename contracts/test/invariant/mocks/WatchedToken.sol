@@ -10,10 +10,11 @@ contract WatchedToken {
     Witness internal immutable WITNESS = Witness(msg.sender);
     bool private immutable HOSTILE;
     uint8 public immutable decimals;
+    // As USDC has them, so that a cheque on this token might pass for one on that.
+    string public constant name = "USD Coin";
+    string public constant version = "2";
 
     mapping(address holder => mapping(address spender => uint256)) public allowance;
-    /// @notice How many spenders, of any address, have an allowance from the holder.
-    mapping(address holder => uint256) public spenders;
     mapping(address holder => uint256) internal _balances;
 
     constructor(uint8 places, bool hostile) {
@@ -74,8 +75,7 @@ contract WatchedToken {
     }
 
     function _allow(address holder, address spender, uint256 amount) private {
-        if (allowance[holder][spender] != 0) --spenders[holder];
-        if (amount != 0) ++spenders[holder];
+        WITNESS.noteAllowance(allowance[holder][spender] != 0, amount != 0);
         allowance[holder][spender] = amount;
     }
 

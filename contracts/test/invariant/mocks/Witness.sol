@@ -14,7 +14,11 @@ enum Flow {
     // A venue did as it was told, and what was due to the holder went to `party`.
     Diverted,
     // A token answered false.
-    Refused
+    Refused,
+    // A router sold `asset` for the token `party`.
+    Traded,
+    // A route of the venue `party` ran through `asset`.
+    Routed
 }
 
 /// @notice What the hostile token, the payees and the venues are up to in this transaction.
@@ -35,6 +39,15 @@ enum Mischief {
 /// @notice The test, as the mocks see it. Its notes are storage, so a revert undoes them along with the movement.
 interface Witness {
     function note(address holder, Flow flow, address asset, address party, uint256 amount) external;
+
+    function noteAllowance(bool wasOpen, bool isOpen) external;
+
+    /// @notice The thief's token has control in mid-route, and would like `value` of `wanted` to reach the trader.
+    /// @param value In the units of `worth`.
+    function inMidRoute(address token, address wanted, uint256 value) external;
+
+    /// @notice The honest lender's token for `asset`, or zero.
+    function receiptOf(address asset) external view returns (address);
 
     /// @notice Under `CallsBack`, hands control to the agent in the middle of a call.
     function intrude() external;
