@@ -102,6 +102,7 @@ abstract contract Books is LimitBooks {
         // What lies on a route rests on the adapter.
         if (move.flow == Flow.Routed && move.party != rogue) {
             _keep(_isListed(move.asset), "floor: a route ran through a token that isn't listed");
+            _keep(_terms().maxSlippageBps == BPS || _hasFeed(move.asset), "floor: a token in mid-route had no feed");
             _saw("swapped through a listed token");
         }
         if (move.flow <= Flow.Deposited && isReceipt[move.asset]) {
@@ -141,7 +142,7 @@ abstract contract Books is LimitBooks {
                 bought += move.amount * worth[move.asset];
                 if (move.party == rogue) continue;
             }
-            _keep(_hasPrice(move.asset), "floor: traded on a stale or missing feed");
+            _keep(_hasFeed(move.asset) && _hasPrice(move.asset), "floor: traded on a stale or missing feed");
         }
         _keep(bought * BPS >= sold * floor, "floor: sold too cheaply");
     }

@@ -83,7 +83,7 @@ abstract contract Draws is Books {
         limit.askFrom = _drawCap(asset, asset == usd ? 40 : 15, 16);
         limit.maxTxCount = _chance(12) ? uint32(_below(6)) : UNLIMITED_COUNT;
         if (_chance(3)) return limit;
-        if (worth[asset] == MICRODOLLAR && _chance(40)) limit.feed = DOLLAR;
+        if (asset == usdc ? _chance(50) : asset == usd && _chance(8)) limit.feed = DOLLAR;
         else (limit.feed, limit.feedMaxAge) = (_feedOf(asset), 1 hours);
     }
 

@@ -17,8 +17,8 @@ abstract contract OutsiderMoves is OwnerMoves {
 
     function outsiderActs(uint256 seed) external rolls(seed) {
         uint256 roll = _below(26);
-        if (roll > 18) _approveAsMember();
-        else if (roll > 14) _cashCheque();
+        if (roll > 15) _approveAsMember();
+        else if (roll > 13) _cashCheque();
         else if (roll > 12) _tendGas();
         else _oversteps([_tab().signer, guardians[guardian], member, thief][_below(4)], roll);
     }

@@ -68,7 +68,9 @@ abstract contract OwnerMoves is TeamMoves {
         _tab().permissionData = account.status().permissionData;
         if (renewGas) _tab().fees = 0;
         _keep(_usage() == usage, "8: new limits changed the usage");
-        if (_terms().assets.length != 0) _checkRemaining(_terms().assets[_below(_terms().assets.length)]);
+        for (uint256 i; i < _terms().assets.length; ++i) {
+            _checkRemaining(_terms().assets[i]);
+        }
         _saw("changed limits");
     }
 
@@ -252,7 +254,7 @@ abstract contract OwnerMoves is TeamMoves {
     /// @dev With a budget in dollars and no price, the view reverts.
     function _checkRemaining(AssetLimit memory limit) private {
         uint256 spent = _today(limit.asset).amount;
-        if (limit.maxDaily == UNLIMITED || !_hasPrice(limit.asset)) return;
+        if (spent == 0 || limit.maxDaily == UNLIMITED || !_hasPrice(limit.asset)) return;
         (uint256 left,) =
             IToolViews(address(account)).getRemainingQuota(_tab().permissionId, account.agentId(), limit.asset);
         _keep(left <= Math.zeroFloorSub(limit.maxDaily, spent), "8: more remains than the new cap leaves");

@@ -124,6 +124,11 @@ abstract contract Tabs is World, Tally {
         return length == 0 || (block.timestamp - from) % 1 days < length;
     }
 
+    function _hasFeed(address asset) internal view returns (bool) {
+        (, AssetLimit memory limit) = _limit(asset);
+        return limit.feed > DOLLAR;
+    }
+
     function _hasPrice(address asset) internal view returns (bool) {
         (, AssetLimit memory limit) = _limit(asset);
         if (limit.feed <= DOLLAR) return limit.feed == DOLLAR;
