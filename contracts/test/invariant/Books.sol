@@ -75,9 +75,7 @@ abstract contract Books is LimitBooks {
         for (uint256 i; i < assets.length; ++i) {
             _judgeCaps(assets[i], moves);
         }
-        for (uint256 i; i < tab.permission.budgets.length; ++i) {
-            _judgeBudget(tab.permission.budgets[i], moves);
-        }
+        _judgeBudgets(moves);
         _judgeLending(moves);
         if (tab.permission.maxSlippageBps != BPS) _judgePrices(moves);
         return true;

@@ -70,7 +70,10 @@ abstract contract Draws is Books {
             if (isOwnCap || !_chance(payee == address(0) ? 25 : 10)) continue;
             uint256 most = [uint256(40), 50, 150, 300, 500][i] * (asset == DOLLAR && payee == address(0) ? 4 : 1);
             // Each of these assets counts in millionths of a dollar.
-            _terms().budgets.push(Budget(asset, payee, period, uint96(1e6 * _below(most))));
+            Budget memory it = Budget(asset, payee, period, uint96(1e6 * _below(most)));
+            // Often just above what the period has seen, so that even a month's budget is reached.
+            if (_chance(15)) it.cap = uint96(_tab().budgets[_budgetKey(it)] / _unitOf(it) + 1e6 * _below(30));
+            _terms().budgets.push(it);
         }
     }
 

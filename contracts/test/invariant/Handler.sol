@@ -234,11 +234,11 @@ contract Handler is OutsiderMoves {
         }
         rate = _chance(60) ? BPS : [uint256(0), 9000, 9690, 9710, 9890, 9910, 10_400][_below(7)];
         if (_chance(50)) return;
-        mischief = Mischief(_below(uint256(type(Mischief).max) + 1));
+        mischief = _chance(10) ? Mischief.Seizes : Mischief(_below(uint256(type(Mischief).max) + 1));
         victim = _anyToken();
         // No account can guard a token that it wasn't told of against that token's own back door.
         if (mischief == Mischief.Seizes && !_isListed(victim)) mischief = Mischief.None;
-        if (_mayUse(lender) && _chance(40)) victim = receiptOf[victim];
+        if (_mayUse(lender) && _chance(55)) victim = receiptOf[victim];
     }
 
     /// @dev What execution should revert with, after the selector, according to `simulate`.

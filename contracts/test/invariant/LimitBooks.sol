@@ -36,8 +36,25 @@ abstract contract LimitBooks is Tabs {
         }
     }
 
+    /// @dev A week's budget is seldom used up, so the meter is also held to having forgotten nothing.
+    function _judgeBudgets(Move[] memory moves) internal {
+        Budget[] memory budgets = _terms().budgets;
+        if (budgets.length == 0) return;
+        uint256[] memory billed = meter.spentOf(address(account), _tab().permissionData);
+        for (uint256 i; i < budgets.length; ++i) {
+            _judgeBudget(budgets[i], moves);
+            uint256 spent = _tab().budgets[_budgetKey(budgets[i])];
+            _keep(billed[i] * _unitOf(budgets[i]) >= spent, "budgets: more remains than the period's spending leaves");
+        }
+    }
+
+    /// @dev The books count dollars more finely than a budget does.
+    function _unitOf(Budget memory budget) internal pure returns (uint256) {
+        return budget.asset == DOLLAR ? MICRODOLLAR : 1;
+    }
+
     /// @dev A budget counts what leaves while it is in force, through any change of its cap.
-    function _judgeBudget(Budget memory budget, Move[] memory moves) internal {
+    function _judgeBudget(Budget memory budget, Move[] memory moves) private {
         bool inDollars = budget.asset == DOLLAR;
         uint256 spent;
         for (uint256 i; i < moves.length; ++i) {
@@ -49,7 +66,7 @@ abstract contract LimitBooks is Tabs {
         }
         if (spent == 0) return;
         if (budget.period != Period.Once) spent = _tab().budgets[_budgetKey(budget)] += spent;
-        uint256 cap = uint256(budget.cap) * (inDollars ? MICRODOLLAR : 1);
+        uint256 cap = budget.cap * _unitOf(budget);
         _keep(spent <= cap, "budgets: over one");
         if (spent == cap) _saw("spent a budget exactly");
         if (inDollars) _saw("budgeted dollars");

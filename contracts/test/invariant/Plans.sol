@@ -303,8 +303,8 @@ abstract contract Plans is Cheques {
         for (uint256 i; i < budgets.length; ++i) {
             Budget memory it = budgets[i];
             if ((it.asset != asset && it.asset != DOLLAR) || (it.payee != address(0) && _chance(50))) continue;
-            (uint256 unit, uint256 price) = it.asset == DOLLAR ? (MICRODOLLAR, worth[asset]) : (1, 1);
-            left = Math.min(left, Math.zeroFloorSub(it.cap * unit, _tab().budgets[_budgetKey(it)]) / price);
+            uint256 price = it.asset == DOLLAR ? worth[asset] : 1;
+            left = Math.min(left, Math.zeroFloorSub(it.cap * _unitOf(it), _tab().budgets[_budgetKey(it)]) / price);
         }
     }
 

@@ -5,6 +5,7 @@ import {Action, BPS, ENTRY_POINT, NATIVE, Period, Venue} from "../../src/Types.s
 import {IERC20, IEntryPoint} from "../../src/interfaces/External.sol";
 import {IAgentAccount} from "../../src/interfaces/IAgentAccount.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
+import {IMeter} from "../../src/interfaces/IMeter.sol";
 import {IStatements} from "../../src/interfaces/IStatements.sol";
 import {IStops, stopsOf} from "../../src/interfaces/IStops.sol";
 import {Feed} from "../mocks/Feed.sol";
@@ -39,6 +40,7 @@ abstract contract World is Witness, Dice {
     IHub internal hub;
     IStatements internal statements;
     IStops internal stops;
+    IMeter internal meter;
     // The owner's two accounts take turns. The thief holds the keys of both.
     IAgentAccount internal account;
     IAgentAccount internal other;
@@ -84,6 +86,7 @@ abstract contract World is Witness, Dice {
         Deploy.entryPoint();
         Parts memory parts = Deploy.parts();
         (hub, statements, stops) = (parts.hub, IStatements(parts.statements), stopsOf(address(parts.hub)));
+        meter = IMeter(parts.meter);
         (owner, thief, member) = (vm.addr(OWNER_KEY), _actor(), _actor());
         vm.etch(owner, thief.code);
         guardians = [_actor(), _actor()];
