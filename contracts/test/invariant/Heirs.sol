@@ -75,7 +75,7 @@ contract Heirs is Sideshow {
         address owner = _anyone();
         uint256 roll = _below(100);
         if (roll < 9) _nameHeir(owner);
-        else if (roll < 16) _setRecovery(owner);
+        else if (roll < 14) _setRecovery(owner);
         else if (roll < 26) _recover(owner);
         else if (roll < 50) _accept(owner);
         else if (roll < 55) _veto(owner);
@@ -95,7 +95,9 @@ contract Heirs is Sideshow {
         }
     }
 
+    /// @dev Mostly not over a recovery, which takes long enough to come due as it is.
     function _nameHeir(address owner) private {
+        if (_wills[owner].byRecovery && _chance(75)) return;
         address heir = _anyone();
         if (!_order(owner, abi.encodeCall(IOwners.nameHeir, (_teamVersion(owner), heir)))) return;
         _wills[owner] = Will(heir, block.timestamp + 2 days, false, false, false);
