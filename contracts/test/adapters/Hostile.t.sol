@@ -1,40 +1,9 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {IAdapter, ILendingAdapter} from "../../src/interfaces/IAdapter.sol";
-import {Feed} from "../mocks/Feed.sol";
-import {OddToken} from "../mocks/OddToken.sol";
-import {Puppet} from "../mocks/Puppet.sol";
-import {Scripted} from "../mocks/Scripted.sol";
-import "../support/Ordering.sol";
+import "../support/Lying.sol";
 
-/// @notice An adapter that says what each test likes, for a venue that does what each test likes.
-/// @dev The assets are USDC, the coin and `token`. USDC and `token` cost a dollar each.
-contract HostileAdapterTest is Ordering {
-    bytes private constant DATA = hex"12345678c0ffee";
-
-    Scripted private adapter;
-    address private venue;
-    address private token;
-    address private receipt;
-
-    function setUp() public override {
-        super.setUp();
-        adapter = Scripted(Deploy.ours("Scripted", ""));
-        (venue, token, receipt) = (Deploy.ours("Puppet", ""), Deploy.ours("OddToken", ""), Deploy.ours("OddToken", ""));
-        OddToken(token).setDecimals(6);
-        OddToken(token).mint(address(account), 1000e6);
-        OddToken(receipt).mint(address(account), 1000e6);
-        _listUnlimited(token, Deploy.ours("Feed", abi.encode(1e8)));
-        (permission.assets[0].feed, permission.assets[0].feedMaxAge) = (permission.assets[2].feed, 1 hours);
-        Table.feed(permission.assets[0].feed, usdc, 1 hours, "Chainlink");
-        _apply();
-        _says(IAdapter.selectors.selector, abi.encode(bytes4(DATA), 0));
-        _says(ILendingAdapter.receiptOf.selector, abi.encode(0));
-        vm.mockCall(address(adapter), abi.encodeCall(ILendingAdapter.receiptOf, (venue, usdc)), abi.encode(receipt));
-        _serve(Action.Swap);
-    }
-
+contract HostileAdapterTest is Lying {
     // It is no second agent.
 
     function test_TheAgentsOwnBytesGoToTheListedVenue() public {
@@ -174,42 +143,6 @@ contract HostileAdapterTest is Ordering {
         _assertFigures(_denied(calls, Rule.OverBudget), 7e6, 0);
     }
 
-    function test_WhatIsLentMustComeBackAsItsReceipt() public {
-        _serve(Action.Lend);
-        _describes(_step(Operation.Supply, usdc, 10e6, usdc));
-        _takes(10e6);
-        _gives(token, 10e6);
-        _isWorth(0, 0);
-        _assertFigures(_stopped(_spending(10e6), Rule.ReceiptShort), 0, 10e6 - 1002);
-        _gives(receipt, 5e6);
-        _isWorth(5e6, 10e6 - 1003);
-        _stopped(_spending(10e6), Rule.ReceiptShort);
-        _isWorth(5e6, 10e6 - 1002);
-        _passes(_spending(10e6));
-    }
-
-    function test_WhatIsRedeemedMustComeBackAsItsAsset() public {
-        _serve(Action.Lend);
-        _describes(_step(Operation.Redeem, usdc, 0, usdc));
-        _seizes(receipt, 5e6);
-        _isWorth(5e6, 10e6);
-        IMintable(usdc).mint(venue, 10e6);
-        Puppet(payable(venue)).willCall(usdc, _pay(usdc, address(account), 10e6 - 1003).data);
-        _assertFigures(_stopped(_calls(Call(venue, 0, DATA)), Rule.ReceiptShort), 10e6 - 1003, 10e6 - 1002);
-        Puppet(payable(venue)).willCall(usdc, _pay(usdc, address(account), 1).data);
-        _passes(Call(venue, 0, DATA));
-    }
-
-    function test_AnAssetWithNoReceiptAtThatVenueIsNotLent() public {
-        _serve(Action.Lend);
-        _refuses(_step(Operation.Supply, token, 0, token), Rule.ReceiptShort);
-        _refuses(_step(Operation.Redeem, token, 0, token), Rule.ReceiptShort);
-        _listVenue(STRANGER, address(adapter), Action.Lend, "Another");
-        _apply();
-        _describes(_step(Operation.Supply, usdc, 0, usdc));
-        _denied(Call(STRANGER, 0, DATA), Rule.ReceiptShort);
-    }
-
     // Everything is watched.
 
     function test_NoOtherAssetLeaves() public {
@@ -225,27 +158,6 @@ contract HostileAdapterTest is Ordering {
         _describes(_step(Operation.Swap, token, 5, usdc));
         _seizes(token, 6);
         _assertFigures(_stopped(_calls(_approve(token, venue, 5), Call(venue, 0, DATA)), Rule.ExcessOutflow), 6, 5);
-    }
-
-    function test_AReceiptLeavesOnlyAsItIsRedeemed() public {
-        _serve(Action.Lend);
-        _says(ILendingAdapter.worth.selector, abi.encode(0));
-        _seizes(receipt, 1);
-        _describes(_step(Operation.Supply, usdc, 0, usdc));
-        vm.assertEq(_stopped(_calls(Call(venue, 0, DATA)), Rule.ExcessOutflow).asset, receipt);
-
-        // Nor as another asset is redeemed, or the same one at another venue.
-        _hasReceipt(venue, token, Deploy.ours("OddToken", ""));
-        address other = Deploy.ours("Puppet", "");
-        Puppet(payable(other)).willCall(venue, "");
-        _hasReceipt(other, usdc, Deploy.ours("OddToken", ""));
-        _listVenue(other, address(adapter), Action.Lend, "Another");
-        _apply();
-        _describes(_step(Operation.Redeem, token, 0, token));
-        vm.assertEq(_stopped(_calls(Call(venue, 0, DATA)), Rule.ExcessOutflow).asset, receipt);
-        _describes(_step(Operation.Redeem, usdc, 0, usdc));
-        vm.assertEq(_stopped(_calls(Call(other, 0, DATA)), Rule.ExcessOutflow).asset, receipt);
-        _passes(Call(venue, 0, DATA));
     }
 
     function test_AnAllowanceIsExactAndDoesNotSurvive() public {
@@ -289,112 +201,11 @@ contract HostileAdapterTest is Ordering {
         _denied(Call(venue, 0, DATA), Rule.UnknownCall);
     }
 
-    function test_AReceiptThatItWillNotValueDenies() public {
-        _serve(Action.Lend);
-        _describes(_step(Operation.Redeem, usdc, 0, usdc));
-        _stopped(_calls(Call(venue, 0, DATA)), Rule.UnknownCall);
-    }
-
-    // Receipts are pinned with the permission.
-
-    function test_ItCannotChangeAReceiptLater() public {
-        _serve(Action.Lend);
-        _hasReceipt(venue, usdc, token);
-        _order(abi.encodeCall(hub.setRecipients, (_list(address(account)), _version(), _list(BOB))));
-        _says(ILendingAdapter.worth.selector, abi.encode(0));
-        _describes(_step(Operation.Supply, usdc, 0, usdc));
-        _seizes(receipt, 1);
-        vm.assertEq(_stopped(_calls(Call(venue, 0, DATA)), Rule.ExcessOutflow).asset, receipt);
-    }
-
-    function test_ALenderThatWillNotNameItsReceiptsIsRefused() public {
-        permission.venues[0].action = Action.Lend;
-        adapter.script(ILendingAdapter.receiptOf.selector, Scripted.Manner.Reverts, "");
-        _assertFlaw(IPermissions.Flaw.BadAdapter);
-        _serve(Action.Swap);
-    }
-
-    function test_AReceiptIsNoOtherVenueButMayBeItsOwn() public {
-        _hasReceipt(venue, usdc, venue);
-        _serve(Action.Lend);
-        _listVenue(receipt, address(adapter), Action.Swap, "The receipt");
-        _apply();
-        _hasReceipt(venue, usdc, receipt);
-        _assertFlaw(IPermissions.Flaw.VenueIsAsset);
-    }
-
-    function test_ThirtyTwoReceiptsAtMost() public {
-        _says(ILendingAdapter.receiptOf.selector, abi.encode(receipt));
-        for (uint160 target = 1000; target < 1011; ++target) {
-            _listVenue(address(target), address(adapter), Action.Lend, "A lender");
-        }
-        _assertFlaw(IPermissions.Flaw.TooManyReceipts);
-        _hasReceipt(address(1000), NATIVE, address(0));
-        _apply();
-    }
-
     function _serves(Action action, Operation operation, bool hasTwoAssets) private pure returns (bool) {
         if (action == Action.Swap) return operation == Operation.Swap && hasTwoAssets;
         if (action == Action.Lend) {
             return (operation == Operation.Supply || operation == Operation.Redeem) && !hasTwoAssets;
         }
         return operation == Operation.ManagePosition || (operation == Operation.AddLiquidity && hasTwoAssets);
-    }
-
-    function _serve(Action action) private {
-        delete permission.venues;
-        Table.clear();
-        _listVenue(venue, address(adapter), action, "Hostile");
-        _apply();
-    }
-
-    function _step(Operation operation, address spent, uint256 amount, address other)
-        private
-        view
-        returns (Step memory)
-    {
-        return Step(operation, venue, address(account), spent, amount, other, 0, address(0));
-    }
-
-    function _spending(uint256 amount) private view returns (Call[] memory) {
-        return _calls(_approve(usdc, venue, amount), Call(venue, 0, DATA));
-    }
-
-    function _refuses(Step memory step, Rule rule) private {
-        _refusesReply(Scripted.Manner.Returns, abi.encode(step), rule);
-    }
-
-    function _refusesReply(Scripted.Manner manner, bytes memory reply, Rule rule) private {
-        adapter.script(IAdapter.describe.selector, manner, reply);
-        _denied(Call(venue, 0, DATA), rule);
-    }
-
-    function _describes(Step memory step) private {
-        _says(IAdapter.describe.selector, abi.encode(step));
-    }
-
-    function _says(bytes4 selector, bytes memory reply) private {
-        adapter.script(selector, Scripted.Manner.Returns, reply);
-    }
-
-    function _hasReceipt(address lender, address asset, address its) private {
-        vm.mockCall(address(adapter), abi.encodeCall(ILendingAdapter.receiptOf, (lender, asset)), abi.encode(its));
-    }
-
-    function _isWorth(uint256 amount, uint256 worth) private {
-        vm.mockCall(address(adapter), abi.encodeCall(ILendingAdapter.worth, (venue, usdc, amount)), abi.encode(worth));
-    }
-
-    function _takes(uint256 amount) private {
-        bytes memory pull = abi.encodeWithSignature("transferFrom(address,address,uint256)", account, STRANGER, amount);
-        Puppet(payable(venue)).willCall(usdc, pull);
-    }
-
-    function _gives(address asset, uint256 amount) private {
-        Puppet(payable(venue)).willCall(asset, abi.encodeCall(OddToken.mint, (address(account), amount)));
-    }
-
-    function _seizes(address asset, uint256 amount) private {
-        Puppet(payable(venue)).willCall(asset, abi.encodeCall(OddToken.seize, (address(account), amount)));
     }
 }
