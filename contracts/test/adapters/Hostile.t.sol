@@ -32,7 +32,8 @@ contract HostileAdapterTest is Lying {
         _refuses(_step(Operation.Swap, usdc, 0, STRANGER), Rule.AssetNotListed);
         Step memory step = _step(Operation.Swap, usdc, 0, token);
         step.recipient = STRANGER;
-        _refuses(step, Rule.RecipientNotSelf);
+        _describes(step);
+        vm.assertEq(_denied(Call(venue, 0, DATA), Rule.RecipientNotSelf).counterparty, STRANGER);
     }
 
     // No approval passes for a swap.

@@ -94,6 +94,12 @@ contract HostileLenderTest is Lying {
         _assertFlaw(IPermissions.Flaw.VenueIsAsset);
     }
 
+    function test_OnlyTheReceiptsThatExistAreStored() public {
+        uint256 without = account.status().permissionData.code.length;
+        _serve(Action.Lend);
+        vm.assertEq(account.status().permissionData.code.length, without + 60);
+    }
+
     function test_ThirtyTwoReceiptsAtMost() public {
         _says(ILendingAdapter.receiptOf.selector, abi.encode(receipt));
         for (uint160 target = 1000; target < 1011; ++target) {

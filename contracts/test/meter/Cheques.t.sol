@@ -109,6 +109,9 @@ contract ChequesTest is Ordering {
         _denied(Call(NATIVE, 0, book.data), Rule.ForbiddenTarget);
         _denied(Call(usdc, 1, book.data), Rule.UnexpectedValue);
         _denied(Call(usdc, 0, bytes.concat(book.data, hex"00")), Rule.UnknownCall);
+        Call memory dirty = _book(1e6, 3);
+        dirty.data[15] = 0x01;
+        _denied(dirty, Rule.UnknownCall);
         permission.recipients = [BOB];
         _apply();
         _denied(book, Rule.RecipientNotAllowed);

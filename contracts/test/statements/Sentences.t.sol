@@ -145,6 +145,10 @@ contract SentencesTest is BothVersions {
     function test_Revoke() public view {
         bytes memory order = abi.encodeCall(hub.revoke, (_list(address(account)), true, _list(usdc)));
         _says(order, "Revoke for good account {account}. Send me all USDC, ETH and gas deposits there. ", FROM_AT_HUB);
+        order = abi.encodeCall(hub.revoke, (_list(address(account)), false, _list(STRANGER)));
+        _says(order, "Revoke for good account {account}. Leave {stranger}. ", FROM_AT_HUB);
+        order = abi.encodeCall(hub.revoke, (_list(address(account)), false, new address[](0)));
+        _says(order, "Revoke for good account {account}. ", FROM_AT_HUB);
     }
 
     function test_Withdraw() public view {
