@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use aegis_owner_core::{Code, Error, Order, Signing};
+use aegis_owner_core::{AnyOrder, Code, Error, Order, Signing};
 use tauri::ipc::Channel;
 use tauri::{State, Window};
 
@@ -18,8 +18,21 @@ use crate::shown::Review;
 pub(crate) struct Destinations(Mutex<HashSet<PathBuf>>);
 
 impl Destinations {
-    pub(crate) fn check(&self, order: &Order) -> Result<(), Error> {
-        let target = match order {
+    pub(crate) fn check(&self, order: &AnyOrder) -> Result<(), Error> {
+        let is_chosen = |path: &Path| lock(&self.0).contains(path);
+        let allowed = match order {
+            AnyOrder::First(order) => Self::of(order).is_none_or(|path| is_chosen(path)),
+            AnyOrder::Later(order) => order.destination().is_none_or(is_chosen),
+            _ => false,
+        };
+        if !allowed {
+            return Err(Error::of(Code::DestinationNotChosen, "Choose where to save the handoff first."));
+        }
+        Ok(())
+    }
+
+    fn of(order: &Order) -> Option<&PathBuf> {
+        match order {
             Order::Setup(setup) => setup.handoff.as_ref().map(|target| &target.path),
             Order::Rotate(rotate) => rotate.handoff.as_ref().map(|target| &target.path),
             Order::Export { handoff, .. } => Some(&handoff.path),
@@ -42,11 +55,7 @@ impl Destinations {
             | Order::EditPolicyFile { .. }
             | Order::Revoke { .. }
             | Order::Withdraw { .. } => None,
-        };
-        if target.is_some_and(|path| !lock(&self.0).contains(path)) {
-            return Err(Error::of(Code::DestinationNotChosen, "Choose where to save the handoff first."));
         }
-        Ok(())
     }
 
     fn allow(&self, path: PathBuf) -> PathBuf {
@@ -102,14 +111,14 @@ crate::bridge::shell_commands!(
 
     async fn plan(
         shell: State<'_, Shell>,
-        order: Order,
+        order: AnyOrder,
         signing: Option<Signing>,
         channel: Channel<Event>,
     ) -> Result<Review, Error> {
         shell.destinations.check(&order)?;
         let owner = shell.owner().await?;
         let given = order.clone();
-        let plan = |session| async move { owner.plan(order, signing, &session).await };
+        let plan = |session| async move { owner.plan_any(order, signing, &session).await };
         Ok(Review::of(shell.sessions.run(channel, plan).await?, Some(&given)))
     }
 );

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aegis_owner_core::{self as core, GuardianTrouble, Order, WayOn};
+use aegis_owner_core::{self as core, AnyOrder, GuardianTrouble, WayOn};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -77,8 +77,8 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    pub(crate) fn of(view: core::Review, given: Option<&Order>) -> Self {
-        Self { may_switch: view.may_switch(given), ways_on: view.ways_on(given), view }
+    pub(crate) fn of(view: core::Review, given: Option<&AnyOrder>) -> Self {
+        Self { may_switch: view.may_switch_any(given), ways_on: view.ways_on_any(given), view }
     }
 
     pub(crate) fn resumed(view: core::Review) -> Self {

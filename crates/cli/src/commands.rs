@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use aegis_owner_core::{
-    Code, Error, Funding, HandoffTarget, Limits, NetworkSettings, NetworkView, Order, Owner, Payment, Remedy,
-    Rotate, Session, Setup, Signing, WalletChoice,
+    Code, Error, Funding, HandoffTarget, LaterOrder, Limits, NetworkSettings, NetworkView, Order, Owner,
+    Payment, Remedy, Rotate, Session, Setup, Signing, WalletChoice,
 };
 use clap::CommandFactory;
 use serde_json::json;
@@ -147,7 +147,11 @@ impl Context {
                 owner.remove_agent(&name).await.map(|()| Report::new(json!({}), "Removed."))
             }
             Command::Labels(command) => self.labels(command).await,
-            Command::Withdraw { agents, tokens } => {
+            Command::Withdraw { agents, amount: Some(amount), .. } => {
+                let each = |agent| LaterOrder::WithdrawAmount { agent, amount: amount.clone() };
+                Ok(self.give(agents.names.into_iter().map(each).collect()).await)
+            }
+            Command::Withdraw { agents, tokens, amount: None } => {
                 Ok(self.give(owner.withdrawals(&agents.names, &tokens).await?).await)
             }
             Command::Resume { discard: true, .. } => self.discard(owner.open_orders().await?).await,

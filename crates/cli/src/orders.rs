@@ -1,6 +1,6 @@
 //! Shows each order's review, asks, carries it out, and adds up what came of them.
 
-use aegis_owner_core::{Code, Error, OpenOrder, Order, Outcome, Remedy, Review, StepState, WayOn};
+use aegis_owner_core::{AnyOrder, Code, Error, OpenOrder, Order, Outcome, Remedy, Review, StepState, WayOn};
 use serde_json::json;
 
 use crate::commands::Context;
@@ -12,10 +12,14 @@ const REVIEWS: usize = 3;
 
 impl Context {
     /// One order failing doesn't stop the rest: in an incident the other networks still matter.
-    pub(crate) async fn give(&self, orders: Vec<Order>) -> Report {
+    pub(crate) async fn give(&self, orders: Vec<impl Into<AnyOrder>>) -> Report {
+        self.give_any(orders.into_iter().map(Into::into).collect()).await
+    }
+
+    async fn give_any(&self, orders: Vec<AnyOrder>) -> Report {
         let mut results = Vec::new();
         for order in orders {
-            let plan = async || self.owner.plan(order.clone(), self.signing, &self.session).await;
+            let plan = async || self.owner.plan_any(order.clone(), self.signing, &self.session).await;
             results.push(self.carry_out(Some(&order), plan).await);
         }
         // The order may have given the guardian what it lacked.
@@ -59,14 +63,16 @@ impl Context {
     /// With whether any step was left to do. An order that is resumed isn't `given`.
     async fn carry_out(
         &self,
-        given: Option<&Order>,
+        given: Option<&AnyOrder>,
         plan: impl AsyncFn() -> Result<Review, Error>,
     ) -> Result<(Outcome, bool), Error> {
         let mut reviews = 1..=REVIEWS;
         loop {
             let review = plan().await?;
             terminal::say(&text::review(&review));
-            for warning in text::hidden_tokens(&review, matches!(given, Some(Order::Fund { .. }))) {
+            for warning in
+                text::hidden_tokens(&review, matches!(given, Some(AnyOrder::First(Order::Fund { .. }))))
+            {
                 terminal::say(&warning);
             }
             let acknowledged = self.accept(&review).await?;
@@ -76,7 +82,7 @@ impl Context {
                 }
                 Err(error) => error,
             };
-            let ways = review.ways_on(given).remove(error.code.as_str()).unwrap_or_default();
+            let ways = review.ways_on_any(given).remove(error.code.as_str()).unwrap_or_default();
             if ways.contains(&WayOn::ReviewAgain) && reviews.next() < Some(REVIEWS) {
                 terminal::say(&error.message);
             } else if error.is(Code::BlindSigningOff) {

@@ -1,4 +1,4 @@
-import type { AgentView, Draft, NetworkView, OpenOrder, Order, Remedy, UpdateOffer } from "../lib/backend";
+import type { AgentView, Draft, NetworkView, OpenOrder, AnyOrder, Remedy, UpdateOffer } from "../lib/backend";
 
 export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke" | "agent" | "renew";
 
@@ -17,4 +17,4 @@ export type Screen =
   | { name: "topUp"; agents: string[] }
   | { name: AgentAction; agent: AgentView; network: NetworkView }
   | { name: "guardian"; network: NetworkView; owners: string[] }
-  | { name: "order"; order: Order | OpenOrder; remedy?: Remedy; network: NetworkView | undefined };
+  | { name: "order"; order: AnyOrder | OpenOrder; remedy?: Remedy; network: NetworkView | undefined };

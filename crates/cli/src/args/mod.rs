@@ -173,13 +173,16 @@ pub(crate) enum Command {
         #[arg(long)]
         withdraw: bool,
     },
-    /// Take back everything in agents' accounts, deposits included
+    /// Take back everything in agents' accounts, deposits included, or only an amount
     Withdraw {
         #[command(flatten)]
         agents: Agents,
         /// A token to take too, that neither the limits nor the network list; repeat it for more
         #[arg(long = "token", value_name = "ADDRESS")]
         tokens: Vec<String>,
+        /// Take only this much from each, as in "50 USDC"
+        #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, conflicts_with_all = ["all", "tokens"])]
+        amount: Option<String>,
     },
     /// Stop agents at once, with no review. Ours take no device; hosted ones and sessions are revoked, for good
     Freeze(Agents),

@@ -1,5 +1,7 @@
 //! The orders that came after release 0.1.0, whose `Order` can gain no variant.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -36,6 +38,16 @@ impl From<Order> for AnyOrder {
 impl From<LaterOrder> for AnyOrder {
     fn from(order: LaterOrder) -> Self {
         Self::Later(order)
+    }
+}
+
+impl LaterOrder {
+    /// Where it saves a file. The window lets the web view name only a place that the owner chose.
+    pub fn destination(&self) -> Option<&Path> {
+        // Spelled out, so that a new kind of order can't pass unchecked.
+        match self {
+            Self::WithdrawAmount { .. } => None,
+        }
     }
 }
 

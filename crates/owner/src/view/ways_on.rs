@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Review, StepReview, StepState};
-use crate::{Order, Signing};
+use crate::{AnyOrder, Order, Signing};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -36,14 +36,28 @@ impl StepReview {
 impl Review {
     /// Once a step is signed, the other way of signing would make another order, which would repeat that step.
     pub fn may_switch(&self, given: Option<&Order>) -> bool {
-        given.is_some() && self.steps.iter().all(|step| step.state == StepState::Unsigned)
+        given.is_some() && self.is_unsigned()
+    }
+
+    /// The same, for any order.
+    pub fn may_switch_any(&self, given: Option<&AnyOrder>) -> bool {
+        given.is_some() && self.is_unsigned()
+    }
+
+    fn is_unsigned(&self) -> bool {
+        self.steps.iter().all(|step| step.state == StepState::Unsigned)
     }
 
     /// By the code of the error, should applying this review fail.
     pub fn ways_on(&self, given: Option<&Order>) -> BTreeMap<&'static str, Vec<WayOn>> {
-        let in_words = self.may_switch(given) && self.signing == Some(Signing::Direct);
+        self.ways_on_any(given.cloned().map(AnyOrder::from).as_ref())
+    }
+
+    /// The same, for any order.
+    pub fn ways_on_any(&self, given: Option<&AnyOrder>) -> BTreeMap<&'static str, Vec<WayOn>> {
+        let in_words = self.may_switch_any(given) && self.signing == Some(Signing::Direct);
         let hides_token = self.steps.iter().any(|step| step.hidden_transfer().is_some());
-        let revokes = matches!(given, Some(Order::Revoke { .. }));
+        let revokes = matches!(given, Some(AnyOrder::First(Order::Revoke { .. })));
         let rules = [
             (Code::StaleReview, WayOn::ReviewAgain, true),
             (Code::BlindSigningOff, WayOn::SignInWords, in_words),

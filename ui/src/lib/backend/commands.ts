@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HoldView, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HoldView, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
@@ -66,7 +66,7 @@ export const backend = {
   openExplorer: (network: string, transaction: string) => invoke<null>("open_explorer", { network, transaction }),
   openOrders: () => invoke<Array<OpenOrder>>("open_orders"),
   overview: () => invoke<Overview>("overview"),
-  plan: (order: Order, signing: Signing | null, session: Session) => invoke<Review>("plan", { order, signing, channel: session.channel }),
+  plan: (order: AnyOrder, signing: Signing | null, session: Session) => invoke<Review>("plan", { order, signing, channel: session.channel }),
   policyFile: (agent: string) => invoke<ChainGptView>("policy_file", { agent }),
   recover: (network: string, owner: string) => invoke<Array<AgentView>>("recover", { network, owner }),
   rejectHold: (hold: string) => invoke<HoldView>("reject_hold", { hold }),

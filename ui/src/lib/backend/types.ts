@@ -522,6 +522,10 @@ export type OpenOrder = { id: string, title: string, network: string, agents: Ar
  */
 waitingTransaction: string | null, };
 
+export type AnyOrder = Order | LaterOrder;
+
+export type LaterOrder = { "kind": "withdrawAmount", agent: string, amount: string, };
+
 export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "renew", agent: string, 
 /**
  * A date, a time or a span.

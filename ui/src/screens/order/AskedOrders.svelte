@@ -2,13 +2,13 @@
 <script lang="ts">
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
-  import type { Order } from "../../lib/backend";
+  import type { AnyOrder } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
   import Orders from "./Orders.svelte";
 
   interface Props {
     title?: string;
-    ask: () => Promise<Order[]>;
+    ask: () => Promise<AnyOrder[]>;
     onback: () => void;
     onclose: () => void;
   }

@@ -7,7 +7,7 @@
   import Modal from "../../components/Modal.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type Failure, type HandoffTarget, type Order } from "../../lib/backend";
+  import { backend, type Failure, type HandoffTarget, type AnyOrder } from "../../lib/backend";
   import { showFirstProblem } from "../../lib/focus";
   import { Task } from "../../lib/task.svelte";
   import Orders from "./Orders.svelte";
@@ -17,7 +17,7 @@
     agent: string | null;
     title: string;
     lead: string;
-    ordersFor: (target: HandoffTarget) => Order[] | Promise<Order[]>;
+    ordersFor: (target: HandoffTarget) => AnyOrder[] | Promise<AnyOrder[]>;
     onfailure?: (failure: Failure) => void;
     back: { label?: string; action: () => void };
     onclose: () => void;
@@ -31,7 +31,7 @@
   let allowSimulation = $state<boolean>();
   let attempted = $state(false);
   let askingToReplace = $state(false);
-  let orders = $state.raw<Order[]>();
+  let orders = $state.raw<AnyOrder[]>();
   let position = $state(0);
 
   async function choose(source: (agent: string | null) => Promise<string | null>) {

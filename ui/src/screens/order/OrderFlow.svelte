@@ -14,7 +14,7 @@
 
   interface Props {
     /** Planned again to try again: the backend resumes it, and repeats no step. */
-    order: T.Order | T.OpenOrder;
+    order: T.AnyOrder | T.OpenOrder;
     /** For an open order whose transaction is stuck. */
     remedy?: T.Remedy;
     /** `null` is the wallet's usual way. */

@@ -1,10 +1,10 @@
 <!-- Orders in turn: one for each owner on each network. -->
 <script lang="ts">
-  import type { Failure, Order } from "../../lib/backend";
+  import type { Failure, AnyOrder } from "../../lib/backend";
   import OrderFlow from "./OrderFlow.svelte";
 
   interface Props {
-    orders: Order[];
+    orders: AnyOrder[];
     position?: number;
     /** For the last order. */
     closeLabel?: string;

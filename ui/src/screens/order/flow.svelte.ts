@@ -3,7 +3,7 @@ import type * as T from "../../lib/backend";
 import { Task } from "../../lib/task.svelte";
 
 interface Subject {
-  order: T.Order | T.OpenOrder;
+  order: T.AnyOrder | T.OpenOrder;
   remedy?: T.Remedy;
 }
 
