@@ -2,43 +2,63 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { concat, encodeAbiParameters, encodeFunctionData, getCreate2Address, toHex, zeroAddress, zeroHash } from "viem";
+import {
+  concat,
+  encodeAbiParameters,
+  encodeFunctionData,
+  getCreate2Address,
+  getCreateAddress,
+  toHex,
+  zeroAddress,
+  zeroHash,
+} from "viem";
 
 import { CREATE2_DEPLOYER, eth, newAddress } from "./chain.mjs";
 import { PAYEE } from "./owner.mjs";
 import { root } from "./paths.mjs";
 
-const artifact = (name) => JSON.parse(readFileSync(join(root, `contracts/releases/v1/${name}.json`), "utf8"));
+const artifact = (name, version = 2) =>
+  JSON.parse(readFileSync(join(root, `contracts/releases/v${version}/${name}.json`), "utf8"));
 export const hubAbi = artifact("Hub").abi;
-const accountAbi = artifact("AgentAccount").abi;
+// Version 2 only adds to the end of what `status` returns.
+const accountAbi = artifact("AgentAccount", 1).abi;
 const UNLIMITED = 2n ** 96n - 1n;
+// Clear of those that the app counts through.
+const FIRST_SALT = 10_000;
+const FIRST_HUB = "0xa007A99ca4ddf692a2241A50872fd9cA1Cc53bdb";
+const WITHOUT_ARGUMENTS = ["Known", "V3RouterAdapter", "V3Router02Adapter", "V3PositionsAdapter", "AaveV3Adapter"];
 
 /** Deploys our contracts where the app expects them on a real network, and returns the hub. */
-export async function deployContracts(chain) {
-  const addresses = {};
-  for (const { name, args } of artifact("deployment")) {
+export async function deployContracts(chain, version = 2) {
+  const addresses = { OldHub: FIRST_HUB };
+  const first = version === 1 ? [] : WITHOUT_ARGUMENTS.map((name) => ({ name, args: [] }));
+  for (const { name, args } of [...first, ...artifact("deployment", version)]) {
     const values = args.map((arg) => encodeAbiParameters([{ type: "address" }], [addresses[arg]]));
-    const bytecode = concat([artifact(name).bytecode, ...values]);
+    const bytecode = concat([artifact(name, version).bytecode, ...values]);
     await chain.sendAsStranger({ target: CREATE2_DEPLOYER, value: 0n, data: concat([zeroHash, bytecode]) });
     addresses[name] = getCreate2Address({ from: CREATE2_DEPLOYER, salt: zeroHash, bytecode });
   }
   return addresses.Hub;
 }
 
+/** Where a plain transfer stops the agents of a hub of version 2, and those of the hub before it. */
+export const stopsOf = (hub) => getCreateAddress({ from: hub, nonce: 1n });
+
 /** Creates `count` accounts for `owner`, each holding `value` and able to pay ETH. Returns all of the owner's. */
 export async function createAccounts(chain, { hub, owner, guardian, count, value = 0n }) {
   const caps = { maxPerTx: eth("1"), maxDaily: eth("1"), maxTotal: UNLIMITED, askFrom: UNLIMITED, maxTxCount: 20 };
   const permission = {
-    ...{ actions: 1, anyRecipient: false, recipients: [PAYEE], venues: [], maxSlippageBps: 300, gasBudget: 0n },
-    ...{ validUntil: 2 ** 40 - 1, activeFrom: 0, activeUntil: 0 },
+    ...{ pays: true, anyRecipient: false, recipients: [PAYEE], venues: [], maxSlippageBps: 300, gasBudget: 0n },
+    ...{ budgets: [], gasIsDaily: false, validUntil: 2 ** 40 - 1, activeFrom: 0, activeUntil: 0 },
     assets: [{ asset: zeroAddress, ...caps, feed: zeroAddress, feedMaxAge: 0 }],
   };
   await chain.setBalance({ address: owner, value: eth("100") });
   await chain.impersonateAccount({ address: owner });
   await chain.setAutomine(false);
   const first = await chain.nonceOf(owner);
+  const [, epoch] = await chain.read(stopsOf(hub), "stopsAndEpoch(address) returns (uint40, uint40)", [owner]);
   for (let index = 0; index < count; index += 1) {
-    const args = [toHex(first + index, { size: 32 }), newAddress(), guardian, permission, 0n, 0n];
+    const args = [epoch, toHex(FIRST_SALT + first + index, { size: 32 }), newAddress(), guardian, permission, 0n, 0n];
     const data = encodeFunctionData({ abi: hubAbi, functionName: "create", args });
     const transaction = { from: owner, to: hub, data, value: toHex(value), gas: toHex(500_000) };
     await chain.request({ method: "eth_sendTransaction", params: [{ ...transaction, nonce: toHex(first + index) }] });

@@ -1,6 +1,6 @@
 // The owner's side: the `aegis-owner` command in a home folder of its own.
 import assert from "node:assert/strict";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 
 import { installAgent } from "./agent.mjs";
 import { connect } from "./chain.mjs";
@@ -9,6 +9,9 @@ import { cliProgram } from "./paths.mjs";
 import { freePort, run, start } from "./process.mjs";
 
 export const PAYEE = "0x1111111111111111111111111111111111111111";
+/** The practice network's own deployments. */
+export const VERSION_1 = "v1-0x814c0158a76cf1cdbc8277781f872ffda58839f00ede8ed1173dfe666fd0e0ff";
+export const VERSION_2 = VERSION_1.replace("v1", "v2");
 
 /** A policy file that pays PAYEE up to 10 USDC at a time and 30 a day, but for what is given here. */
 export function payerPolicy({ limit = {}, constraints = {}, ...rest } = {}) {
@@ -97,6 +100,14 @@ export async function newOwner(env = {}, globalFlags = []) {
       }
       move(journal, aside);
       return () => move(aside, journal);
+    },
+
+    /** New agents on the practice network are made on the last of these from now on. */
+    makeAgentsOn(...deployments) {
+      const file = `${dataDir}/networks.json`;
+      const saved = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+      mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+      writeFileSync(file, JSON.stringify({ ...saved, practice: { ...saved.practice, deployments } }), { mode: 0o600 });
     },
 
     /** The address of one of the practice network's venues. */

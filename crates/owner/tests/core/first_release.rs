@@ -9,10 +9,9 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use crate::chain::{Agent, pay};
-use crate::world::{Home, World, payer, refused, session, session_that_leaves_after};
+use crate::world::{FIRST_IN_PRACTICE, Home, World, payer, refused, session, session_that_leaves_after};
 
 const FIRST: &str = "v1-0x0000000000000000000000000000000000000000000000000000000000000000";
-const FIRST_IN_PRACTICE: &str = "v1-0x814c0158a76cf1cdbc8277781f872ffda58839f00ede8ed1173dfe666fd0e0ff";
 
 async fn journal(home: &Home) -> SqliteConnection {
     SqliteConnectOptions::new().filename(home.path("data/journal.sqlite")).connect().await.unwrap()
@@ -90,6 +89,7 @@ async fn an_agent_that_only_its_roster_knows_gains_it_too() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_order_that_it_left_unfinished_resumes() {
     let world = World::new().await;
+    world.make_agents_on(FIRST_IN_PRACTICE);
     for (name, signing) in [("direct", Signing::Direct), ("readable", Signing::Readable)] {
         let review =
             world.plan(Order::Setup(Box::new(world.setup(name, payer()))), Some(signing)).await.unwrap();

@@ -11,6 +11,7 @@ use aegis_owner_core::{
     Outcome, Owner, Payment, Progress, Question, Review, Rotate, Route, Session, Setup, Signing, Stage,
     WalletChoice, WalletKind,
 };
+use aegis_store::private_file::{self, Replace};
 use alloy::primitives::Address;
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -168,6 +169,9 @@ pub(crate) struct World {
     pub(crate) guardian: Address,
 }
 
+pub(crate) const FIRST_IN_PRACTICE: &str =
+    "v1-0x814c0158a76cf1cdbc8277781f872ffda58839f00ede8ed1173dfe666fd0e0ff";
+
 const NETWORK_FOLDER: &str = "data/practice-network";
 
 /// Seeding is slow, so it happens once and each test starts from a copy.
@@ -197,6 +201,13 @@ impl World {
         chain.set_coin(guardian, eth("1")).await;
         chain.jump_to_hour(6).await;
         Self { home, chain, wallet: practice.owner.parse().unwrap(), guardian }
+    }
+
+    /// Those that are hired from now on.
+    pub(crate) fn make_agents_on(&self, deployment: &str) {
+        let settings = json!({ "practice": { "deployments": [deployment] } });
+        private_file::write(&self.path("data/networks.json"), settings.to_string().as_bytes(), Replace::Yes)
+            .unwrap();
     }
 
     /// With 100 USDC, and its handoff in NAME.zip.
