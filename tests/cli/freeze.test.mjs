@@ -7,7 +7,7 @@ import { decodeFunctionData, parseGwei, parseTransaction } from "viem";
 
 import { NOT_PERMITTED } from "../support/agent.mjs";
 import { bareChain, eth, newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
-import { createAccounts, guardedFleet, hubAbi, statusOf } from "../support/fleet.mjs";
+import { createAccounts, guardedFleet, hubAbi, statusOf, stopsOf } from "../support/fleet.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { cliProgram } from "../support/paths.mjs";
 import { run, until } from "../support/process.mjs";
@@ -123,12 +123,12 @@ test("the guardian's reserve is asked for long before a stop would fail", async 
   assert.equal((await status()).low, false);
 });
 
-test("with the guardian drained, the stop is the owner's plain transfer of nothing to the hub", async () => {
+test("with the guardian drained, the stop is the owner's plain transfer of nothing", async () => {
   await chain.setBalance({ address: guardian, value: 0n });
   const outcome = await owner.ok(["freeze", "--all"]);
   assert.deepEqual([outcome.confirmations, stopped(outcome)], [1, [true, true]]);
   const { from, to, value, input } = await chain.getTransaction({ hash: outcome.transactions[0] });
-  assert.deepEqual([from, to, value, input], [practice.owner.toLowerCase(), hub.toLowerCase(), 0n, "0x"]);
+  assert.deepEqual([from, to, value, input], [practice.owner.toLowerCase(), stopsOf(hub).toLowerCase(), 0n, "0x"]);
 });
 
 test("the wallet's stop is sent again if no node got it, and outbids a transaction that waits", async () => {
@@ -180,7 +180,7 @@ test("the stop card names the transfer that any wallet app can make", async () =
 });
 
 test("guardians are added and removed, and a removed one leaves the stop to the wallet", async () => {
-  const named = () => chain.read(hub, "guardiansOf(address) returns (address[])", [practice.owner]);
+  const named = () => chain.read(stopsOf(hub), "guardiansOf(address) returns (address[])", [practice.owner]);
   const phone = newAddress();
   await owner.ok(["guardian", "add", phone, ...asOwner]);
   await owner.ok(["guardian", "remove", guardian, ...asOwner]);
@@ -209,7 +209,7 @@ test("on several networks", async (t) => {
     smallRpc.on.any = () => Promise.reject(new Error("down"));
     const { stops, error } = await watcher.exits(1, ["freeze", "--all"]);
     assert.deepEqual(stopped({ stops }), [...Array(500).fill(true), false]);
-    assert.match(error.message, new RegExp(`small may still be running.*${small.holder} to ${small.hub}`));
+    assert.match(error.message, new RegExp(`small may still be running.*${small.holder} to ${stopsOf(small.hub)}`));
     assert.equal(await chains[0].nonceOf(big.guardian), 1);
     assert.equal((await statusOf(chains[0], big.accounts.at(-1))).frozen, true);
     smallRpc.on = {};

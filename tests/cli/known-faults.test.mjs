@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { buyWeth, call, usdc } from "../support/chain.mjs";
-import { newOwner, PAYEE, payerPolicy, traderPolicy } from "../support/owner.mjs";
+import { newOwner, PAYEE, payerPolicy, traderPolicy, VERSION_1 } from "../support/owner.mjs";
 
 const owner = await newOwner();
 const practice = await owner.practiceUp();
 const { chain, tokens } = practice;
+owner.makeAgentsOn(VERSION_1);
 /** The review of an order that is then declined. */
 const review = async (args) => (await owner.raw(args)).stderr;
 

@@ -59,18 +59,20 @@ test("one statement revokes 150 agents and sweeps them home page by page, past a
   for (const account of accounts) assert.equal((await statusOf(chain, account)).revoked, true);
 });
 
-test("the manual's cast commands, as written, revoke and empty every account", async () => {
+test("the manual's cast commands, as written, revoke and empty every account of both versions", async () => {
   const bare = await bareChain(8453);
   const key = generatePrivateKey();
   const holder = privateKeyToAddress(key);
-  const fleet = { hub: await deployContracts(bare), owner: holder, guardian: newAddress(), count: 2, value: eth("1") };
-  const accounts = await createAccounts(bare, fleet);
+  const fleet = { owner: holder, guardian: newAddress(), count: 1, value: eth("1") };
+  const hubs = [await deployContracts(bare), await deployContracts(bare, 1)];
+  const accounts = [];
+  for (const hub of hubs) accounts.push(...(await createAccounts(bare, { ...fleet, hub })));
   await bare.stopImpersonatingAccount({ address: holder });
   await bare.sendAsStranger(call(ENTRY_POINT, "depositTo(address)", [accounts[0]], eth("0.5")));
   const token = await unlistedToken(bare, accounts[1]);
 
   const [, commands] = /```sh\n(.*?)```/s.exec(readFileSync(join(root, "docs/recovery.md"), "utf8"));
-  assert.ok(commands.includes(`HUB=${fleet.hub}\n`), `the hub is at ${fleet.hub}`);
+  assert.ok(commands.includes(`for HUB in ${hubs.join(" ")};`), `the hubs are at ${hubs}`);
   const env = { ...owner.home.env, ETH_RPC_URL: bare.rpcUrl, OWNER: holder, TOKENS: `[${token}]` };
   Object.assign(env, { SIGN: `--private-key ${key}`, PATH: foundryBin("cast") + delimiter + env.PATH });
   const { status, stderr } = await run("sh", ["-ec", commands], { env });

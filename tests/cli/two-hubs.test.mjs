@@ -1,25 +1,20 @@
 // One data folder with agents on two deployments, whose hubs differ only in their salt.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { newAddress, sendEth, transfer, usdc } from "../support/chain.mjs";
-import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
+import { newOwner, PAYEE, payerPolicy, VERSION_1 } from "../support/owner.mjs";
 
 const SECOND = `v1-0x${"02".repeat(32)}`;
-
-function addSecondHub({ dataDir }) {
-  const file = `${dataDir}/networks.json`;
-  const saved = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-  writeFileSync(file, JSON.stringify({ practice: { ...saved.practice, deployments: [SECOND] } }), { mode: 0o600 });
-}
 
 const owner = await newOwner();
 const practice = await owner.practiceUp();
 const { chain, tokens } = practice;
 await chain.jumpToHour(6);
+owner.makeAgentsOn(VERSION_1);
 const old = await owner.hire("old");
-addSecondHub(owner);
+owner.makeAgentsOn(VERSION_1, SECOND);
 const young = await owner.hire("young");
 
 const asOwner = ["--network", "practice", "--wallet", "practice"];

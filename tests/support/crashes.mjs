@@ -6,7 +6,7 @@ import { strFromU8, unzipSync } from "fflate";
 import { privateKeyToAddress } from "viem/accounts";
 
 import { eth, newAddress, transfer, usdc } from "./chain.mjs";
-import { hubAbi, statusOf } from "./fleet.mjs";
+import { hubAbi, statusOf, stopsOf } from "./fleet.mjs";
 import { newOwner, PAYEE, payerPolicy } from "./owner.mjs";
 
 const READABLE = ["--signing", "readable"];
@@ -20,7 +20,7 @@ function ordersFor(owner, { chain, tokens, owner: holder }, { account, permissio
   let runs = 0;
   const newZip = () => owner.home.path(`${++runs}.zip`);
   const version = async (address = account) => BigInt((await statusOf(chain, address)).version);
-  const guardians = async () => BigInt((await chain.read(hub, "guardiansOf(address) returns (address[])", [holder])).length);
+  const guardians = async () => BigInt((await chain.read(stopsOf(hub), "guardiansOf(address) returns (address[])", [holder])).length);
   const askFirst = owner.file(payerPolicy({ limit: { askFrom: "1 USDC" } }));
 
   const setup = (flags) => async () => {

@@ -44,11 +44,16 @@ export async function deployContracts(chain, version = 2) {
 /** Where a plain transfer stops the agents of a hub of version 2, and those of the hub before it. */
 export const stopsOf = (hub) => getCreateAddress({ from: hub, nonce: 1n });
 
+async function epochOf(chain, hub, owner) {
+  const [, epoch] = await chain.read(stopsOf(hub), "stopsAndEpoch(address) returns (uint40, uint40)", [owner]);
+  return epoch;
+}
+
 /** Creates `count` accounts for `owner`, each holding `value` and able to pay ETH. Returns all of the owner's. */
 export async function createAccounts(chain, { hub, owner, guardian, count, value = 0n }) {
   const caps = { maxPerTx: eth("1"), maxDaily: eth("1"), maxTotal: UNLIMITED, askFrom: UNLIMITED, maxTxCount: 20 };
   const permission = {
-    ...{ pays: true, anyRecipient: false, recipients: [PAYEE], venues: [], maxSlippageBps: 300, gasBudget: 0n },
+    ...{ actions: 1, pays: true, anyRecipient: false, recipients: [PAYEE], venues: [], maxSlippageBps: 300, gasBudget: 0n },
     ...{ budgets: [], gasIsDaily: false, validUntil: 2 ** 40 - 1, activeFrom: 0, activeUntil: 0 },
     assets: [{ asset: zeroAddress, ...caps, feed: zeroAddress, feedMaxAge: 0 }],
   };
@@ -56,10 +61,11 @@ export async function createAccounts(chain, { hub, owner, guardian, count, value
   await chain.impersonateAccount({ address: owner });
   await chain.setAutomine(false);
   const first = await chain.nonceOf(owner);
-  const [, epoch] = await chain.read(stopsOf(hub), "stopsAndEpoch(address) returns (uint40, uint40)", [owner]);
+  const { abi } = artifact("Hub", hub === FIRST_HUB ? 1 : 2);
+  const epoch = hub === FIRST_HUB ? [] : [await epochOf(chain, hub, owner)];
   for (let index = 0; index < count; index += 1) {
-    const args = [epoch, toHex(FIRST_SALT + first + index, { size: 32 }), newAddress(), guardian, permission, 0n, 0n];
-    const data = encodeFunctionData({ abi: hubAbi, functionName: "create", args });
+    const args = [...epoch, toHex(FIRST_SALT + first + index, { size: 32 }), newAddress(), guardian, permission, 0n, 0n];
+    const data = encodeFunctionData({ abi, functionName: "create", args });
     const transaction = { from: owner, to: hub, data, value: toHex(value), gas: toHex(500_000) };
     await chain.request({ method: "eth_sendTransaction", params: [{ ...transaction, nonce: toHex(first + index) }] });
     if (index % 25 === 24) await chain.mine({ blocks: 1 });
