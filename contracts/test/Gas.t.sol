@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
-import {LibString} from "solady/utils/LibString.sol";
 import {ICheques} from "../src/interfaces/IMeter.sol";
 import {OldPermission} from "../src/interfaces/IOld.sol";
 import {IStatements, Statement} from "../src/interfaces/IStatements.sol";
@@ -251,7 +250,7 @@ contract GasBenchmark is Fixture {
 
     /// @dev The ceilings are for what we deploy, which the quick profile doesn't build.
     function _assertCeiling(uint256 gas, uint256 most) private view {
-        if (!LibString.eq(vm.envOr("FOUNDRY_PROFILE", "default"), "quick")) vm.assertLe(gas, most);
+        if (!Deploy.isQuick()) vm.assertLe(gas, most);
     }
 
     function _log(string memory work, uint256 gas) private view {

@@ -42,7 +42,7 @@ contract PartsTest {
     }
 
     function _isRefused(string memory name, bytes memory args) private {
-        bytes memory code = bytes.concat(vm.getCode(string.concat(name, ".sol:", name)), args);
+        bytes memory code = bytes.concat(Deploy.codeOf(name), args);
         bytes memory reason = new bytes(36);
         assembly ("memory-safe") {
             if iszero(create(0, add(code, 32), mload(code))) {

@@ -2,6 +2,7 @@
 pragma solidity 0.8.28;
 
 import {LibClone} from "solady/utils/LibClone.sol";
+import {LibString} from "solady/utils/LibString.sol";
 import {Action, ENTRY_POINT} from "../../src/Types.sol";
 import {IHub} from "../../src/interfaces/IHub.sol";
 import {Table} from "./Table.sol";
@@ -33,10 +34,10 @@ library Deploy {
 
     /// @notice In the order of script/deployment.js. The table starts with nothing but version 1's kinds of venue.
     function parts() internal returns (Parts memory p) {
-        p.routerAdapter = ours("V3RouterAdapter", "");
-        p.router02Adapter = ours("V3Router02Adapter", "");
-        p.positionsAdapter = ours("V3PositionsAdapter", "");
-        p.aaveAdapter = ours("AaveV3Adapter", "");
+        p.routerAdapter = part("V3RouterAdapter", "");
+        p.router02Adapter = part("V3Router02Adapter", "");
+        p.positionsAdapter = part("V3PositionsAdapter", "");
+        p.aaveAdapter = part("AaveV3Adapter", "");
         Table.clear();
         Table.oldKind(0, address(0), Action.Wrap);
         Table.oldKind(1, p.routerAdapter, Action.Swap);
@@ -46,15 +47,15 @@ library Deploy {
         Table.oldKind(5, p.aaveAdapter, Action.Lend);
 
         address old = _oldHub(false);
-        p.meter = ours("Meter", "");
-        p.resolver = ours("Resolver", abi.encode(p.meter));
-        p.implementation = ours("AgentAccount", abi.encode(p.resolver, p.meter));
-        p.permissions = ours("Permissions", abi.encode(Table.AT, p.meter));
-        p.reader = ours("Reader", abi.encode(p.meter));
-        address limitWords = ours("LimitWords", abi.encode(Table.AT));
-        address orderWords = ours("OrderWords", abi.encode(Table.AT, old));
-        p.statements = ours("Statements", abi.encode(Table.AT, limitWords, orderWords));
-        p.hub = IHub(ours("Hub", abi.encode(p.implementation, p.statements, p.permissions, p.reader, old)));
+        p.meter = part("Meter", "");
+        p.resolver = part("Resolver", abi.encode(p.meter));
+        p.implementation = part("AgentAccount", abi.encode(p.resolver, p.meter));
+        p.permissions = part("Permissions", abi.encode(Table.AT, p.meter));
+        p.reader = part("Reader", abi.encode(p.meter));
+        address limitWords = part("LimitWords", abi.encode(Table.AT));
+        address orderWords = part("OrderWords", abi.encode(Table.AT, old));
+        p.statements = part("Statements", abi.encode(Table.AT, limitWords, orderWords));
+        p.hub = IHub(part("Hub", abi.encode(p.implementation, p.statements, p.permissions, p.reader, old)));
     }
 
     /// @notice Version 1 as released, at its real address, where every hub looks for it. It can be deployed at any time.
@@ -91,8 +92,22 @@ library Deploy {
         call(token, abi.encodeWithSignature("configureMinter(address,uint256)", me, type(uint256).max));
     }
 
-    /// @notice A contract of this project, source or test, whose file has its name.
-    /// @dev Import a test's helper too: a filtered run builds only src/ and what its tests import.
+    /// @notice One of the contracts that we deploy.
+    function part(string memory name, bytes memory args) internal returns (address) {
+        return create(bytes.concat(codeOf(name), args));
+    }
+
+    /// @notice Its creation code: the release's own bytes, unless the quick profile has compiled it.
+    function codeOf(string memory name) internal view returns (bytes memory) {
+        return vm.getCode(isQuick() ? string.concat(name, ".sol:", name) : string.concat("releases/v2/", name, ".json"));
+    }
+
+    function isQuick() internal view returns (bool) {
+        return LibString.eq(vm.envOr("FOUNDRY_PROFILE", "default"), "quick");
+    }
+
+    /// @notice A test's helper, whose file has its name.
+    /// @dev Import it too: a filtered run builds only what its tests import.
     function ours(string memory name, bytes memory args) internal returns (address) {
         return create(bytes.concat(vm.getCode(string.concat(name, ".sol:", name)), args));
     }
