@@ -1,11 +1,18 @@
-// Compiles the next version of the contracts into artifacts/, which git ignores. A release is a copy of that folder.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Compiles the contracts into artifacts/, which git ignores, and fails unless they equal the release that the app embeds
+// and the tests deploy.
+//
+//   --release   replace that release with them, which is right only until it has shipped
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { parseArgs } from "node:util";
 import { ADAPTERS, DEPLOYMENT, STOPS } from "./deployment.js";
 import { forge, root } from "./foundry.js";
 import { knownArtifact } from "./known.js";
 
 const MAX_CODE_BYTES = 24_576;
+const RELEASE = "releases/v2";
+
+const { values: options } = parseArgs({ options: { release: { type: "boolean" } } });
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const compiled = (name) => readJson(join(root, "out", `${name}.sol`, `${name}.json`));
@@ -50,10 +57,20 @@ function enums() {
   return Object.fromEntries(entries);
 }
 
+/** The files that differ between two folders, or that only one has. */
+function differences(...folders) {
+  const names = new Set(folders.flatMap((folder) => readdirSync(folder)));
+  const content = (path) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
+  return [...names].filter((name) => new Set(folders.map((folder) => content(join(folder, name)))).size > 1);
+}
+
+// Any other profile writes elsewhere, and would leave stale output to be compared.
+process.env.FOUNDRY_PROFILE = "default";
 if (forge(["build", "src"]) !== 0) process.exit(1);
 
 const folder = join(root, "artifacts");
-mkdirSync(folder, { recursive: true });
+rmSync(folder, { recursive: true, force: true });
+mkdirSync(folder);
 const contracts = [...DEPLOYMENT, STOPS, ...ADAPTERS].map((contract) => [contract.name, artifact(contract)]);
 const creationCodes = Object.fromEntries(contracts.map(([name, { bytecode }]) => [name, bytecode]));
 const known = readJson(join(root, "known.json"));
@@ -63,3 +80,14 @@ const tables = [
 ];
 const files = [["deployment", DEPLOYMENT], ["enums", enums()], ...tables, ...contracts];
 for (const [name, content] of files) writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(content, null, 2)}\n`);
+
+const release = join(root, RELEASE);
+if (options.release && !process.exitCode) {
+  rmSync(release, { recursive: true, force: true });
+  cpSync(folder, release, { recursive: true });
+}
+const stale = differences(folder, release);
+if (stale.length !== 0) {
+  console.error(`${RELEASE} isn't what the source compiles to: ${stale.join(", ")}. See "Releases" in docs/contracts.md.`);
+  process.exitCode = 1;
+}
