@@ -15,7 +15,7 @@ const RELEASE = "releases/v2";
 const { values: options } = parseArgs({ options: { release: { type: "boolean" } } });
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
-const compiled = (name) => readJson(join(root, "out", `${name}.sol`, `${name}.json`));
+const compiled = (name) => readJson(join(root, "out", "release", `${name}.sol`, `${name}.json`));
 
 /** The compiler keys immutables by syntax node, and numbers the nodes of one file in the order of their declaration. */
 function immutables({ name, args }, references) {
@@ -64,8 +64,7 @@ function differences(...folders) {
   return [...names].filter((name) => new Set(folders.map((folder) => content(join(folder, name)))).size > 1);
 }
 
-// Any other profile writes elsewhere, and would leave stale output to be compared.
-process.env.FOUNDRY_PROFILE = "default";
+process.env.FOUNDRY_PROFILE = "release";
 if (forge(["build", "src"]) !== 0) process.exit(1);
 
 const folder = join(root, "artifacts");
