@@ -40,7 +40,6 @@ contract HostileContractsTest is Fixture {
         vm.assertEq(odd.balanceOf(ALICE), 1);
     }
 
-    /// @dev The first payment leaves a 1 in the memory that the short reply doesn't fill.
     function test_AShortReplyIsNotTrue() public {
         vm.mockCall(token, abi.encodePacked(odd.transfer.selector), hex"00");
         _stopped(_calls(_pay(usdc, ALICE, 1), _pay(token, ALICE, 1)), Rule.CallFailed);

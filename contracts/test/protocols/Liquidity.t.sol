@@ -83,7 +83,23 @@ contract LiquidityTest is Swaps {
         exchanges.sell(usdc, weth, 40_000e6);
         address pool = _stopped(_mint(), Rule.PoolPrice).counterparty;
         vm.mockCall(pool, abi.encodeWithSignature("slot0()"), abi.encode(type(uint256).max));
+        // So that the product would overflow, whichever token comes second.
+        etherFeed.set(1e20, _now());
         _assertFigures(_stopped(_mint(), Rule.PoolPrice), BPS, 300);
+    }
+
+    /// @dev The call to the meter leaves ones in free memory, and no event between two approvals overwrites them. The
+    /// first reply's length moves the short one's missing byte over them.
+    function test_AShortReplyIsNotCompletedByStaleMemory() public {
+        permission.budgets.push(Budget(usdc, address(0), Period.Hour, 5000e6));
+        _apply();
+        Call[] memory calls = _mint();
+        bytes memory approve = abi.encodePacked(IERC20.approve.selector);
+        vm.mockCall(calls[1].target, approve, new bytes(31));
+        for (uint256 padding; padding < 224; ++padding) {
+            vm.mockCall(calls[0].target, approve, bytes.concat(abi.encode(true), new bytes(padding)));
+            vm.assertEq(_stopped(calls, Rule.CallFailed).callIndex, 1);
+        }
     }
 
     function test_ARevertIsNotReadAsAPosition() public {
@@ -156,6 +172,8 @@ contract LiquidityTest is Swaps {
             _denied(Call(positions, 1, calls[i].data), Rule.UnexpectedValue);
             _denied(Call(positions, 0, bytes.concat(calls[i].data, hex"00")), Rule.UnknownCall);
         }
+        (mint.token0, mint.token1) = (mint.token1, mint.token0);
+        _denied(_mint()[2], Rule.UnknownCall);
         mint.token1 = mint.token0;
         _denied(_mint()[2], Rule.UnknownCall);
         mint.token0 = NATIVE;

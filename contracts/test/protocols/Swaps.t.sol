@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity 0.8.28;
 
+import {IAdapter} from "../../src/interfaces/IAdapter.sol";
 import "../support/Swaps.sol";
 
 contract SwapsTest is Swaps {
@@ -170,6 +171,16 @@ contract SwapsTest is Swaps {
         );
     }
 
+    /// @dev The account would deny each of these anyway, which hides whether the adapter does.
+    function test_TheAdapterRefusesByItselfAndNeverPanics() public {
+        bytes memory path = _multiHop(_viaWeth(usdc, dai), address(account), 1e6, 0);
+        _adapterRefuses(0, LibBytes.slice(path, 0, 4 + 6 * 32), Rule.UnknownCall);
+        _adapterRefuses(0, _altered(path, 6, 1 << 255), Rule.UnknownCall);
+        _adapterRefuses(0, abi.encodeCall(IRouter.multicall, (new bytes[](0))), Rule.UnknownCall);
+        _adapterRefuses(0, _single(usdc, usdc, address(account), 1e6, 0), Rule.UnknownCall);
+        _adapterRefuses(2 ether, _single(weth, usdc, address(account), 1 ether, 0), Rule.UnexpectedValue);
+    }
+
     function test_SwappingNeedsItsActionAndVenue() public {
         venue = STRANGER;
         _denied(_buyWeth(1e6), Rule.VenueNotListed);
@@ -206,6 +217,11 @@ contract SwapsTest is Swaps {
 
     function _unknown(bytes memory data) private {
         _denied(Call(venue, 0, data), Rule.UnknownCall);
+    }
+
+    function _adapterRefuses(uint256 value, bytes memory data, Rule rule) private {
+        vm.expectRevert(abi.encodeWithSelector(IAdapter.Refused.selector, rule, address(0)));
+        IAdapter(parts.routerAdapter).describe(address(account), _list(weth), Call(venue, value, data));
     }
 
     /// @dev A copy with `extra` added to word `index` after the selector.
