@@ -3,7 +3,7 @@
 // In code that a transaction can reach, a guard is:
 // - each `||` alternative in the condition of an `if` that reverts or returns early;
 // - each operand of `&&` or `||` in a value that is returned or named;
-// - each statement that only calls something, or that writes a state variable.
+// - each statement that only calls something, or that writes to storage.
 import solc from "solc";
 
 const SWITCH_PATH = "src/GuardSwitch.sol";
@@ -64,8 +64,10 @@ function closure(names, more) {
 }
 
 function reachable(functions) {
-  const isEntry = ({ visibility, stateMutability }) =>
-    ["external", "public"].includes(visibility) && !["view", "pure"].includes(stateMutability);
+  // A token moves money on the answer of `isValidSignature`, though that is only a view.
+  const isEntry = ({ name, visibility, stateMutability }) =>
+    name === "isValidSignature" ||
+    (["external", "public"].includes(visibility) && !["view", "pure"].includes(stateMutability));
   const entries = functions.filter((fn) => fn.kind !== "constructor" && isEntry(fn));
   const mentions = (fn) => [...nodesIn(fn.body)].map(nameOf).filter(Boolean);
   const names = closure(new Set(entries.flatMap(mentions)), (known) =>
@@ -92,13 +94,18 @@ function operands(node, operators, joinedBy) {
   return [inner.leftExpression, inner.rightExpression].flatMap((side) => operands(side, operators, inner.operator));
 }
 
-function writesState({ leftHandSide, subExpression }, stateVariables) {
-  let target = leftHandSide ?? subExpression;
-  while (target?.baseExpression) target = target.baseExpression;
-  return stateVariables.has(target?.name);
+/** Whether what is assigned is in storage. `stored` names the state variables and the pointers to them. */
+function isStored(target, stored) {
+  if (!target) return false;
+  if (target.components) return target.components.some((component) => isStored(component, stored));
+  return stored.has(target.name) || isStored(target.baseExpression ?? target.expression, stored);
 }
 
+const writesState = ({ leftHandSide, subExpression }, stored) => isStored(leftHandSide ?? subExpression, stored);
+
 function* guardsIn(fn, reverting, stateVariables) {
+  const pointers = [...nodesIn(fn)].filter(({ storageLocation }) => storageLocation === "storage");
+  const stored = new Set([...stateVariables, ...pointers.map(nameOf)]);
   const denials = new Set();
   for (const node of nodesIn(fn.body)) {
     if (node.nodeType === "IfStatement") {
@@ -107,7 +114,7 @@ function* guardsIn(fn, reverting, stateVariables) {
       denials.add(last);
       yield* operands(node.condition, ["||"], "||");
     } else if (node.nodeType === "ExpressionStatement" && !denials.has(node)) {
-      if (calleeOf(node) || writesState(node.expression, stateVariables)) yield { node };
+      if (calleeOf(node) || writesState(node.expression, stored)) yield { node };
     }
     const value = node.nodeType === "Return" ? node.expression : (node.initialValue ?? node.rightHandSide);
     if (value) yield* operands(value, ["&&", "||"]);
