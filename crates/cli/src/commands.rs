@@ -81,23 +81,34 @@ impl Context {
                 };
                 Ok(self.give(owner.rotations(rotate).await?).await)
             }
+            Command::Upgrade { agents, handoff } => {
+                let handoff = self.handoff_target(handoff).await?;
+                Ok(self.give(owner.upgrade_orders(&agents.names, handoff).await?).await)
+            }
+            Command::Trust { of, policy } => {
+                let limits = policy.as_deref().map(Limits::read).transpose()?;
+                let (network, owner) = self.owner_on(of).await?;
+                Ok(self.give(vec![LaterOrder::Trust { network, owner, limits }]).await)
+            }
             Command::Unfreeze { names } => Ok(self.give(owner.unfreeze_orders(&names).await?).await),
             Command::Setup(setup) => self.setup(*setup).await,
             Command::Status { name } => {
                 self.tend_stops().await;
                 let agents = async {
-                    match name {
-                        Some(name) => owner.agent_status(&name).await,
+                    match &name {
+                        Some(name) => owner.agent_status(name).await,
                         None => owner.agents().await,
                     }
                 };
                 let (agents, unfinished, guardians) =
                     tokio::try_join!(agents, owner.open_orders(), owner.guardian_reports(None))?;
-                let standing = owner.standing_stops().await;
+                let (standing, upgrades) =
+                    (owner.standing_stops().await, owner.upgrade_advice(name.as_deref()).await?);
                 Ok(Report::new(
-                    json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians, "standingStops": standing }),
+                    json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians, "standingStops": standing, "upgrades": upgrades }),
                     text::standing_stops(&standing)
-                        + &text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians),
+                        + &text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians)
+                        + &text::upgrades(&upgrades),
                 ))
             }
             Command::Fund { name, amounts, mut funding } => {
@@ -147,11 +158,15 @@ impl Context {
                 owner.remove_agent(&name).await.map(|()| Report::new(json!({}), "Removed."))
             }
             Command::Labels(command) => self.labels(command).await,
+            Command::Withdraw { agents, tokens, old_account: true, .. } => {
+                let each = |agent| LaterOrder::WithdrawFromOldAccount { agent, tokens: tokens.clone() };
+                Ok(self.give(agents.names.into_iter().map(each).collect()).await)
+            }
             Command::Withdraw { agents, amount: Some(amount), .. } => {
                 let each = |agent| LaterOrder::WithdrawAmount { agent, amount: amount.clone() };
                 Ok(self.give(agents.names.into_iter().map(each).collect()).await)
             }
-            Command::Withdraw { agents, tokens, amount: None } => {
+            Command::Withdraw { agents, tokens, amount: None, .. } => {
                 Ok(self.give(owner.withdrawals(&agents.names, &tokens).await?).await)
             }
             Command::Resume { discard: true, .. } => self.discard(owner.open_orders().await?).await,

@@ -3,7 +3,7 @@
 use aegis_chain::Deployment;
 use aegis_codes::Code;
 use aegis_stop::OwnerOnHub;
-use aegis_store::journal::AgentRecord;
+use aegis_store::journal::{AgentRecord, FormerAccount};
 use alloy::primitives::Address;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,22 @@ impl Agent {
 
     pub(crate) fn with_key(&self, signer: Address, own_key: bool) -> Self {
         Self { record: AgentRecord { signer, own_key, ..self.record.clone() }, ..*self }
+    }
+
+    /// With the account that it gets on `newer`. It stays as it is unless those contracts follow its own.
+    pub(crate) fn moved_to(&self, newer: Deployment) -> Result<Self> {
+        if !self.is_own() || newer.predecessor() != Some(self.deployment) {
+            return Ok(self.clone());
+        }
+        let account = newer.contracts()?.successor_of(self.owner, self.account);
+        Ok(Self::own(AgentRecord { account, ..self.record.clone() }, newer))
+    }
+
+    /// As it was before it moved.
+    pub(crate) fn before_move(&self, former: &FormerAccount) -> Self {
+        let record =
+            AgentRecord { account: former.account, indexed_to: former.indexed_to, ..self.record.clone() };
+        Self::own(record, former.deployment.parse().unwrap_or(Deployment::UNKNOWN))
     }
 
     pub(crate) fn whose(&self) -> OwnerOnHub {

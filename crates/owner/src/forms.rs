@@ -152,7 +152,7 @@ impl Forms {
     }
 }
 
-fn implied_route(limits: &Limits) -> Result<Route> {
+pub(crate) fn implied_route(limits: &Limits) -> Result<Route> {
     Ok(match limits {
         Limits::Form(_) => Route::Direct,
         Limits::File(bytes) => PolicyFile::parse(bytes)?.implied_route(),

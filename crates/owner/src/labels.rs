@@ -143,11 +143,13 @@ impl Labels {
         }
 
         let (journal, mut matched, mut not_listed) = (self.records.journal().await?, Vec::new(), Vec::new());
-        let listed = self.records.all_agents().await?;
+        let (listed, formers) = (self.records.all_agents().await?, journal.former_accounts().await?);
         for label in &labels.agents {
             let (name, note) = (AgentName::parse(&label.name)?.to_string(), checked_note(&label.note)?);
             // A custom network may have another name on this computer, and an account's address is all but unique.
-            let same_account = || listed.iter().filter(|agent| agent.account == label.account);
+            let had_it = |id| formers.get(&id).is_some_and(|former| former.account == label.account);
+            let same_account =
+                || listed.iter().filter(|agent| agent.account == label.account || had_it(agent.id));
             match same_account().find(|agent| agent.network == label.network).or(same_account().next()) {
                 Some(agent) => matched.push((agent.id, name, note)),
                 None => not_listed.push(name),

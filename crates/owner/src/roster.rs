@@ -8,13 +8,15 @@ use aegis_codes::Code;
 use aegis_policy::without_secret;
 use aegis_stop::OwnerOnHub;
 use aegis_store::data_dir::DataDir;
-use aegis_store::journal::AgentRecord;
+use aegis_store::journal::{ActivityRecord, AgentRecord};
 use aegis_store::private_file::{self, Replace};
 use alloy::primitives::Address;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::agent::{Agent, first_deployment};
+use crate::entry::Entry;
 use crate::error::{Failure, Result, refuse};
 use crate::part::part;
 use crate::records::{Enrolled, Records};
@@ -203,6 +205,27 @@ impl Roster {
     pub(crate) async fn note_created(&self, agent: &Agent, summary: String) -> Result<()> {
         self.records.journal().await?.note_reads(&[(agent.id, summary, None)]).await?;
         self.write().await
+    }
+
+    /// `successor` has moved from the account `former`, in `block` if that is known. It may be called again.
+    pub(crate) async fn note_move(
+        &self,
+        successor: &Agent,
+        former: Address,
+        block: Option<u64>,
+    ) -> Result<()> {
+        let (journal, deployment) = (self.records.journal().await?, successor.deployment);
+        let text = format!("moved it to version {} of the contracts, from", deployment.version());
+        let row = ActivityRecord {
+            source: format!("move {}", successor.account),
+            agent: Some(successor.id),
+            ..Entry::new("upgrade", text).with(former).record(&successor.network, Timestamp::now())
+        };
+        journal.note_move(successor, &deployment.to_string(), &row).await?;
+        if let Some(block) = block {
+            journal.note_creation(successor.id, block).await?;
+        }
+        self.write_without(self.records.former_self(successor).await?.as_ref()).await
     }
 
     /// For a data folder from before there were marks.

@@ -56,9 +56,10 @@ impl Stops {
             .filter(|(_, it)| **it != Some(true))
             .map(|(account, _)| *account)
             .collect();
-        if !rest.is_empty()
-            && let Ok(seen) = self.compare(&intent, &rest).await
-        {
+        if rest.is_empty() {
+            // An intent with nothing left to stop is gone from the notes, and with it the news that it was listed.
+            verdict.is_whole |= listed.is_ok();
+        } else if let Ok(seen) = self.compare(&intent, &rest).await {
             verdict.stopped.extend(seen.stopped);
             verdict.is_whole = listed.is_ok();
         }

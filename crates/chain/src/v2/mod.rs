@@ -2,6 +2,7 @@
 
 mod act;
 mod known;
+mod moves;
 mod owner;
 mod terms;
 mod wording;

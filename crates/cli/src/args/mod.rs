@@ -149,6 +149,21 @@ pub(crate) enum Command {
         #[arg(long)]
         stay_frozen: bool,
     },
+    /// Move agents to the newest contracts, with their keys, money and history. For several, --out is a folder
+    Upgrade {
+        #[command(flatten)]
+        agents: Agents,
+        #[command(flatten)]
+        handoff: Handoff,
+    },
+    /// Let limits rest, 48 hours later, on a protocol or price feed that the contracts don't know
+    Trust {
+        #[command(flatten)]
+        of: OwnerOnNetwork,
+        /// The limits that name it. Without it, those of the agents that are yet to be upgraded
+        #[arg(long, value_name = "FILE")]
+        policy: Option<PathBuf>,
+    },
     /// Let frozen agents act again with the keys that they have
     Unfreeze {
         /// The agents' names
@@ -183,6 +198,9 @@ pub(crate) enum Command {
         /// Take only this much from each, as in "50 USDC"
         #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, conflicts_with_all = ["all", "tokens"])]
         amount: Option<String>,
+        /// Take it from the account that each had before its upgrade
+        #[arg(long, conflicts_with_all = ["all", "amount"])]
+        old_account: bool,
     },
     /// Stop agents at once, with no review. Ours take no device; hosted ones and sessions are revoked, for good
     Freeze(Agents),

@@ -4,6 +4,7 @@ mod agents;
 mod blind;
 mod care;
 mod elsewhere;
+mod upgrades;
 
 use aegis_owner_core::{
     Code, Freeze, GuardianReport, GuardianTrouble, Line, NetworkReport, NetworkView, Outcome, PolicyCheck,
@@ -11,7 +12,7 @@ use aegis_owner_core::{
     WalletView, Warning,
 };
 
-pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*};
+pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*, upgrades::*};
 
 pub(crate) fn review(review: &Review) -> String {
     let network = if review.practice { "the practice network (play money)" } else { &review.network_label };

@@ -16,13 +16,15 @@ use crate::agent::Agent;
 use crate::diagnosis::{DISTRUST, check_code, diagnose, fail};
 use crate::error::{Result, refuse};
 use crate::handoff::bundler_for;
-use crate::orders::{check_nothing_stranded, handoff_task, propose_own};
+use crate::orders::{check_nothing_stranded, handoff_task, note_finished_moves, propose_own};
 use crate::part::part;
 use crate::readings::{Readings, state_of};
 use crate::road::{Means, Plan, Proposal, StoredStep, Task, Words};
 use crate::tripwires::TripwireSettings;
 use crate::view::warning;
-use crate::{Addition, AgentState, AgentView, Diagnosis, Order, OtherStop, Response, Session, Signing};
+use crate::{
+    Addition, AgentState, AgentView, Diagnosis, LaterOrder, Order, OtherStop, Response, Session, Signing,
+};
 
 const UNAUDITED: &str = "This is real money, and these contracts have not been audited. \
     A flaw in them could lose everything in the account.";
@@ -139,6 +141,9 @@ impl Account for Own {
     }
 
     async fn check_may_discard(&self, order: &OrderRecord, agents: &[Agent]) -> Result<()> {
+        if order.kind == LaterOrder::UPGRADE && order.steps.iter().any(|step| step.signed.is_some()) {
+            note_finished_moves(&self.means, agents).await?;
+        }
         check_nothing_stranded(&self.means, order, agents).await
     }
 }

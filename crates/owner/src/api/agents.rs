@@ -30,6 +30,12 @@ forward! {
     async fn unfreeze_orders(names: &[String]) -> Result<Vec<Order>> = fleet.unfreeze_orders;
     /// The same rotation, as one order for each group of its agents.
     async fn rotations(rotate: Rotate) -> Result<Vec<Order>> = fleet.rotations;
+    /// The agents that should move to the newest contracts, or only the one with this name.
+    async fn upgrade_advice(name: Option<&str>) -> Result<Vec<crate::UpgradeAdvice>> = fleet.upgrade_advice;
+    /// Whether it has moved. It needs no network.
+    async fn has_old_account(agent: &str) -> Result<bool> = fleet.has_old_account;
+    /// With no names, for every agent that can move. For several, the handoff's path is a folder.
+    async fn upgrade_orders(names: &[String], handoff: crate::HandoffTarget) -> Result<Vec<crate::LaterOrder>> = fleet.upgrade_orders;
     /// With no names, for every agent that is low on gas or can't be read.
     async fn top_up_orders(names: &[String]) -> Result<Vec<Order>> = fleet.top_up_orders;
     /// On the bundler route it may ask for the passphrase, since the bundler's URL is a secret.

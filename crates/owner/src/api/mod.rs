@@ -121,7 +121,8 @@ impl Owner {
         let accounts = Accounts::new(&means, &readings);
         let road = Road::new(dir, &means, &(accounts.clone() as _), &looks, &working);
         let books = Books::new(dir, &records, &networks, &looks, &connections, &accounts);
-        let fleet = Fleet::new(&records, &networks, &inventory, &roster, &readings, &accounts, &books);
+        let fleet =
+            Fleet::new(&records, &networks, &inventory, &roster, &readings, &accounts, &books, &looks);
         let stopper = Stopper::new(
             dir, &records, &networks, &roster, &guardians, &looks, &accounts, &channels, stops, &working,
         );

@@ -37,6 +37,9 @@ pub(super) struct Coverage {
     pub(super) quiet_until: Option<Timestamp>,
     /// Oldest first.
     pub(super) open: Vec<Stretch>,
+    /// The counters of the account that it took over from, which its own began with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) inherited: Option<Tally>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -107,7 +110,7 @@ pub(super) struct Shortfall {
 
 impl Coverage {
     pub(super) fn at(tip: Mark) -> Self {
-        Self { tip, quiet_until: None, open: Vec::new() }
+        Self { tip, quiet_until: None, open: Vec::new(), inherited: None }
     }
 
     /// Where no RPC serves logs every look would add a stretch, so there the last one grows instead.

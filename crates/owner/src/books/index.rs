@@ -182,7 +182,7 @@ impl Books {
 
     async fn note_acting_keys(&self, histories: &[History]) -> Result<()> {
         let journal = self.records.journal().await?;
-        for History { agent, coverage, .. } in histories {
+        for History { agent, coverage, .. } in histories.iter().filter(|it| !it.is_former()) {
             // Where a new key's row is missing, an action would be put down to the key before it.
             let lacks_orders = coverage.iter().flat_map(|it| &it.open).any(|it| it.shortfall.orders > 0);
             let key = match agent.connected_at() {

@@ -40,9 +40,12 @@ impl OpenStretch {
     pub(super) async fn new(journal: &Journal, history: &History, stretch: Stretch) -> Result<Self> {
         // This computer's own rows carry its clock's time, which may be on either side of the chain's.
         let since = if stretch.start.tally.is_some() { stretch.start.at } else { Timestamp::UNIX_EPOCH };
-        let found = history
+        let mut found = history
             .found(journal, stretch.blocks(), (since, stretch.end.block.at.max(stretch.opened)))
             .await?;
+        if stretch.start.tally.is_none() {
+            history.coverage.iter().flat_map(|it| &it.inherited).for_each(|former| found.inherit(former));
+        }
         let mut steps = journal.order_blocks(history.agent.id, stretch.start.block).await?;
         steps.retain(|(block, _)| stretch.blocks().contains(block));
         let withdrawals =

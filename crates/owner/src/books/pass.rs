@@ -14,7 +14,6 @@ use super::coverage::{Cause, Coverage, Stall};
 use super::history::History;
 use super::open_stretch::{OpenStretch, Round};
 use super::tally::STOP_SOURCE;
-use crate::agent::Agent;
 use crate::entry::{Entry, entry_for};
 use crate::error::Result;
 use crate::link::Link;
@@ -128,11 +127,7 @@ impl<'a> Pass<'a> {
                 history.agent.account == happening.account && Some(happening.block) <= tip
             };
             if let Some(history) = readings.iter().map(|reading| &*reading.history).find(is_its) {
-                rows.push(record(
-                    &history.agent,
-                    &happening,
-                    entry_for(&mut self.link, &happening.event).await?,
-                ));
+                rows.push(record(history, &happening, entry_for(&mut self.link, &happening.event).await?));
             }
         }
         rows.extend(self.stop_rows(readings, page, &rows).await?);
@@ -150,8 +145,7 @@ impl<'a> Pass<'a> {
         }
         let added = self.save(readings, &rows).await?;
         for Underway { history, tasks } in readings.iter_mut() {
-            let own: Vec<_> =
-                added.iter().copied().filter(|row| row.agent == Some(history.agent.id)).collect();
+            let own: Vec<_> = added.iter().copied().filter(|row| history.owns(row)).collect();
             tasks.iter_mut().for_each(|task| task.add(&own));
         }
         if !added.is_empty() {
@@ -175,7 +169,7 @@ impl<'a> Pass<'a> {
                     let agent = &reading.history.agent;
                     let row = |what: &str| {
                         rows.iter()
-                            .find(|row| row.agent == Some(agent.id) && row.what == what)
+                            .find(|row| reading.history.owns(row) && row.what == what)
                             .and_then(|row| row.block)
                     };
                     let is_in = |it: &OpenStretch| {
@@ -191,10 +185,13 @@ impl<'a> Pass<'a> {
                 found.extend(readings.iter().filter(was_there).map(|Underway { history, .. }| {
                     ActivityRecord {
                         source: format!(
-                            "{STOP_SOURCE} {} {} {}",
-                            stop.transaction, stop.index, history.agent.account
+                            "{STOP_SOURCE} {} {} {}{}",
+                            stop.transaction,
+                            stop.index,
+                            history.agent.account,
+                            history.mark()
                         ),
-                        ..record(&history.agent, &stop, Entry::new("freeze", "frozen"))
+                        ..record(history, &stop, Entry::new("freeze", "frozen"))
                     }
                 }));
             }
@@ -250,14 +247,17 @@ impl<'a> Pass<'a> {
                 if let Some(block) =
                     task.found.created.filter(|&it| Some(it) != reading.history.created_block)
                 {
-                    self.journal.note_creation(reading.history.agent.id, block).await?;
+                    if !reading.history.is_former() {
+                        self.journal.note_creation(reading.history.agent.id, block).await?;
+                    }
                     reading.history.created_block = Some(block);
                 }
             }
             if let Some(coverage) = reading.coverage() {
                 let json = serde_json::to_string(&coverage)?;
                 let mut change = HistoryChange::new(reading.history.agent.id, json, coverage.tip.block);
-                change.undone = reading.history.undone.take();
+                (change.undone, change.account) =
+                    (reading.history.undone.take(), Some(reading.history.agent.account));
                 changes.push(change);
             }
         }
@@ -288,10 +288,10 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn record(agent: &Agent, happening: &Happening, entry: Entry) -> ActivityRecord {
-    let is_action = matches!(happening.event, Event::Acted { .. });
+fn record(history: &History, happening: &Happening, entry: Entry) -> ActivityRecord {
+    let (agent, is_action) = (&history.agent, matches!(happening.event, Event::Acted { .. }));
     ActivityRecord {
-        source: format!("log {} {}", happening.transaction, happening.index),
+        source: format!("log {} {}{}", happening.transaction, happening.index, history.mark()),
         agent: Some(agent.id),
         block: Some(happening.block),
         kind: if is_action { ActivityKind::Action } else { ActivityKind::Order },

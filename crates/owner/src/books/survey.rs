@@ -49,17 +49,28 @@ impl<'a> Survey<'a> {
         let undone = undone.into_iter().flatten().collect();
         let mut survey = Self { journal, link, head, undone, oldest_creation, sought: BTreeMap::new() };
         let mut keys = Vec::new();
+        let mut inheritances = BTreeMap::new();
         for (history, state) in histories.iter_mut().zip(states) {
-            keys.push(match state {
-                Some(state) => survey.advance(history, &state).await?.then_some(state.signer),
-                None => None,
-            });
+            let Some(state) = state else {
+                keys.push(None);
+                continue;
+            };
+            let has_acted = survey.advance(history, &state, inheritances.remove(&history.agent.id)).await?;
+            if history.is_former() {
+                inheritances.insert(history.agent.id, Tally::of(&state, link.catalog()));
+            }
+            keys.push((has_acted && !history.is_former()).then_some(state.signer));
         }
         Ok(keys)
     }
 
     /// Whether the counters show its present key acting.
-    async fn advance(&mut self, history: &mut History, state: &Snapshot) -> Result<bool> {
+    async fn advance(
+        &mut self,
+        history: &mut History,
+        state: &Snapshot,
+        inherited: Option<Tally>,
+    ) -> Result<bool> {
         let (tip, head) = (history.tip(), self.head);
         let was_undone = tip.is_some_and(|tip| self.undone.contains(&tip));
         if !was_undone && tip.is_some_and(|tip| tip.number > head.number) {
@@ -68,8 +79,11 @@ impl<'a> Survey<'a> {
         }
         let block = Bookmark { number: head.number, hash: head.hash, at: head.at };
         let mut end = Mark { block, tally: Tally::of(state, self.link.catalog()) };
-        let earlier =
-            history.coverage.as_ref().map(|coverage| coverage.tip.tally.clone()).unwrap_or_default();
+        let at_birth = || Tally {
+            spent: inherited.iter().flat_map(|it| it.spent.clone()).collect(),
+            ..Tally::default()
+        };
+        let earlier = history.coverage.as_ref().map_or_else(at_birth, |coverage| coverage.tip.tally.clone());
         let has_acted = end.tally.shows_its_key_acting(&earlier);
         self.count_dropped_assets(history.agent.account, &earlier, &mut end.tally).await?;
 
@@ -92,7 +106,7 @@ impl<'a> Survey<'a> {
                 let read = tip.map(|tip| undone_from.map_or(tip.number, |from| from.saturating_sub(1)));
                 read.into_iter().for_each(|last| stretch.unread.remove(&(0..=last)));
                 history.undone = undone_from.map(|from| from..=u64::MAX);
-                (Coverage::at(end.clone()), Some(stretch))
+                (Coverage { inherited, ..Coverage::at(end.clone()) }, Some(stretch))
             }
         };
         if let Some(stretch) = stretch {

@@ -131,6 +131,15 @@ pub(super) struct Found {
 }
 
 impl Found {
+    /// A successor's counters begin with these, which its former account's rows explain.
+    pub(super) fn inherit(&mut self, former: &Tally) {
+        for (&asset, &total) in &former.spent {
+            self.spent.insert(asset, sum_of(&self.spent, asset).saturating_add(total));
+        }
+        *self.calls.entry(former.day).or_default() +=
+            former.calls.values().copied().map(u64::from).sum::<u64>();
+    }
+
     pub(super) fn add(&mut self, row: &ActivityRecord) {
         let add_to = |sums: &mut Sums| {
             for amount in &row.amounts {

@@ -1,5 +1,6 @@
 //! Adding agents that exist already, finding them on the chain after a lost computer, and removing finished ones.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use aegis_codes::Code;
@@ -52,6 +53,11 @@ impl Fleet {
             let on_hub = async { self.recover_from(link.on(deployment)?.checked().await?, owner).await };
             outcome = outcome.and(on_hub.await.map(|agents| found.extend(agents)));
         }
+        // One that has moved was found on both hubs.
+        let mut latest = BTreeSet::new();
+        found.reverse();
+        found.retain(|agent: &Agent| latest.insert(agent.id));
+        found.reverse();
         // Stop all gets those that were found, even if a hub couldn't be read.
         self.roster.write().await?;
         outcome?;
@@ -65,6 +71,15 @@ impl Fleet {
         let (network, accounts) =
             (link.network.name().to_owned(), link.contracts.accounts_of(&link.rpc, owner).await?);
         let (mut listed, mut found) = (self.records.all_agents().await?, Vec::new());
+        let formers = self.records.journal().await?.former_accounts().await?;
+        let is_left = |agent: &Agent, account| {
+            agent.network == network && formers.get(&agent.id).is_some_and(|former| former.account == account)
+        };
+        let mut successors = BTreeMap::new();
+        for agent in listed.iter().filter(|it| it.network == network && it.deployment != link.deployment) {
+            let successor = agent.moved_to(link.deployment)?;
+            successors.insert(successor.account, (successor, agent.account));
+        }
         for (&account, state) in accounts.iter().zip(link.states(&accounts, &[]).await?) {
             let state = state.ok_or_else(|| link.no_account(account))?;
             // One that has been handed over keeps its place in the list.
@@ -75,6 +90,15 @@ impl Fleet {
                 listed.iter().find(|agent| agent.network == network && agent.account == account)
             {
                 found.push(agent.clone());
+                continue;
+            }
+            if listed.iter().any(|agent| is_left(agent, account)) {
+                continue;
+            }
+            if let Some((successor, former)) = successors.remove(&account) {
+                let own_key = !self.inventory.has(SecretId::AgentKey(state.signer))?;
+                self.roster.note_move(&successor.with_key(state.signer, own_key), former, None).await?;
+                found.extend(self.records.agents_by_id(&[successor.id]).await?);
                 continue;
             }
             let policy = link.policy(&state.terms).await.ok();

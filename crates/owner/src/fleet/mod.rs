@@ -2,11 +2,13 @@
 
 mod groups;
 mod membership;
+mod upgrades;
 
 use crate::accounts::Accounts;
 use crate::books::Books;
 use crate::error::Result;
 use crate::inventory::Inventory;
+use crate::look::Looks;
 use crate::networks::Networks;
 use crate::part::part;
 use crate::readings::Readings;
@@ -15,7 +17,7 @@ use crate::roster::Roster;
 use crate::{AgentView, Diagnosis, Session};
 
 part! {
-    Fleet { records: Records, networks: Networks, inventory: Inventory, roster: Roster, readings: Readings, accounts: Accounts, books: Books }
+    Fleet { records: Records, networks: Networks, inventory: Inventory, roster: Roster, readings: Readings, accounts: Accounts, books: Books, looks: Looks }
 }
 
 impl Fleet {
@@ -40,6 +42,10 @@ impl Fleet {
         let agent = self.records.any_agent(agent).await?;
         // A failure here only leaves the agent's first action unnoticed.
         let _ = self.books.catch_up(Some(&agent.name), false).await;
-        self.accounts.of(agent.kind).diagnose(&self.records.any_agent(&agent.name).await?, session).await
+        let agent = self.records.any_agent(&agent.name).await?;
+        let mut diagnosis = self.accounts.of(agent.kind).diagnose(&agent, session).await?;
+        // It only ever warns, so failing to read it mustn't hide the rest.
+        diagnosis.checks.extend(Box::pin(self.contracts_symptom(&agent)).await.unwrap_or_default());
+        Ok(diagnosis)
     }
 }

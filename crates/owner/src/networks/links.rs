@@ -18,6 +18,15 @@ impl Networks {
         self.link_on(&agent.network, agent.deployment).await
     }
 
+    /// The contracts that the agent can move to.
+    pub(crate) fn newer_than(&self, agent: &Agent) -> Result<Option<Deployment>> {
+        if !agent.is_own() {
+            return Ok(None);
+        }
+        let deployments = self.deployments(&self.get(&agent.network)?)?;
+        Ok(deployments.into_iter().find(|it| it.predecessor() == Some(agent.deployment)))
+    }
+
     pub(crate) async fn link_on(&self, network: &str, deployment: Deployment) -> Result<Link> {
         let link = self.unchecked_link(network)?.on(deployment)?;
         self.prepare(&link).await?;

@@ -12,7 +12,7 @@ use crate::link::Link;
 use crate::road::{Meaning, Means, Payer, Plan, Proposal, Trail, Words};
 use crate::view::line;
 
-const MAX_GUARDIANS: usize = 8;
+pub(super) const MAX_GUARDIANS: usize = 8;
 const ONE_STOP: &str = "the stop of the newer contracts, so that one transfer to it stops all your agents";
 
 /// A blank address is this computer's guardian.

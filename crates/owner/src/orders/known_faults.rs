@@ -97,8 +97,7 @@ pub(super) fn apart_if_frozen<T>(
 }
 
 /// A revoked account sends only to its owner, so a token that refuses that would stay in it.
-pub(super) async fn stranding_warnings(plan: &Plan, accounts: &[Address]) -> Vec<Warning> {
-    let (link, owner) = (&plan.link, plan.order.owner);
+pub(super) async fn stranding_warnings(link: &Link, owner: Address, accounts: &[Address]) -> Vec<Warning> {
     let refused = async {
         let states = link.states(accounts, &[]).await.unwrap_or_default();
         // One holder stands for all, as it is the owner that a token blocks.

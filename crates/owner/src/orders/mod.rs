@@ -18,7 +18,9 @@ mod salt;
 mod setup;
 mod top_up;
 mod transfer;
+mod trust;
 mod unfreeze;
+mod upgrade;
 mod withdraw;
 mod withdraw_amount;
 
@@ -28,6 +30,7 @@ use alloy::primitives::U256;
 
 pub(crate) use self::export::handoff_task;
 pub(crate) use self::setup::check_nothing_stranded;
+pub(crate) use self::upgrade::note_finished_moves;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::road::{Meaning, Means, Plan, Proposal, unknown_step};
@@ -72,8 +75,15 @@ pub(crate) async fn propose_own(
     }
 }
 
-pub(crate) async fn propose_later(means: &Means, order: &LaterOrder, _: &Session) -> Result<Proposal> {
+pub(crate) async fn propose_later(means: &Means, order: &LaterOrder, session: &Session) -> Result<Proposal> {
     match order {
+        LaterOrder::Upgrade { agents, handoff } => upgrade::propose(means, agents, handoff, session).await,
+        LaterOrder::WithdrawFromOldAccount { agent, tokens } => {
+            upgrade::propose_withdrawal(means, agent, tokens).await
+        }
+        LaterOrder::Trust { network, owner, limits } => {
+            trust::propose(means, network, owner, limits.as_ref()).await
+        }
         LaterOrder::WithdrawAmount { agent, amount } => withdraw_amount::propose(means, agent, amount).await,
     }
 }
@@ -105,6 +115,9 @@ pub(crate) fn own_meaning(plan: &Plan, act: Act) -> Result<Box<dyn Meaning>> {
         Act::Rotate(rotations) => Box::new(rotate::NewKeys(rotations)),
         Act::Unfreeze(accounts) => Box::new(unfreeze::Unfreeze(accounts.iter().map(|it| it.0).collect())),
         Act::SetGuardians(guardians) => Box::new(guardians::SetGuardians(guardians)),
+        Act::Revoke { accounts, sweep: Some(tokens) } if plan.order.kind == LaterOrder::UPGRADE => {
+            Box::new(upgrade::Retire { accounts, tokens })
+        }
         Act::Revoke { accounts, sweep } => Box::new(revoke::Revoke { accounts, sweep }),
         Act::Withdraw { accounts, tokens } => Box::new(withdraw::Withdraw { accounts, tokens }),
         Act::WithdrawPositions { account, collection, ids } => {
@@ -128,6 +141,8 @@ fn later_meaning(act: LaterAct) -> Result<Box<dyn Meaning>> {
                 purpose: Some(purpose),
             })
         }
+        LaterAct::Migrate { accounts, .. } => Box::new(upgrade::Migrate(accounts)),
+        LaterAct::Trust { codes, .. } => Box::new(trust::Trust(codes)),
         LaterAct::WithdrawAmount { account, asset, amount } => {
             Box::new(withdraw_amount::WithdrawAmount { account, asset, units: amount })
         }

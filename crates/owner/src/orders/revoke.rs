@@ -41,12 +41,12 @@ impl Meaning for Revoke {
             format!("Ends the permission of {} for good. This can't be undone.", plan.names_of(accounts));
         let mut words = Words::new("Revoke", sentence);
         match sweep {
-            Some(tokens) => note_sweep(plan, &mut words, accounts, tokens).await?,
+            Some(tokens) => note_sweep(&mut plan.link, &mut words, accounts, tokens).await?,
             None => words.sentence.push_str(" The money stays yours, in the account, until you withdraw it."),
         }
         words.details.extend(plan.accounts(accounts));
         if has_them(&plan.link) {
-            words.warnings = stranding_warnings(plan, accounts).await;
+            words.warnings = stranding_warnings(&plan.link, plan.order.owner, accounts).await;
         }
         Ok(words)
     }

@@ -62,7 +62,7 @@ pub(super) async fn propose(means: &Means, rotate: &Rotate, session: &Session) -
 }
 
 /// For several agents, or where it is one, the path is a folder.
-fn target_for(
+pub(super) fn target_for(
     target: &HandoffTarget,
     agent: &Agent,
     agents: usize,

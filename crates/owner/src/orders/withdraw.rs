@@ -50,6 +50,11 @@ impl Leaving {
         }
     }
 
+    pub(super) fn among(link: Link, owner: Address, agents: Vec<(Agent, Snapshot)>) -> Self {
+        let (agents, states) = agents.into_iter().map(|(agent, state)| (agent, Some(state))).unzip();
+        Self { link, owner, agents, states }
+    }
+
     pub(super) fn accounts(&self) -> Vec<Address> {
         self.agents.iter().map(|agent| agent.account).collect()
     }
@@ -118,7 +123,7 @@ impl Meaning for Withdraw {
         let Self { accounts, tokens } = self;
         let mut words =
             Words::new("Withdraw", format!("Empties the account of {}.", plan.names_of(accounts)));
-        note_sweep(plan, &mut words, accounts, tokens).await?;
+        note_sweep(&mut plan.link, &mut words, accounts, tokens).await?;
         words.details.extend(plan.accounts(accounts));
         Ok(words)
     }
@@ -146,9 +151,10 @@ pub(super) struct WithdrawPositions {
 impl Meaning for WithdrawPositions {
     async fn words(&self, plan: &mut Plan, _: Payer) -> Result<Words> {
         let Self { account, collection, ref ids } = *self;
+        let successor = plan.agent_at(plan.link.contracts.successor_of(plan.order.owner, account));
         let sentence = format!(
             "Sends the liquidity positions of {} to your wallet, as they are.",
-            plan.name_of(account)
+            plan.name_of(successor.map_or(account, |agent| agent.account))
         );
         let ids: Vec<_> = ids.iter().map(U256::to_string).collect();
         let details = vec![line("Position manager", collection), line("Positions", ids.join(", "))];
@@ -158,25 +164,25 @@ impl Meaning for WithdrawPositions {
 
 /// A token that can't be read is named as such, and holds up nothing.
 pub(super) async fn note_sweep(
-    plan: &mut Plan,
+    link: &mut Link,
     words: &mut Words,
     accounts: &[Address],
     tokens: &[Address],
 ) -> Result<()> {
     words.sentence.push_str(" Everything in it goes to your wallet, the EntryPoint deposit too.");
-    let states: Vec<_> = plan.link.states(accounts, tokens).await?.into_iter().flatten().collect();
+    let states: Vec<_> = link.states(accounts, tokens).await?.into_iter().flatten().collect();
     for &asset in std::iter::once(&Address::ZERO).chain(tokens) {
         let held = states.iter().try_fold(U256::ZERO, |sum, state| {
             let deposit = if asset.is_zero() { state.deposit } else { U256::ZERO };
             Some(sum.saturating_add((*state.balances.get(&asset)?)?).saturating_add(deposit))
         });
-        match (plan.link.asset(asset).await, held) {
+        match (link.asset(asset).await, held) {
             (Ok(asset), Some(units)) => words.moves("Your wallet", '+', asset.amount(units)),
             _ => words.changes.push(line("Your wallet", format!("+ an unknown amount of the token {asset}"))),
         }
     }
     let gas = states.iter().fold(U256::ZERO, |sum, state| sum.saturating_add(state.signer_balance));
-    words.details.extend((!gas.is_zero()).then(|| line("Stays on the agent key", plan.link.coin(gas))));
+    words.details.extend((!gas.is_zero()).then(|| line("Stays on the agent key", link.coin(gas))));
     Ok(())
 }
 

@@ -67,6 +67,17 @@ impl Records {
         if agent.is_own() { Ok(agent) } else { Err(agent.unable()) }
     }
 
+    /// The agent with the account that it had before it moved, if it has.
+    pub(crate) async fn former_self(&self, agent: &Agent) -> Result<Option<Agent>> {
+        Ok(self
+            .journal()
+            .await?
+            .former_accounts()
+            .await?
+            .get(&agent.id)
+            .map(|former| agent.before_move(former)))
+    }
+
     pub(crate) async fn check_no_open_order(&self, agent: &Agent) -> Result<()> {
         if self.journal().await?.open_orders().await?.iter().any(|order| order.agents.contains(&agent.id)) {
             let message = format!("{} has an unfinished order. Finish or discard it first.", agent.name);

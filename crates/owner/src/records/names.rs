@@ -46,9 +46,15 @@ impl Records {
             names.insert(ENTRY_POINT, "the EntryPoint".to_owned());
             names.extend(catalog.venues.iter().map(|venue| (venue.address, venue.label.clone())));
         }
+        let formers = journal.former_accounts().await?;
         for agent in journal.all_agents().await? {
             if !agent.account.is_zero() && network.is_none_or(|network| network.name() == agent.network) {
                 names.insert(agent.account, format!("the account of {}", agent.name));
+                names.extend(
+                    formers
+                        .get(&agent.id)
+                        .map(|it| (it.account, format!("the old account of {}", agent.name))),
+                );
             }
         }
         names.extend(journal.owners().await?.into_iter().map(|owner| (owner.address, "your wallet".into())));

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{AgentKind, Order, Whom};
+use super::{AgentKind, HandoffTarget, Limits, Order, Whom};
 
 /// Any order.
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
@@ -21,6 +21,25 @@ pub enum AnyOrder {
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum LaterOrder {
+    /// Moves agents that share a network and an owner to the newest contracts. It is always signed in words.
+    Upgrade {
+        agents: Vec<String>,
+        /// A file for one agent, or a folder.
+        handoff: HandoffTarget,
+    },
+    /// Sends the owner everything in the account that an agent had before it moved.
+    WithdrawFromOldAccount {
+        agent: String,
+        /// Addresses of tokens to take too, that neither the limits nor the network list.
+        tokens: Vec<String>,
+    },
+    /// Lets limits rest, 48 hours later, on protocols and price feeds that the contracts don't know.
+    Trust {
+        network: String,
+        owner: String,
+        /// Without them, those of the owner's agents that are yet to move.
+        limits: Option<Limits>,
+    },
     /// Sends the owner part of what an account holds.
     WithdrawAmount {
         agent: String,
@@ -42,10 +61,14 @@ impl From<LaterOrder> for AnyOrder {
 }
 
 impl LaterOrder {
+    pub(crate) const UPGRADE: &str = "upgrade";
+
     /// Where it saves a file. The window lets the web view name only a place that the owner chose.
     pub fn destination(&self) -> Option<&Path> {
         // Spelled out, so that a new kind of order can't pass unchecked.
         match self {
+            Self::Upgrade { handoff, .. } => Some(&handoff.path),
+            Self::WithdrawFromOldAccount { .. } | Self::Trust { .. } => None,
             Self::WithdrawAmount { .. } => None,
         }
     }
@@ -66,6 +89,9 @@ impl AnyOrder {
     pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::First(order) => order.kind(),
+            Self::Later(LaterOrder::Upgrade { .. }) => LaterOrder::UPGRADE,
+            Self::Later(LaterOrder::WithdrawFromOldAccount { .. }) => Order::WITHDRAW,
+            Self::Later(LaterOrder::Trust { .. }) => "trust",
             Self::Later(LaterOrder::WithdrawAmount { .. }) => Order::WITHDRAW,
         }
     }

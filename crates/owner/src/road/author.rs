@@ -29,6 +29,8 @@ use crate::roster::Roster;
 use crate::wallets::Wallets;
 use crate::{AnyOrder, Review, Session, Signing, StepState};
 
+const GAS_PER_ACCOUNT: usize = 25_000;
+
 part! {
     /// All that an order may touch.
     Means {
@@ -129,6 +131,11 @@ pub(crate) trait Meaning: Debug + Send + Sync {
         None
     }
 
+    /// What each of those accounts takes, besides its assets.
+    fn gas_per_account(&self) -> usize {
+        GAS_PER_ACCOUNT
+    }
+
     /// A guardian that it names, which then needs gas.
     fn guardian(&self) -> Option<Address> {
         None
@@ -150,6 +157,8 @@ pub(crate) enum Readably {
     Statement {
         prepaid: Option<(Address, U256)>,
     },
+    /// In words, for the relay of a later statement to carry. Its order has no other way to be signed.
+    Carried,
     /// As plain transfers of the coin.
     Transfers(Vec<(Address, U256)>),
     AsItIs,

@@ -2,6 +2,7 @@
 //! plan → simulate → review → sign → journal → broadcast → confirm → read back.
 
 mod author;
+mod carried;
 mod close;
 mod confirm;
 mod plan;
@@ -230,7 +231,7 @@ impl Road {
             self.author.propose(order, signing, session).await?;
         // A stop waits for nothing. Anything else could take a signed transaction's nonce, or repeat it.
         let (is_stop, deployment) = (order.is_stop(), link.deployment);
-        if !acts.is_empty() && !is_stop {
+        if !(is_stop || acts.is_empty() && on_other_hubs.is_empty()) {
             self.check_nothing_in_flight(link.network.name(), owner).await?;
         }
         let record = OrderRecord {
@@ -263,9 +264,11 @@ impl Road {
 
     async fn reopen(&self, order: OrderRecord) -> Result<Plan> {
         let agents = self.means.records.agents_by_id(&order.agents).await?;
-        let deployment =
-            agents.first().map(|it| it.deployment).or(self.steps_of(&order)?.first().map(|it| it.deployment));
-        let link = self.means.networks.link_on(&order.network, deployment.ok_or_else(unknown_step)?).await?;
+        let newest = self.steps_of(&order)?.iter().map(|step| step.deployment).max();
+        let deployment = newest.or(agents.first().map(|it| it.deployment)).ok_or_else(unknown_step)?;
+        let link = self.means.networks.link_on(&order.network, deployment).await?;
+        // An order that moves agents knows them by the accounts that it gives them.
+        let agents = agents.iter().map(|agent| agent.moved_to(deployment)).collect::<Result<_>>()?;
         let mut plan = self.assemble(order, link, agents)?;
         plan.find_wallet().await?;
         self.skip_deployed(&mut plan).await?;

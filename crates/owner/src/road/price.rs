@@ -38,7 +38,9 @@ impl Plan {
             tokio::try_join!(rpc.fees(), rpc.next_nonce(sender), rpc.holding(sender, Address::ZERO))?;
         let mut sent = U256::ZERO;
         for (_, call, act) in &unsigned {
-            sent = sent.saturating_add(self.coin_sent_by(call, act).await?);
+            if self.stand_in_for(act).is_none() {
+                sent = sent.saturating_add(self.coin_sent_by(call, act).await?);
+            }
         }
         // Checked before simulating too, where a node would answer in its own words.
         self.check_coin(balance, sent, None)?;
@@ -48,6 +50,10 @@ impl Plan {
             ours.map_or(next_nonce, |sent| next_nonce.max(sent.transaction.nonce.saturating_add(1)));
         let (plan, link) = (&*self, &self.link);
         let price = |(offset, (position, call, act)): (u64, (usize, Call, Act))| async move {
+            if let Some(stand_in) = plan.stand_in_for(&act) {
+                let nonce = first_nonce.saturating_add(offset);
+                return Ok((position, Box::pin(plan.price_ahead(&act, stand_in, nonce, fees)).await?));
+            }
             let is_to_hub = call.to == link.contracts.hub.address;
             let deployed = if is_to_hub { link.missing.as_slice() } else { link.missing_before(&act) };
             let assumptions = Assumptions {

@@ -23,7 +23,6 @@ const TIME_TO_RELAY: SignedDuration = SignedDuration::from_mins(1);
 const TIME_TO_READ: SignedDuration = SignedDuration::from_mins(20);
 /// Leaves room, under a transaction's 16.7 million, for the hub to word the whole order each time.
 const PAGE_GAS: usize = 8_000_000;
-const GAS_PER_ACCOUNT: usize = 25_000;
 const GAS_PER_ASSET: usize = 45_000;
 /// Short enough to read on a device.
 const REPLAY_NUMBERS: u128 = 1_000_000_000;
@@ -37,15 +36,16 @@ impl Plan {
     ) -> Result<Vec<Step>> {
         let enrolled = self.means.records.enrolled(self.order.owner).await;
         let dearness = if acts.is_empty() { 1 } else { self.link.rpc.dearness().await? };
-        let mut paged = Vec::new();
+        let (mut paged, mut needs_words) = (Vec::new(), false);
         for (deployment, act) in acts {
             let meaning = self.meaning_in(&deployment.contracts()?, &act)?;
-            paged.push((deployment, pages(meaning.spread(), dearness), act));
+            needs_words |= matches!(meaning.readably(self), Readably::Carried);
+            paged.push((deployment, pages(meaning.as_ref(), dearness), act));
         }
         // What one transaction can't hold still takes one confirmation as a statement.
         let is_best = enrolled.is_ok_and(|owner| owner.model != Model::Practice)
             || paged.iter().any(|(_, pages, _)| pages.len() > 1);
-        let is_readable = signing.map_or(is_best, |signing| signing == Signing::Readable);
+        let is_readable = needs_words || signing.map_or(is_best, |signing| signing == Signing::Readable);
         let mut steps = Vec::new();
         for (deployment, pages, act) in paged {
             let contracts = deployment.contracts()?;
@@ -79,8 +79,9 @@ impl Plan {
             (!amount.is_zero()).then(|| Doing::Call(contracts.encode(&coin_to(to, amount))))
         };
         let call = contracts.encode(&act);
-        let prepaid = match self.meaning_in(contracts, &act)?.readably(self) {
-            Readably::Statement { prepaid } => prepaid,
+        let (prepaid, pages) = match self.meaning_in(contracts, &act)?.readably(self) {
+            Readably::Statement { prepaid } => (prepaid, pages),
+            Readably::Carried => (None, Vec::new()),
             Readably::Transfers(transfers) => return Ok(transfers.into_iter().filter_map(send).collect()),
             Readably::AsItIs => return Ok(vec![Doing::Call(call)]),
             Readably::ByGuardian => return Ok(vec![Doing::Errand(call)]),
@@ -96,9 +97,9 @@ impl Plan {
 }
 
 /// One transaction each.
-fn pages(spread: Option<(usize, usize)>, dearness: u64) -> Vec<Option<Range<usize>>> {
-    let Some((accounts, assets)) = spread else { return vec![None] };
-    let size = (PAGE_GAS / dearness as usize / (GAS_PER_ACCOUNT + GAS_PER_ASSET * assets)).max(1);
+fn pages(meaning: &dyn Meaning, dearness: u64) -> Vec<Option<Range<usize>>> {
+    let Some((accounts, assets)) = meaning.spread() else { return vec![None] };
+    let size = (PAGE_GAS / dearness as usize / (meaning.gas_per_account() + GAS_PER_ASSET * assets)).max(1);
     if accounts <= size {
         return vec![None];
     }
@@ -138,15 +139,18 @@ impl Plan {
     /// Gives each statement that has run out of time a new deadline, to be signed again. It keeps its
     /// replay number, so at most one of the two can ever run.
     pub(super) async fn renew_statements(&mut self) -> Result<()> {
-        let waiting = self.steps().filter_map(|(_, record, step)| match &step.action {
-            Doing::Relay { statement, .. } if !record.done => {
-                Some((statement.clone(), step.deployment, record.signed.is_some()))
+        let mut waiting = Vec::<(Statement, _, _)>::new();
+        for (_, record, step) in self.steps().filter(|(_, record, _)| !record.done) {
+            let Doing::Relay { statement, .. } = &step.action else { continue };
+            for (statement, deployment) in
+                self.carried_by(step)?.into_iter().chain([(statement, step.deployment)])
+            {
+                // Only a statement's first unfinished page can be in flight, and then it is seen through first.
+                if !waiting.iter().any(|(first, ..)| first == statement) {
+                    waiting.push((statement.clone(), deployment, record.signed.is_some()));
+                }
             }
-            _ => None,
-        });
-        let mut waiting: Vec<_> = waiting.collect();
-        // Only a statement's first unfinished page can be in flight, and then it is seen through first.
-        waiting.dedup_by(|later, first| later.0 == first.0);
+        }
         for (old, deployment, _) in waiting.into_iter().filter(|(.., in_flight)| !in_flight) {
             let now = self.link.now().await?;
             let is_signed = self

@@ -111,13 +111,17 @@ impl Plan {
                 (guardian, call.clone(), Assumptions { deployed, ..Assumptions::default() })
             }
             (Doing::Relay { statement, page }, Some(meaning)) => {
+                let extra_gas = gas_reserve(link, meaning.as_ref()).await?;
+                if let Some(fee) = Box::pin(self.fee_with_carried(step, fees, extra_gas)).await? {
+                    return Ok(fee);
+                }
                 let assumptions = Assumptions {
                     deployed: &link.missing,
                     balance: match meaning.readably(self) {
                         Readably::Statement { prepaid } => prepaid.filter(|(_, total)| !total.is_zero()),
                         _ => None,
                     },
-                    extra_gas: gas_reserve(link, meaning.as_ref()).await?,
+                    extra_gas,
                 };
                 let up_to = page.as_ref().map(|page| page.end);
                 (

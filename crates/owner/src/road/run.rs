@@ -182,11 +182,9 @@ impl Turn<'_> {
                 }
                 Ok(Some(Finding::Done(None)))
             }
-            Doing::Relay { statement, page } => {
-                let (signatures, up_to) =
-                    (plan.signatures(statement).await, page.as_ref().map(|page| page.end));
-                self.send_as_guardian(act, |_| Ok(step.contracts()?.relay(statement, &signatures?, up_to)))
-                    .await
+            Doing::Relay { .. } => {
+                let relay = plan.relay_of(step).await;
+                self.send_as_guardian(act, |_| relay).await
             }
             Doing::Errand(call) => self.send_as_guardian(act, |_| Ok(call.clone())).await,
             Doing::Task(_) => Err(unknown_step()),

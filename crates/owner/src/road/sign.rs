@@ -73,6 +73,9 @@ impl Turn<'_> {
 async fn still_current<'a>(plan: &'a Plan, position: usize, call: &Call) -> Result<&'a Priced> {
     let priced = plan.priced.get(&position).filter(|priced| Call::of(&priced.transaction) == *call);
     let priced = priced.ok_or_else(|| Failure::stale("This step has changed"))?;
+    if plan.is_amended(position).await? {
+        return Err(Failure::stale("The amount to send on has changed"));
+    }
     let rpc = &plan.link.rpc;
     let (nonce, fees) = tokio::try_join!(rpc.next_nonce(plan.order.owner), rpc.fees())?;
     // A lower nonce only means that this node lags behind the step before.

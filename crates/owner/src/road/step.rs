@@ -136,7 +136,7 @@ impl Step {
             }
             Doing::Statement { statement, .. } => contracts.stated_act(statement),
             Doing::Relay { statement, page } => {
-                contracts.stated_act(statement).and_then(|act| act.page(page.as_ref()))
+                contracts.stated_act(statement).and_then(|act| contracts.page_of(&act, page.as_ref()))
             }
             Doing::Task(_) => return Ok(None),
         };

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use aegis_stop::{Intent, News, OwnerOnHub, Stops};
+use alloy::primitives::Address;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
@@ -16,7 +17,7 @@ use crate::agent::Agent;
 use crate::error::{Failure, Result};
 use crate::link::Link;
 use crate::records::STOP_PATIENCE;
-use crate::roster::{Copied, Group, Listing};
+use crate::roster::{Copied, Group, Listing, Member};
 use crate::{Freeze, OtherStop, Session, Stage, Stop, StopPart};
 
 impl Stopper {
@@ -47,6 +48,36 @@ impl Stopper {
         let stops = stops.concat();
         self.journal_if_possible(&stops).await;
         Ok(Freeze { stops, others })
+    }
+
+    /// Stops all of an owner's agents on one hub, of which `listed` are those that this computer knows.
+    pub(crate) async fn stop_hub(
+        &self,
+        network: &str,
+        whose: OwnerOnHub,
+        listed: &[Agent],
+        session: &Session,
+    ) -> Vec<Stop> {
+        let _working = self.working.begin();
+        let member =
+            |agent: &Agent| Member { name: agent.name.clone(), account: agent.account, created: true };
+        let mut group = Group::unlisted((network.into(), whose), &[]);
+        group.agents = listed.iter().map(member).collect();
+        let asked = [(&group, self.ask_stop(&group, true))];
+        let (stops, ()) =
+            tokio::join!(Box::pin(self.stop_network(&asked, &|_| (), session)), self.save_stops());
+        self.journal_if_possible(&stops).await;
+        stops
+    }
+
+    /// The accounts that a standing stop is for.
+    pub(crate) fn pursued_on(&self, network: &str) -> Vec<Address> {
+        let intents = self.stops.intents();
+        intents
+            .iter()
+            .filter(|it| it.network == network)
+            .flat_map(|it| it.wanted().chain(it.held()))
+            .collect()
     }
 
     /// By network, with each owner's hubs side by side. With `everyone`, also the hubs where an owner may have

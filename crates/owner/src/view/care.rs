@@ -13,7 +13,8 @@ pub struct Diagnosis {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Symptom {
-    /// "code", "binding", "signer", "validity", "quota", "route" or "funding".
+    /// "code", "binding", "signer", "validity", "quota", "route" or "funding". "version" is there only
+    /// as a warning.
     pub code: String,
     pub status: Health,
     pub message: String,

@@ -126,7 +126,7 @@ pub struct Alert {
     pub network: String,
     pub account: String,
     /// "burst", "stray", "newPayee" or "denials". It is "stop" where the chain has undone a stop, and when that
-    /// holds again.
+    /// holds again, and where the watch has answered an old stop card.
     pub tripwire: String,
     /// Whether the chain shows that the response froze the agent.
     pub frozen: bool,

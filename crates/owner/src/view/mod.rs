@@ -10,6 +10,7 @@ mod network;
 mod order;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod ways_on;
 
 use aegis_policy::{Amount, Echo, Policy, Warning};
@@ -19,6 +20,7 @@ use ts_rs::TS;
 
 pub use aegis_policy::Line;
 
+pub use self::upgrade::UpgradeAdvice;
 pub use self::{
     activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, ways_on::*,
 };

@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Review, StepReview, StepState};
-use crate::{AnyOrder, Order, Signing};
+use crate::{AnyOrder, LaterOrder, Order, Signing};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -41,7 +41,8 @@ impl Review {
 
     /// The same, for any order.
     pub fn may_switch_any(&self, given: Option<&AnyOrder>) -> bool {
-        given.is_some() && self.is_unsigned()
+        given.is_some_and(|order| !matches!(order, AnyOrder::Later(LaterOrder::Upgrade { .. })))
+            && self.is_unsigned()
     }
 
     fn is_unsigned(&self) -> bool {

@@ -13,10 +13,10 @@ use futures_util::future::join_all;
 use jiff::Timestamp;
 use tokio::time::timeout;
 
-use super::Starting;
 use super::cursor::{Alarm, Past, Sight, Totals};
 use super::rounds::Rounds;
 use super::stray::{KeyUse, Sighting, Signs, search};
+use super::{Starting, patiently};
 use crate::agent::Agent;
 use crate::books::Effort;
 use crate::entry::payments;
@@ -58,10 +58,13 @@ impl Rounds<'_> {
 
     async fn check_key(&self, link: &Link, head: Block, due: &DueKey) -> Result<()> {
         let now = Sighting::read(link, head, due.signs).await?;
+        // It may have sent to the account that it had before it moved.
+        let former = patiently(self.watcher.parts.records.former_self(&due.agent)).await.flatten();
+        let accounts = Vec::from_iter(former.iter().chain([&due.agent]).map(|agent| agent.account));
         let alarm = match due.then {
             // This node lags behind the last one.
             Some(then) if now.block < then.block && now.at <= then.at => return Ok(()),
-            Some(then) => match search(link, due.agent.account, then, now).await? {
+            Some(then) => match search(link, &accounts, then, now).await? {
                 KeyUse::Nothing => None,
                 KeyUse::Stray(what) => Some(Alarm::new(Wire::Stray, what)),
                 KeyUse::Unsearched(nonces, blocks) => {

@@ -2,10 +2,11 @@
 //!
 //! `burst`, `payees`, `denials`, `cursor` and `board` decide, and do no I/O. Each network has its own loops, which
 //! wait for none of the others: `rounds` looks, freezes and tells, and `inquiry` reads what a look leaves open.
-//! `trails` looks at the accounts on other systems.
+//! `trails` looks at the accounts on other systems, and `cards` completes a stop that was made with a stop card.
 
 mod board;
 mod burst;
+mod cards;
 mod cursor;
 mod denials;
 mod inquiry;
@@ -110,6 +111,7 @@ impl Watchman {
             tokio::join!(
                 watcher.networks(agents, Some(starting)),
                 watcher.post_alerts(),
+                Box::pin(watcher.complete_card_stops()),
                 ready,
                 self.stopper.keep_stops(watch.every, &on_alert)
             )

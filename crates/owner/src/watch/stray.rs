@@ -53,7 +53,12 @@ impl Sighting {
 }
 
 /// Looks at what the key sent between two sightings, newest first, as far back as the RPC has the state.
-pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: Sighting) -> Result<KeyUse> {
+pub(super) async fn search(
+    link: &Link,
+    accounts: &[Address],
+    then: Sighting,
+    now: Sighting,
+) -> Result<KeyUse> {
     let (key, mut block, mut nonce) = (now.signs.key, now.block, now.nonce);
     while nonce > then.nonce && now.nonce - nonce < MOST_SEARCHED {
         let count_at = |block| link.rpc.nonce_at(key, block);
@@ -62,7 +67,7 @@ pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: S
             found => found?,
         };
         let sent = link.rpc.sent_in_block(key, used_in).await?;
-        if let Some(stray) = sent.iter().find(|sent| sent.to != Some(account)) {
+        if let Some(stray) = sent.iter().find(|sent| sent.to.is_none_or(|to| !accounts.contains(&to))) {
             let what = format!("used its key for a transaction that isn't to its account: {}", stray.hash);
             return Ok(KeyUse::Stray(what));
         }
@@ -82,7 +87,7 @@ pub(super) async fn search(link: &Link, account: Address, then: Sighting, now: S
 
 /// Between two (block, count) pairs: the last block in which the count rose, and the count before it. It steps
 /// back from the newer in growing strides, since nodes keep only recent state.
-async fn last_change<E, F: Future<Output = Result<u64, E>>>(
+pub(super) async fn last_change<E, F: Future<Output = Result<u64, E>>>(
     (mut low, mut before): (u64, u64),
     (mut high, count): (u64, u64),
     count_at: impl Fn(u64) -> F,

@@ -164,6 +164,12 @@ impl Agent {
         }
     }
 
+    /// With the key that it has, for the account that it has moved to.
+    pub(crate) fn moved_to(&self, account: Address) -> Self {
+        let permission = aegis_chain::Contracts::permission_id(aegis_practice::CHAIN_ID, account);
+        Self { account, permission, key: self.key.clone(), chain: self.chain.clone() }
+    }
+
     fn request(&self, calls: &[Call]) -> TransactionRequest {
         let enveloped = |call: &Call| [&ENVELOPE[..], &self.permission[..], &call.data].concat().into();
         let batch = executeBatchAsAgentCall {

@@ -12,4 +12,5 @@ mod limits;
 mod orders;
 mod recovery;
 mod road;
+mod upgrade;
 mod world;

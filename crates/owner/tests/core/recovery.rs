@@ -58,7 +58,7 @@ async fn one_order_gives_frozen_agents_new_keys_and_handoffs_and_keeps_the_days_
 }
 
 /// One that can reach the practice network, and has no record of anything on it.
-async fn new_computer(world: &World) -> Home {
+pub(crate) async fn new_computer(world: &World) -> Home {
     let home = Home::new().await;
     fs::create_dir_all(home.path("data/practice-network")).unwrap();
     for name in ["port", "usdc", "wallet.key"].map(|name| format!("data/practice-network/{name}")) {

@@ -105,10 +105,12 @@ impl Journal {
         Ok(transaction.commit().await?)
     }
 
-    /// The key that signed the agent's latest action: the last one that its account was given before it.
+    /// The key that signed the agent's latest action: the last one that its account was given before it. One that has
+    /// moved must have acted since.
     pub async fn latest_acting_key(&self, agent: Uuid) -> Result<Option<Address>> {
         let query = "SELECT party FROM activity WHERE agent_id = ?1 AND kind = 'order' AND what IN ('create', 'rotate')
-            AND (at, id) < (SELECT at, id FROM activity WHERE agent_id = ?1 AND kind = 'action' ORDER BY at DESC, id DESC LIMIT 1)
+            AND (at, id) < (SELECT at, id FROM activity WHERE agent_id = ?1 AND kind = 'action'
+                AND (source LIKE '% successor' OR ?1 NOT IN (SELECT agent_id FROM moves)) ORDER BY at DESC, id DESC LIMIT 1)
             ORDER BY at DESC, id DESC LIMIT 1";
         let keys = sqlx::query(query).bind(agent.to_string()).try_map(|row| parsed_if_any(&row, "party"));
         Ok(keys.fetch_optional(&self.pool).await?.flatten())

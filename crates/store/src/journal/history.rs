@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use alloy_primitives::Address;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 use uuid::Uuid;
@@ -26,11 +27,13 @@ pub struct HistoryChange {
     tip: Bookmark,
     /// Its rows from these blocks are dropped first.
     pub undone: Option<RangeInclusive<u64>>,
+    /// Which of its accounts, should it have moved, even since this was read. `None` is the one that it has now.
+    pub account: Option<Address>,
 }
 
 impl HistoryChange {
     pub fn new(agent: Uuid, coverage: String, tip: Bookmark) -> Self {
-        Self { agent, coverage, tip, undone: None }
+        Self { agent, coverage, tip, undone: None, account: None }
     }
 }
 
@@ -73,6 +76,16 @@ impl Journal {
     ) -> Result<Vec<&'a ActivityRecord>> {
         let (mut transaction, mut present) = (self.pool.begin().await?, BTreeSet::new());
         for change in changes {
+            let query = "UPDATE moves SET coverage = ?, indexed_to = ? WHERE agent_id = ? AND account = ?";
+            let former = sqlx::query(query).bind(&change.coverage).bind(json(change.tip));
+            let former = former.bind(change.agent.to_string()).bind(change.account.map(|it| it.to_string()));
+            if former.execute(&mut *transaction).await?.rows_affected() == 1 {
+                present.insert(Some(change.agent));
+                if let Some(blocks) = &change.undone {
+                    drop_rows(&mut transaction, &[change.agent], blocks.clone(), false).await?;
+                }
+                continue;
+            }
             let query = sqlx::query("UPDATE agents SET indexed_to = ? WHERE id = ?");
             let agent = query.bind(json(change.tip)).bind(change.agent.to_string());
             // The owner may have removed it meanwhile.
@@ -88,7 +101,10 @@ impl Journal {
                 .execute(&mut *transaction)
                 .await?;
             if let Some(blocks) = &change.undone {
-                drop_rows(&mut transaction, &[change.agent], blocks.clone()).await?;
+                let moves =
+                    sqlx::query("SELECT 1 FROM moves WHERE agent_id = ?").bind(change.agent.to_string());
+                let has_moved = moves.fetch_optional(&mut *transaction).await?.is_some();
+                drop_rows(&mut transaction, &[change.agent], blocks.clone(), has_moved).await?;
             }
         }
         let rows = rows.iter().filter(|row| present.contains(&row.agent)).collect();

@@ -40,7 +40,7 @@ impl Journal {
             return Ok(false);
         }
         if let Some(block) = undone_from {
-            drop_rows(&mut transaction, agents, block..=u64::MAX).await?;
+            drop_rows(&mut transaction, agents, block..=u64::MAX, false).await?;
         }
         add_rows(&mut transaction, rows.iter().collect()).await?;
         transaction.commit().await?;
@@ -70,17 +70,20 @@ pub(super) async fn add_rows<'a>(
     Ok(added)
 }
 
+/// An agent that has moved has rows of two accounts, and only one's are dropped.
 pub(super) async fn drop_rows(
     connection: &mut SqliteConnection,
     agents: &[Uuid],
     blocks: RangeInclusive<u64>,
+    of_successor: bool,
 ) -> Result<()> {
     let [first, last] =
         [*blocks.start(), *blocks.end()].map(|block| i64::try_from(block).unwrap_or(i64::MAX));
     let query =
         "DELETE FROM activity WHERE block BETWEEN ? AND ? AND agent_id IN (SELECT value FROM json_each(?))
-        RETURNING *";
-    let dropped = sqlx::query(query).bind(first).bind(last).bind(json(agents)).try_map(read_row);
+        AND (source LIKE '% successor') = ? RETURNING *";
+    let dropped =
+        sqlx::query(query).bind(first).bind(last).bind(json(agents)).bind(of_successor).try_map(read_row);
     for (_, row) in dropped.fetch_all(&mut *connection).await? {
         count(connection, &row, U256::saturating_sub).await?;
     }
