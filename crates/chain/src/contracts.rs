@@ -163,9 +163,14 @@ impl Contracts {
 
     /// Checks the code of those that are deployed, and returns the others.
     pub async fn missing(&self, rpc: &Rpc) -> Result<Vec<Contract>, Error> {
-        // Such a hub can be deployed only after its parts, and its address commits to their code.
-        if self.hub.parts.is_some() && self.hub.is_deployed(rpc, BlockId::latest()).await? {
-            return Ok(Vec::new());
+        // Such a hub can be deployed only after its parts, and its address commits to their code. So it is enough
+        // to read it and the two that guard the money.
+        if self.hub.parts.is_some() {
+            let chief = [&self.hub, &self.implementation, &self.resolver];
+            let deployed = try_join_all(chief.map(|it| it.is_deployed(rpc, BlockId::latest()))).await?;
+            if !deployed.contains(&false) {
+                return Ok(Vec::new());
+            }
         }
         let all = self.to_deploy();
         let deployed =

@@ -43,7 +43,7 @@ pub use rehearsal::Rehearsal;
 pub use rpc::{Abilities, Landmarks, Precedence, Rpc, Throttling, follow_waits};
 pub use state::{AccountState, Snapshot, Usage};
 pub use statement::Statement;
-pub use stop::{Footing, Prospect};
+pub use stop::{Footing, Presence, Prospect};
 pub use terms::Terms;
 pub use transaction::{Assumptions, Call, Fate, Fees, Priced, Receipt};
 pub use urgent::Situation;

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use alloy::eips::{BlockId, BlockNumberOrTag};
-use alloy::primitives::{Address, B256, U256};
+use alloy::primitives::{Address, B256, U256, keccak256};
 use alloy::sol_types::{SolEvent, SolInterface};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
@@ -20,6 +20,7 @@ use crate::{Call, Contracts, Error, Fees, Receipt, Rpc};
 
 /// How much longer than the other answers an estimate may take.
 const ESTIMATE_GRACE: Duration = Duration::from_secs(1);
+const PRESENCE_PATIENCE: Duration = Duration::from_secs(3);
 /// No hub does anything for as little.
 const GAS_OF_A_CALL_TO_NOTHING: u64 = 23_000;
 
@@ -49,6 +50,22 @@ pub enum Prospect {
     TooBig,
     NoAccounts,
     NotGuardian,
+    /// The owner has no account there, and none was expected.
+    Vacant,
+}
+
+/// A word of storage that is zero while an owner has no account on a hub. Unlike a call, no RPC rations it.
+#[derive(Clone, Copy, Debug)]
+pub struct Presence {
+    contract: Address,
+    slot: B256,
+}
+
+impl Contracts {
+    /// The first mapping of the old hub is its owners' accounts, and that of `Stops` its owners' records.
+    pub fn presence_of(&self, owner: Address) -> Presence {
+        Presence { contract: self.stop_address(), slot: keccak256([owner.into_word(), B256::ZERO].concat()) }
+    }
 }
 
 impl Footing {
@@ -75,6 +92,17 @@ impl Rpc {
         stops: &[Call],
         not_before: Option<u64>,
     ) -> Result<Footing, Error> {
+        let stops = Vec::from_iter(stops.iter().map(|stop| (stop.clone(), None)));
+        self.footing_with_guesses(sender, &stops, not_before).await
+    }
+
+    /// A stop with a [`Presence`] is for a hub where its owner may have no account.
+    pub async fn footing_with_guesses(
+        &self,
+        sender: Address,
+        stops: &[(Call, Option<Presence>)],
+        not_before: Option<u64>,
+    ) -> Result<Footing, Error> {
         let ask = |node: Self| async move {
             let at = match not_before {
                 Some(least) => BlockId::number(insist(|| node.block_number()).await?.max(least)),
@@ -91,14 +119,20 @@ impl Rpc {
                 Ok::<_, Error>((nonce, balance, (head.fees(tip)?, head.number())))
             };
             let estimates = join_all(
-                stops.iter().map(|stop| node.estimate(sender, stop, at, Default::default()).map(prospect)),
+                stops
+                    .iter()
+                    .map(|(stop, _)| node.estimate(sender, stop, at, Default::default()).map(prospect)),
             );
+            let vacant = join_all(stops.iter().map(|(_, presence)| node.is_vacant(*presence, at)));
+            let facts = async { tokio::try_join!(facts, vacant.map(Ok)) };
             let unknown = |_| vec![Prospect::Unknown; stops.len()];
             tokio::pin!(facts, estimates);
-            let ((nonce, balance, (fees, block)), prospects) = tokio::select! {
+            let (((nonce, balance, (fees, block)), vacant), prospects) = tokio::select! {
                 prospects = &mut estimates => (facts.await?, prospects),
                 facts = &mut facts => (facts?, timeout(ESTIMATE_GRACE, estimates).await.unwrap_or_else(unknown)),
             };
+            let or_vacant = |(prospect, is_vacant)| if is_vacant { Prospect::Vacant } else { prospect };
+            let prospects = prospects.into_iter().zip(vacant).map(or_vacant).collect();
             Ok(Footing { nonce, balance, fees, block, prospects })
         };
         // Once a stop is out, there is time to hear which node is newest.
@@ -107,6 +141,12 @@ impl Rpc {
         answers
             .max_by_key(|it| (it.is_promising(), it.block))
             .ok_or(Error::Nonsense("a read of the guardian"))
+    }
+
+    async fn is_vacant(&self, presence: Option<Presence>, at: BlockId) -> bool {
+        let Some(Presence { contract, slot }) = presence else { return false };
+        let word = insist(|| self.request::<_, U256>("eth_getStorageAt", (contract, slot, at)));
+        matches!(timeout(PRESENCE_PATIENCE, word).await, Ok(Ok(U256::ZERO)))
     }
 
     /// Any node's receipt will do: one that lags only has none yet.

@@ -53,8 +53,9 @@ pub(crate) enum Hold {
         version: u64,
         mark: Mark,
         /// Whether `version` is the owner's epoch, and not the account's version.
-        #[serde(default)]
         by_epoch: bool,
+        /// Whether it can still spend its gas budget on fees. A freeze by name ends that.
+        leaks_gas: bool,
     },
 }
 
@@ -98,8 +99,13 @@ impl Intent {
     pub fn wanted(&self) -> impl Iterator<Item = Address> {
         self.accounts
             .iter()
-            .filter(|(_, hold)| matches!(hold, Hold::Wanted { .. }))
+            .filter(|(_, hold)| matches!(hold, Hold::Wanted { .. } | Hold::Held { leaks_gas: true, .. }))
             .map(|(account, _)| *account)
+    }
+
+    /// Whether it waits only to keep stopped agents from spending on fees.
+    pub fn only_leaks_gas(&self) -> bool {
+        self.is_waiting() && !self.open && self.accounts.values().all(|it| !matches!(it, Hold::Wanted { .. }))
     }
 
     /// Whether an agent that it is for may be running.
@@ -154,8 +160,8 @@ impl Intent {
 
     /// For a transaction that was signed after this was asked for, and succeeded. `None` as its `scope` is all.
     pub(crate) fn credit(&mut self, scope: Option<&BTreeSet<Address>>, landing: &Landing) {
-        let by_epoch =
-            landing.epoch.map(|version| Hold::Held { version, mark: landing.mark, by_epoch: true });
+        let held = |version, by_epoch| Hold::Held { version, mark: landing.mark, by_epoch, leaks_gas: false };
+        let by_epoch = landing.epoch.map(|epoch| held(epoch, true));
         if by_epoch.is_some() && std::mem::take(&mut self.open) {
             self.unlisted = by_epoch;
         } else if scope.is_none() && self.open {
@@ -163,9 +169,9 @@ impl Intent {
         }
         for (account, hold) in &mut self.accounts {
             *hold = match (*hold, landing.frozen.get(account)) {
-                (Hold::Held { .. }, _) => continue,
+                (Hold::Held { leaks_gas: false, .. }, _) => continue,
                 _ if let Some(held) = by_epoch => held,
-                (_, Some(&version)) => Hold::Held { version, mark: landing.mark, by_epoch: false },
+                (_, Some(&version)) => held(version, false),
                 _ if scope.is_none_or(|scope| scope.contains(account)) => {
                     Hold::Passed { block: landing.mark.number }
                 }

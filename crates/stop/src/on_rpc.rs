@@ -88,8 +88,12 @@ impl Chain for OnRpc {
     }
 
     async fn footing(&self, freezes: &[Freeze], not_before: Option<u64>) -> Result<Footing, Error> {
-        let calls = freezes.iter().map(call).collect::<Result<Vec<_>, _>>()?;
-        self.rpc.footing(self.sender(), &calls, not_before).await
+        let guess = |it: &Freeze| {
+            let presence = it.whose.deployment.contracts()?.presence_of(it.whose.owner);
+            Ok((call(it)?, (it.agents == 0).then_some(presence)))
+        };
+        let calls = freezes.iter().map(guess).collect::<Result<Vec<_>, Error>>()?;
+        self.rpc.footing_with_guesses(self.sender(), &calls, not_before).await
     }
 
     async fn send(&self, drafts: &[Draft]) -> Result<Vec<(B256, Vec<Error>)>, String> {

@@ -38,6 +38,10 @@ pub enum News {
         intent: Uuid,
         hash: B256,
     },
+    /// It knew of no account, and the owner has none on that hub. It ends next.
+    Vacant {
+        intent: Uuid,
+    },
     /// This pursuit is done with it. With no hindrance, it is mined.
     Ended {
         intent: Uuid,
@@ -126,7 +130,13 @@ impl Press<'_> {
             let spent =
                 self.attempts_for(&freezes).into_iter().filter(|attempt| self.is_spent(attempt, &footing));
             has_landed |= self.credit(self.landings(spent.collect()).await);
-            if has_landed || !self.is_current(&freezes) || !self.sort_out(&freezes) {
+            if has_landed || !self.is_current(&freezes) {
+                continue;
+            }
+            // Dropping one takes no second look, so a hub where the owner has nothing costs no round trip.
+            let can_go = self.sort_out(freezes);
+            let freezes = self.joined();
+            if freezes.is_empty() || freezes != can_go {
                 continue;
             }
             let priced = |freeze: &Freeze| {
@@ -203,27 +213,34 @@ impl Press<'_> {
         }
     }
 
-    /// Deals with the freezes that the hub wouldn't carry out. Returns whether there were none.
-    fn sort_out(&mut self, freezes: &[Freeze]) -> bool {
-        let (mut all_can_go, intents) = (true, self.stops.notes.intents());
-        for freeze in freezes {
+    /// Deals with the freezes that the hub wouldn't carry out. Returns the others.
+    fn sort_out(&mut self, mut freezes: Vec<Freeze>) -> Vec<Freeze> {
+        let intents = self.stops.notes.intents();
+        freezes.retain(|freeze| {
             let its_own = intents.iter().filter(|intent| freeze.intents.contains(&intent.id));
             let reverts = its_own.map(|intent| intent.reverts).min().unwrap_or_default();
             match self.prospects.get(freeze) {
                 Some(Prospect::NotGuardian) => self.hinder(freeze, &Hindrance::NotGuardian),
                 Some(Prospect::NoAccounts) => self.hinder(freeze, &Hindrance::NoAccounts),
+                Some(Prospect::Vacant) => {
+                    for &intent in &freeze.intents {
+                        self.stops.notes.edit(intent, &mut |intent| intent.list(&[]));
+                        (self.tell)(News::Vacant { intent });
+                        self.end(intent, None);
+                    }
+                }
                 Some(Prospect::TooBig) if freeze.accounts.is_none() || freeze.agents > 1 => {
                     let most =
                         if freeze.accounts.is_none() { freeze.agents } else { freeze.agents.div_ceil(2) };
                     self.most.insert(freeze.whose, usize::try_from(most.max(1)).unwrap_or(usize::MAX));
                 }
-                Some(Prospect::Takes { .. }) if reverts < REVERTS_IN_ALL => continue,
+                Some(Prospect::Takes { .. }) if reverts < REVERTS_IN_ALL => return true,
                 _ if reverts >= REVERTS_UNESTIMATED => self.hinder(freeze, &Hindrance::Reverted),
-                _ => continue,
+                _ => return true,
             }
-            all_can_go = false;
-        }
-        all_can_go
+            false
+        });
+        freezes
     }
 
     /// Ours and other processes', oldest first.

@@ -10,7 +10,7 @@ use futures_util::future::select;
 
 use crate::intent::{Hold, Mark};
 use crate::world::{Observation, Standing};
-use crate::{Intent, Stops};
+use crate::{Intent, OwnerOnHub, Stops};
 
 /// No statement outlives it, and it stands in for finality where an RPC doesn't say what is final.
 const LONG_ENOUGH: Duration = Duration::from_secs(3_600);
@@ -72,6 +72,11 @@ impl Stops {
         let intent = self.current(asked);
         let verdict = self.compare(&intent, &intent.accounts.keys().copied().collect::<Vec<_>>()).await?;
         Ok(Verdict { is_whole: listed.is_ok(), ..verdict })
+    }
+
+    /// None, on a hub that isn't deployed.
+    pub async fn accounts_of(&self, whose: OwnerOnHub) -> Result<Vec<Address>, Error> {
+        self.chain.accounts_of(whose).await
     }
 
     fn current(&self, asked: &Intent) -> Intent {
@@ -180,22 +185,20 @@ fn step(
         return (!is_old).then_some(Hold::Passed { block: here.number });
     };
     let (held_here, wanted) =
-        (Hold::Held { version: own, mark: here, by_epoch: false }, Hold::Wanted { frozen });
+        (Hold::Held { version: own, mark: here, by_epoch: false, leaks_gas }, Hold::Wanted { frozen });
     Some(match hold {
-        // A freeze of its own ends that.
-        _ if leaks_gas => wanted,
-        Hold::Held { version, mark, by_epoch } => {
+        Hold::Held { version, mark, by_epoch, .. } => {
             // Unfreezing one agent leaves the epoch as it is.
             let now = if by_epoch { epoch + 1 } else { own };
             let fate = marks.iter().find(|(judged, _)| *judged == mark).map(|(_, fate)| *fate);
             let stands = revoked || (frozen && now >= version);
             match fate {
                 _ if stands && mark.hash.is_zero() => held_here,
-                Some(Fate::Final) if stands => return None,
+                Some(Fate::Final) if stands && !leaks_gas => return None,
                 // Its freeze is on the chain, so only the owner can have let it go.
                 Some(Fate::Canonical | Fate::Final) if !stands && now > version => return None,
                 Some(Fate::Orphaned) if stands => held_here,
-                _ if stands => hold,
+                _ if stands => Hold::Held { version, mark, by_epoch, leaks_gas },
                 _ => wanted,
             }
         }

@@ -1,7 +1,7 @@
 //! Acts as version 2 takes them, and those that only it has.
 
 use alloy::primitives::aliases::U40;
-use alloy::primitives::{Address, U256};
+use alloy::primitives::{Address, Bytes, U256};
 use alloy::sol_types::{SolCall, SolInterface};
 use jiff::Timestamp;
 
@@ -220,6 +220,17 @@ impl Contracts {
     pub(crate) fn decode_second(&self, call: &Call) -> Option<Act> {
         let (act, pins) = pinned_order(&self.parts()?.known, call)?;
         (self.encode_second(&act, &pins)? == *call).then_some(act)
+    }
+
+    /// A creation or a funding, as it would be in that epoch of its owner's. `None` for any other order.
+    pub fn in_epoch(&self, order: &[u8], epoch: u64) -> Option<Bytes> {
+        self.parts()?;
+        let epoch = serial(epoch);
+        match HubCalls::abi_decode(order).ok()? {
+            HubCalls::create(order) => Some(Hub::createCall { epoch, ..order }.abi_encode().into()),
+            HubCalls::fund(order) => Some(Hub::fundCall { epoch, ..order }.abi_encode().into()),
+            _ => None,
+        }
     }
 
     /// What the account pays out of its own balance when this order is relayed.

@@ -80,6 +80,11 @@ impl Contracts {
         self.parts().map(|parts| parts.stops.address)
     }
 
+    /// Where any wallet app sends zero to stop all of the sender's agents here.
+    pub fn stop_address(&self) -> Address {
+        self.stops().unwrap_or(self.hub.address)
+    }
+
     pub(crate) fn parts(&self) -> Option<&Parts> {
         self.hub.parts.as_deref()
     }

@@ -58,7 +58,6 @@ struct Sitting<'a> {
 }
 
 part! {
-
     WalletStops { networks: Networks, roster: Roster, guardians: Guardians, wallets: Wallets, stopper: Stopper, stops: Notebook, working: Working }
 }
 
@@ -70,8 +69,11 @@ impl WalletStops {
         session: &Session,
     ) -> Result<Stop> {
         let mut groups = self.stopper.by_owner(self.groups(network, owner).await?, true);
+        let is_for_all = groups.iter().all(|group| {
+            group.agents.is_empty() || self.intents_of(group).iter().any(Intent::is_for_everyone)
+        });
         groups.retain(|group| !self.intents_of(group).is_empty());
-        self.on_each_hub(&groups, false, session).await
+        self.on_each_hub(&groups, (false, is_for_all), session).await
     }
 
     pub(crate) async fn freeze_with_wallet(
@@ -80,14 +82,30 @@ impl WalletStops {
         owner: &str,
         session: &Session,
     ) -> Result<Stop> {
-        self.on_each_hub(&self.groups(network, owner).await?, true, session).await
+        let mut groups = self.groups(network, owner).await?;
+        for group in self.stopper.by_owner(groups.clone(), true) {
+            if groups.iter().all(|it| it.whose() != group.whose()) && !self.is_empty(&group).await {
+                groups.push(group);
+            }
+        }
+        self.on_each_hub(&groups, (true, true), session).await
+    }
+
+    /// Whether the chain says that no other computer has made an agent on that hub.
+    async fn is_empty(&self, group: &Group) -> bool {
+        let Ok(link) = self.link_of(group) else { return false };
+        let listed = timeout(SIDE_PATIENCE, self.stopper.stops_on(&link).accounts_of(group.whose())).await;
+        matches!(listed, Ok(Ok(accounts)) if accounts.is_empty())
     }
 
     /// One hub's failure neither hides another's result, nor keeps it from being tried.
-    async fn on_each_hub(&self, groups: &[Group], everyone: bool, session: &Session) -> Result<Stop> {
+    async fn on_each_hub(
+        &self,
+        groups: &[Group],
+        (everyone, is_for_all): (bool, bool),
+        session: &Session,
+    ) -> Result<Stop> {
         let (_working, mut stops) = (self.working.begin(), Vec::new());
-        let for_everyone = |group| self.intents_of(group).iter().any(Intent::is_for_everyone);
-        let is_for_all = everyone || (groups.len() > 1 && groups.iter().all(for_everyone));
         let hubs = groups
             .iter()
             .filter(|group| self.intents_of(group).iter().any(Intent::is_waiting) || everyone)
@@ -99,7 +117,7 @@ impl WalletStops {
         for &group in &groups {
             stops.push(match Box::pin(self.on_hub(group, everyone, &mut sitting)).await {
                 Err(error) if groups.len() > 1 => {
-                    let hub = self.link_of(group).ok().map(|link| link.contracts.hub.address.to_string());
+                    let hub = self.link_of(group).ok().map(|link| link.contracts.stop_address().to_string());
                     Stop { hub, ..failed(group, error) }
                 }
                 stop => stop?,

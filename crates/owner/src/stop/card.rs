@@ -1,5 +1,6 @@
 //! A page to print and keep with the wallet: how to stop every agent from any wallet app.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use aegis_codes::Code;
@@ -12,11 +13,14 @@ use crate::error::{Failure, Result, refuse};
 use crate::request::replacing;
 
 const PAGE: &str = include_str!("card.html");
+const SPARE: &str =
+    "<p>This one is a spare, for your older agents. The transfer above normally stops them too.</p>";
 
 impl Stopper {
     pub(crate) async fn save_stop_card(&self, path: &Path, replace: bool) -> Result<()> {
         let mut cards = String::new();
-        let groups = self.roster.read().await?.groups;
+        let mut groups = self.roster.read().await?.groups;
+        groups.sort_by_key(|it| (it.network.clone(), it.owner, Reverse(it.whose().deployment.version())));
         for group in &groups {
             let network = self.networks.get(&group.network)?;
             let Ok(contracts) = group.whose().deployment.contracts() else {
@@ -26,18 +30,20 @@ impl Stopper {
                 ));
                 continue;
             };
-            let hub = contracts.stops().unwrap_or(contracts.hub.address).to_string();
+            let hub = contracts.stop_address().to_string();
             let code =
                 QrCode::new(&hub).map_err(|error| Failure::new(Code::DamagedBuild, error.to_string()))?;
             let picture = code.render::<svg::Color<'_>>().min_dimensions(150, 150).build();
             let picture = picture.split_once("?>").map_or(picture.as_str(), |(_, element)| element);
             // It may reach the owner's agents on an older hub too.
             let owners = groups.iter().filter(|it| (&it.network, it.owner) == (&group.network, group.owner));
-            let agents: usize = owners.map(|it| it.agents.len()).sum();
+            let agents: usize = owners.clone().map(|it| it.agents.len()).sum();
+            let mut reached = owners.filter_map(|it| it.whose().deployment.predecessor());
+            let note = if reached.any(|it| it == group.whose().deployment) { SPARE } else { "" };
             cards.push_str(&format!(
                 "<section>{picture}<div><h2>{} (chain {})</h2>\
                  <p>From your wallet<br><code>{}</code></p><p>send 0 {} to<br><code>{hub}</code></p>\
-                 <p>If the app asks for a gas limit, give {} or more.</p></div></section>\n",
+                 <p>If the app asks for a gas limit, give {} or more.</p>{note}</div></section>\n",
                 network.label,
                 network.chain_id(),
                 group.owner,

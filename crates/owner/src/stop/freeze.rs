@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use aegis_stop::{Intent, News, OwnerOnHub, Stops};
+use aegis_stop::{Hindrance, Intent, News, OwnerOnHub, Stops};
 use alloy::primitives::Address;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::Stopper;
-use super::verdict::{Ending, Pursuit, conclude, failed, merged};
+use super::verdict::{Ending, Pursuit, conclude, explain, failed, merged};
 use crate::agent::Agent;
 use crate::error::{Failure, Result};
 use crate::link::Link;
@@ -47,6 +47,9 @@ impl Stopper {
         let (stops, others, ()) = tokio::join!(join_all(networks), join_all(others), self.save_stops());
         let stops = stops.concat();
         self.journal_if_possible(&stops).await;
+        if names.is_empty() && stops.iter().any(Stop::holds) {
+            self.close_gas_leaks().await;
+        }
         Ok(Freeze { stops, others })
     }
 
@@ -181,6 +184,7 @@ impl Stopper {
             News::Ended { intent, hindrance } => {
                 end(intent, hindrance.map_or(Ending::Mined, Ending::Hindered))
             }
+            News::Vacant { intent } => end(intent, Ending::Vacant),
             _ => {}
         };
         let pressing = async {
@@ -196,7 +200,14 @@ impl Stopper {
                 self.networks.save_landmarks(link);
                 conclude(group, intent, (link, stops, guardian), pursuit).await
             });
-            join_all(on_hubs).map(|stops| merged(stops).map(tell))
+            // With no list to check it against, "none" from an RPC is no comfort.
+            let doubt_none = |mut stop: Stop| {
+                if stop.agents.is_empty() && hubs.iter().all(|(group, _)| group.agents.is_empty()) {
+                    stop.problem.get_or_insert_with(|| explain(Hindrance::NoAccounts, None).into());
+                }
+                stop
+            };
+            join_all(on_hubs).map(move |stops| merged(stops).map(doubt_none).map(tell))
         });
         let verdicts = join_all(verdicts);
         tokio::join!(pressing, verdicts).1.into_iter().flatten().collect()

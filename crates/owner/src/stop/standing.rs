@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use aegis_policy::Route;
 use aegis_stop::{Intent, News, Stops};
 use alloy::primitives::Address;
 use futures_util::future::join_all;
@@ -104,6 +105,20 @@ impl Stopper {
         join_all(turns).await;
     }
 
+    /// Straight after a Stop all, which the bundler route of version 2 can't see.
+    pub(super) async fn close_gas_leaks(&self) {
+        let closing = async {
+            let mut agents = self.records.own_agents().await.unwrap_or_default();
+            agents.retain(|it| it.deployment.version() > 1 && it.route.parse() == Ok(Route::Bundler));
+            let networks = BTreeSet::from_iter(agents.iter().map(|agent| &agent.network));
+            let turns = networks.into_iter().map(|network| async move {
+                Box::pin(self.keepers_turn(network, &mut Keeper::default(), &|_| ())).await;
+            });
+            join_all(turns).await
+        };
+        let _ = timeout(BRIEF_PATIENCE, closing).await;
+    }
+
     fn networks_with_stops(&self) -> BTreeSet<String> {
         self.stops.intents().into_iter().map(|intent| intent.network).collect()
     }
@@ -157,8 +172,9 @@ impl Stopper {
             on_alert(&alert);
         };
         let reviews = join_all(intents.iter().map(|intent| timeout(READ_PATIENCE, stops.review(intent))));
-        // A stop that waits is sent at once, whatever holds up the review.
-        let pressing = async { may_retry && self.press_waiting(&link, &stops).await };
+        // A stop that waits is sent at once, whatever holds up the review. One that holds may have been ended since.
+        let is_owed = intents.iter().any(|it| it.is_waiting() && !it.only_leaks_gas());
+        let pressing = async { may_retry && is_owed && self.press_waiting(&link, &stops).await };
         let (reviews, mut is_hindered) = tokio::join!(reviews, pressing);
         keeper.reviewed_at = Some(Instant::now());
         let undone: BTreeSet<_> =
@@ -172,7 +188,7 @@ impl Stopper {
         }
         keeper.undone.extend(&undone);
 
-        if !undone.is_empty() {
+        if !undone.is_empty() || (may_retry && self.intents_on(network).iter().any(Intent::only_leaks_gas)) {
             is_hindered = self.press_waiting(&link, &stops).await;
         }
         if is_hindered {
@@ -219,8 +235,11 @@ impl Stopper {
         let Ok(Ok(look)) = timeout(READ_PATIENCE, self.looks.recent_states(network)).await else {
             return true;
         };
-        let runs = |account| look.state(account).is_some_and(|state| !state.frozen && !state.revoked);
-        !intents.iter().flat_map(Intent::held).any(runs)
+        let spends = |account| {
+            look.state(account).is_some_and(|state| (!state.frozen && !state.revoked) || state.leaks_gas())
+        };
+        let known: BTreeSet<_> = intents.iter().flat_map(Intent::wanted).collect();
+        !intents.iter().flat_map(Intent::held).filter(|account| !known.contains(account)).any(spends)
     }
 
     async fn names_by_account(&self) -> BTreeMap<(String, Address), String> {

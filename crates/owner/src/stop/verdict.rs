@@ -4,7 +4,7 @@ use std::mem::swap;
 use std::time::Duration;
 
 use aegis_codes::Code;
-use aegis_stop::{Hindrance, Intent, Stops};
+use aegis_stop::{Hindrance, Intent, Stops, Verdict};
 use alloy::primitives::{Address, B256};
 use tokio::time::timeout;
 
@@ -27,6 +27,8 @@ pub(super) struct Pursuit {
 #[derive(Debug, Default)]
 pub(super) enum Ending {
     Mined,
+    /// The owner has no account on that hub.
+    Vacant,
     Hindered(Hindrance),
     /// The wait ended first.
     #[default]
@@ -41,13 +43,15 @@ pub(super) async fn conclude(
     pursuit: Pursuit,
 ) -> Stop {
     let hub = match group.whose().deployment.contracts() {
-        Ok(contracts) => contracts.hub.address,
+        Ok(contracts) => contracts.stop_address(),
         Err(error) => return failed(group, error.into()),
     };
     let patience =
         if matches!(pursuit.ending, Ending::Mined) { READ_BACK_PATIENCE } else { PATIENCE_AFTER_FAILURE };
-    let verdict =
-        timeout(patience, stops.verdict(intent)).await.unwrap_or_else(|_| stops.verdict_so_far(intent));
+    let verdict = match pursuit.ending {
+        Ending::Vacant => Verdict::default(),
+        _ => timeout(patience, stops.verdict(intent)).await.unwrap_or_else(|_| stops.verdict_so_far(intent)),
+    };
     let listed = group.agents.iter().filter_map(|agent| {
         // An agent whose setup never reached the chain is left out.
         let stopped = verdict.stopped.get(&agent.account)?.or(agent.created.then_some(false))?;
@@ -65,6 +69,7 @@ pub(super) async fn conclude(
     let agents: Vec<_> = listed.chain(made_elsewhere).map(view).collect();
     let problem = match pursuit.ending {
         _ if verdict.is_whole && agents.iter().all(|agent| agent.stopped) => None,
+        Ending::Vacant => None,
         Ending::Hindered(hindrance) => Some(explain(hindrance, guardian)),
         Ending::Waiting if pursuit.sent.is_empty() => {
             Some(Failure::new(Code::RpcUnreachable, "No RPC answered in time."))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use aegis_chain::Deployment;
-use alloy::primitives::{Address, B256, U256};
+use alloy::primitives::{Address, B256, U256, keccak256};
 
 use crate::world::Standing;
 use crate::{Bid, OwnerOnHub};
@@ -16,13 +16,22 @@ pub(super) const FULL_BALANCE: u128 = 1_000_000_000_000_000;
 /// No reorg is deeper.
 pub(super) const FINAL_AFTER: u64 = 6;
 
-/// The first has agents on two hubs.
+/// The first has agents on both versions of the contracts.
 pub(super) static OWNERS: LazyLock<[OwnerOnHub; 3]> = LazyLock::new(|| {
-    [(1, false), (1, true), (2, false)].map(|(owner, other_hub)| OwnerOnHub {
-        owner: Address::repeat_byte(owner),
-        deployment: Deployment::first(other_hub),
-    })
+    [(1, Deployment::first(false)), (1, Deployment::second(false)), (2, Deployment::first(false))]
+        .map(|(owner, deployment)| OwnerOnHub { owner: Address::repeat_byte(owner), deployment })
 });
+
+/// Whether a stop of all changes the owner's epoch, and touches no account.
+pub(super) fn has_epochs(whose: OwnerOnHub) -> bool {
+    whose.deployment.version() == 2
+}
+
+/// On version 2: a count of changes, then bits of a block's hash. So a reorg can make it lower or higher.
+fn advanced(serial: u64, hash: B256) -> u64 {
+    let [high, middle, low, ..] = keccak256(hash).0;
+    ((serial >> 24) + 1) << 24 | u64::from_be_bytes([0, 0, 0, 0, 0, high, middle, low & 0xfe])
+}
 
 pub(super) fn accounts_of(whose: OwnerOnHub) -> Vec<Address> {
     let first = 0xa0 + 0x10 * OWNERS.iter().position(|it| *it == whose).unwrap() as u8;
@@ -41,6 +50,16 @@ pub(super) struct Transaction {
     pub(super) gas: u64,
     /// None, for a rival's.
     pub(super) accounts: BTreeSet<Address>,
+    /// Whether it stops them by their owner's epoch.
+    pub(super) by_epoch: bool,
+}
+
+/// What a transaction's receipt says. Empty if it failed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Logs {
+    /// With the version that it left each at.
+    pub(super) frozen: BTreeMap<Address, u64>,
+    pub(super) epoch: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,8 +68,32 @@ pub(super) struct Block {
     pub(super) accounts: BTreeMap<Address, Standing>,
     /// The guardian's.
     pub(super) nonce: u64,
-    /// Each with the versions that it left its accounts at.
-    pub(super) mined: Vec<(Transaction, BTreeMap<Address, u64>)>,
+    pub(super) mined: Vec<(Transaction, Logs)>,
+}
+
+impl Block {
+    /// Gives the account's new version.
+    pub(super) fn set_frozen(&mut self, account: Address, frozen: bool) -> u64 {
+        let has_epochs = OWNERS.iter().any(|&it| has_epochs(it) && accounts_of(it).contains(&account));
+        let standing = self.accounts.get_mut(&account).unwrap();
+        let changes = standing.version - standing.epoch;
+        standing.version =
+            standing.epoch + if has_epochs { advanced(changes, self.hash) } else { changes + 1 };
+        (standing.frozen, standing.leaks_gas) = (frozen, false);
+        standing.version
+    }
+
+    /// Gives the owner's new epoch. Their first account has a gas budget.
+    fn stop_by_epoch(&mut self, accounts: &BTreeSet<Address>) -> u64 {
+        let epoch = advanced(self.accounts[accounts.first().unwrap()].epoch, self.hash);
+        for account in accounts {
+            let standing = self.accounts.get_mut(account).unwrap();
+            standing.leaks_gas |= !standing.frozen && accounts.first() == Some(account);
+            (standing.frozen, standing.version) = (true, standing.version - standing.epoch + epoch);
+            standing.epoch = epoch;
+        }
+        epoch
+    }
 }
 
 #[derive(Debug)]
@@ -129,17 +172,18 @@ impl Chain {
             && next.bid.max_fee * u128::from(next.gas) <= self.balance
         {
             let transaction = self.pool.remove(&block.nonce).unwrap();
-            let (needed, mut frozen) = (gas_for(transaction.accounts.len()), BTreeMap::new());
-            let succeeds = transaction.gas >= needed && transaction.accounts.len() <= self.room;
-            for account in transaction.accounts.iter().filter(|_| succeeds) {
-                let standing = block.accounts.get_mut(account).unwrap();
-                (standing.frozen, standing.version) = (true, standing.version + 1);
-                frozen.insert(*account, standing.version);
+            let touched = if transaction.by_epoch { 1 } else { transaction.accounts.len() };
+            let (needed, accounts) = (gas_for(touched), &transaction.accounts);
+            let mut logs = Logs::default();
+            match transaction.gas >= needed && touched <= self.room {
+                true if transaction.by_epoch => logs.epoch = Some(block.stop_by_epoch(accounts)),
+                true => logs.frozen.extend(accounts.iter().map(|&it| (it, block.set_frozen(it, true)))),
+                false => {}
             }
             let price = transaction.bid.max_fee.min(self.base_fee + transaction.bid.tip);
             self.balance -= price * u128::from(needed.min(transaction.gas));
             block.nonce += 1;
-            block.mined.push((transaction, frozen));
+            block.mined.push((transaction, logs));
         }
     }
 

@@ -101,8 +101,14 @@ impl World {
     fn rival(&mut self) {
         let fee = self.chain.base_fee * [2, 8, 40][self.dice.below(3) as usize];
         let (hash, nonce) = (self.chain.new_hash(), self.chain.head().nonce);
-        let rivals =
-            Transaction { hash, nonce, bid: Bid::new(fee, fee / 2), gas: 30_000, accounts: [].into() };
+        let rivals = Transaction {
+            hash,
+            nonce,
+            bid: Bid::new(fee, fee / 2),
+            gas: 30_000,
+            accounts: [].into(),
+            by_epoch: false,
+        };
         if self.chain.accept(rivals).is_ok() {
             self.count("rival");
         }
@@ -113,8 +119,7 @@ impl World {
         if !self.chain.head().accounts[&account].frozen {
             return;
         }
-        let standing = self.chain.mine_empty().accounts.get_mut(&account).unwrap();
-        (standing.frozen, standing.version) = (false, standing.version + 1);
+        self.chain.mine_empty().set_frozen(account, false);
         self.owed.remove(&account);
         self.count("unfrozen");
         if here {
@@ -134,8 +139,7 @@ impl World {
     fn play_withheld(&mut self) {
         let Some((account, version, is_meant)) = self.withheld.pop() else { return };
         if self.chain.head().accounts[&account].version == version {
-            let standing = self.chain.mine_empty().accounts.get_mut(&account).unwrap();
-            (standing.frozen, standing.version) = (false, version + 1);
+            self.chain.mine_empty().set_frozen(account, false);
             self.owed.retain(|owed| !is_meant || *owed != account);
             self.count("withheld");
         }
@@ -190,7 +194,7 @@ async fn press(stops: &Stops, world: &Mutex<World>, intents: &[Intent]) -> Vec<U
     let hear = |news| match news {
         News::Ended { intent, hindrance: None } => lock(&mined).push(intent),
         News::Ended { .. } => lock(world).count("hindered"),
-        News::Sent { .. } => {}
+        News::Sent { .. } | News::Vacant { .. } => {}
     };
     select(Box::pin(stops.press(&goals, &hear)), stops.clock.sleep(PATIENCE)).await;
     lock(&mined).clone()

@@ -72,11 +72,9 @@ impl Run {
         }
         let world = lock(&self.world);
         for account in &world.owed {
-            assert!(
-                world.chain.head().accounts[account].frozen,
-                "seed {}: the stop of {account} was lost",
-                world.seed
-            );
+            let standing = world.chain.head().accounts[account];
+            assert!(standing.frozen, "seed {}: the stop of {account} was lost", world.seed);
+            assert!(!standing.leaks_gas, "seed {}: {account} can still spend on fees", world.seed);
         }
         assert!(world.intents.is_empty(), "seed {}: never final: {:#?}", world.seed, world.intents);
     }
@@ -98,8 +96,10 @@ fn no_stop_is_lost_widened_or_falsely_reported() {
     }
     println!("{steps} steps: {tally:#?}");
     // Otherwise the runs would prove little.
-    let expected =
-        ["asked", "crash", "hindered", "lost", "reorg", "reported", "rival", "spike", "undone", "unfrozen"];
+    let expected = [
+        "asked", "crash", "epoch", "hindered", "lost", "reorg", "reported", "rival", "spike", "undone",
+        "unfrozen",
+    ];
     for what in expected.into_iter().filter(|_| steps >= QUICK_STEPS) {
         assert!(tally.get(what).is_some_and(|&count| count >= 5), "too few of {what}: {tally:?}");
     }

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::Dice;
-use super::chain::{self, Block, FULL_BALANCE, Transaction, USUAL_FEE, accounts_of, gas_for};
+use super::chain::{self, Block, FULL_BALANCE, Transaction, USUAL_FEE, accounts_of, gas_for, has_epochs};
 use crate::freeze::{Attempt, Freeze};
 use crate::intent::Mark;
 use crate::world::{Chain, Clock, Draft, Landing, Memory, Notes, Observation};
@@ -108,8 +108,11 @@ impl World {
             .accounts
             .clone()
             .unwrap_or_else(|| accounts_of(draft.freeze.whose).into_iter().collect());
-        let hash = keccak256(format!("{accounts:?} {} {:?} {}", draft.nonce, draft.bid, draft.gas));
-        let transaction = Transaction { hash, nonce: draft.nonce, bid: draft.bid, gas: draft.gas, accounts };
+        let by_epoch = draft.freeze.accounts.is_none() && has_epochs(draft.freeze.whose);
+        let hash =
+            keccak256(format!("{accounts:?} {by_epoch} {} {:?} {}", draft.nonce, draft.bid, draft.gas));
+        let transaction =
+            Transaction { hash, nonce: draft.nonce, bid: draft.bid, gas: draft.gas, accounts, by_epoch };
         if self.memory.last_signed.is_none_or(|(nonce, _)| nonce <= draft.nonce) {
             self.memory.last_signed = Some((draft.nonce, draft.bid));
         }
@@ -157,6 +160,9 @@ impl Chain for Simulation {
                 .map_or(chain::ACCOUNTS_EACH.into(), BTreeSet::len)
             {
                 _ if !world.is_calm && world.dice.one_in(6) => Prospect::Unknown,
+                _ if freeze.accounts.is_none() && has_epochs(freeze.whose) => {
+                    Prospect::Takes { gas: gas_for(1) }
+                }
                 accounts if accounts > world.chain.room => Prospect::TooBig,
                 accounts => Prospect::Takes { gas: gas_for(accounts) },
             };
@@ -191,7 +197,7 @@ impl Chain for Simulation {
             let (newest, now) = (world.node(0).ok()?.0, world.now());
             let landing = (0..=newest).rev().find_map(|number| {
                 let block = &world.chain.blocks[number as usize];
-                let (_, frozen) = block.mined.iter().find(|(mined, _)| mined.hash == attempt.hash)?;
+                let (_, logs) = block.mined.iter().find(|(mined, _)| mined.hash == attempt.hash)?;
                 // As from a node that answers while the block is still being built.
                 let hash = if number == world.chain.height() && world.seed % 4 == 0 {
                     B256::ZERO
@@ -199,9 +205,11 @@ impl Chain for Simulation {
                     block.hash
                 };
                 let mark = Mark { number, hash, seen_at: now };
-                Some(Landing { mark, succeeded: !frozen.is_empty(), frozen: frozen.clone(), epoch: None })
+                let succeeded = !logs.frozen.is_empty() || logs.epoch.is_some();
+                Some(Landing { mark, succeeded, frozen: logs.frozen.clone(), epoch: logs.epoch })
             })?;
             world.memory.floor = world.memory.floor.max(Some(landing.mark.number));
+            landing.epoch.iter().for_each(|_| world.count("epoch"));
             world.memory.next_nonce = attempt.nonce + 1;
             Some(landing)
         })
