@@ -1,6 +1,6 @@
 //! An agent as this computer lists it.
 
-use aegis_chain::Deployment;
+use aegis_chain::{Deployment, Snapshot};
 use aegis_codes::Code;
 use aegis_stop::OwnerOnHub;
 use aegis_store::journal::{AgentRecord, FormerAccount};
@@ -30,6 +30,19 @@ struct Tagged<T> {
 impl Agent {
     pub(crate) fn own(record: AgentRecord, deployment: Deployment) -> Self {
         Self { record, kind: AgentKind::Own, deployment }
+    }
+
+    /// Salts are counted, so a setup on another computer can take the address of one that is unfinished here.
+    pub(crate) fn check_is_ours(&self, state: &Snapshot) -> Result<()> {
+        if self.last_read.is_some() || state.signer == self.signer {
+            return Ok(());
+        }
+        let message = format!(
+            "Another setup of yours has taken the address that was meant for {}, with any coin that was sent ahead. \
+             Discard this setup, remove the agent, and set it up again. `recover` lists the other one.",
+            self.name
+        );
+        Err(Failure::new(Code::NoAccount, message))
     }
 
     pub(crate) fn elsewhere(kind: AgentKind, record: AgentRecord, details: &impl Serialize) -> Result<Self> {

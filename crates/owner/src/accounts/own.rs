@@ -79,6 +79,7 @@ impl Account for Own {
         let mut held = Vec::new();
         let state = match link.state_if_any(agent.account).await? {
             None if agent.last_read.is_some() => return Err(link.no_account(agent.account)),
+            Some(state) if agent.check_is_ours(&state).is_err() => return Ok(()),
             state => state,
         };
         let mut balances =

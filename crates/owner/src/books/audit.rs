@@ -32,7 +32,6 @@ impl Audit {
         // The tallies count the assets of the first limits and the last. There is no tally of a creation's.
         let changes_seen = u64::from(!is_birth);
         let calls = found.calls.get(&after.day).copied().unwrap_or_default();
-        let stops = after.stops.zip(before.stops).map_or(0, |(after, before)| after.saturating_sub(before));
         let mut audit = Self {
             lacks_creation: is_birth && found.created.is_none(),
             orders: versions.saturating_sub(found.versions),
@@ -48,7 +47,13 @@ impl Audit {
         };
         audit.spending_unsure =
             audit.uncounted_through.is_some() || (audit.orders > 0 && versions > changes_seen);
-        audit.orders += stops.saturating_sub(found.stops);
+        let stops = after.stops.saturating_sub(before.stops).saturating_sub(found.stops);
+        if is_birth || after.revoked {
+            // The owner's count has those from before its creation and after its end too.
+            audit.doubt = stops > 0 && !before.revoked && (after.frozen || versions > 0);
+        } else {
+            audit.orders += stops;
+        }
         audit.check_spending(before, after, found);
         audit.check_balances(before, after, found);
         audit.check_gas(before, after, found);

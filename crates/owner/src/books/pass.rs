@@ -174,7 +174,7 @@ impl<'a> Pass<'a> {
                     };
                     let is_in = |it: &OpenStretch| {
                         it.stretch.blocks().contains(&stop.block)
-                            && it.stretch.start.tally.as_ref().is_none_or(|it| it.stops.is_some())
+                            && it.stretch.start.tally.as_ref().is_none_or(|it| !it.revoked)
                     };
                     agent.owner == stop.account
                         && agent.deployment.contracts().is_ok_and(|it| it.stops() == Some(stops))

@@ -24,9 +24,13 @@ pub(super) fn sum_of(sums: &Sums, asset: Address) -> U256 {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Tally {
     pub(super) version: u64,
-    /// How often its owner has stopped all their agents at once, on a hub that can. `None` once it is revoked.
+    /// How often its owner has stopped all their agents at once, on a hub that can, before its creation too.
     #[serde(default)]
-    pub(super) stops: Option<u64>,
+    pub(super) stops: u64,
+    #[serde(default)]
+    pub(super) frozen: bool,
+    #[serde(default)]
+    pub(super) revoked: bool,
     /// In the account's life, of each asset in its limits.
     pub(super) spent: Sums,
     /// The calls that spent each of those assets on `day`.
@@ -47,7 +51,9 @@ impl Tally {
     pub(super) fn of(state: &Snapshot, catalog: &Catalog) -> Self {
         Self {
             version: state.own_changes(),
-            stops: state.epoch.filter(|_| !state.revoked).map(|_| state.stops()),
+            stops: state.stops(),
+            frozen: state.frozen,
+            revoked: state.revoked,
             spent: state.usage.iter().map(|(&asset, usage)| (asset, usage.total)).collect(),
             calls: state.usage.iter().map(|(&asset, usage)| (asset, usage.count_today)).collect(),
             day: state.at.as_second() / DAY,
@@ -65,7 +71,9 @@ impl Tally {
         let agree = |ours: &Sums, theirs: &Sums| {
             ours.iter().all(|(asset, units)| theirs.get(asset).is_none_or(|other| other == units))
         };
-        let plain = |it: &Self| (it.version, it.stops, it.deposit, it.key_gas, it.gas_budget_used);
+        let plain = |it: &Self| {
+            (it.version, (!it.revoked).then_some(it.stops), it.deposit, it.key_gas, it.gas_budget_used)
+        };
         plain(self) == plain(earlier)
             && agree(&self.spent, &earlier.spent)
             && agree(&self.balances, &earlier.balances)
@@ -97,7 +105,8 @@ impl Tally {
     /// The counters as they were before `found`. The balances then aren't known.
     pub(super) fn before(mut self, found: &Found) -> Self {
         self.version = self.version.saturating_sub(found.versions);
-        self.stops = self.stops.map(|stops| stops.saturating_sub(found.stops));
+        self.stops = self.stops.saturating_sub(found.stops);
+        self.revoked &= found.versions == 0;
         self.spent
             .iter_mut()
             .for_each(|(&asset, total)| *total = total.saturating_sub(sum_of(&found.spent, asset)));

@@ -14,6 +14,7 @@ pub(super) async fn unrevoked(means: &Means, agent: &Agent) -> Result<(Link, Sna
     let link = means.networks.link_to(agent).await?;
     link.check_accounts(agent.owner, &[agent.account]).await?;
     let state = link.state(agent.account).await?;
+    agent.check_is_ours(&state)?;
     check_unrevoked(agent, &state)?;
     Ok((link, state))
 }
@@ -37,6 +38,9 @@ pub(super) async fn one_group(
     let (link, owner) = (means.networks.link_to(first).await?, first.owner);
     let states = link.states(&agents.iter().map(|agent| agent.account).collect::<Vec<_>>(), &[]).await?;
     let mut group: Vec<_> = agents.into_iter().zip(states).collect();
+    for (agent, state) in &group {
+        state.iter().try_for_each(|state| agent.check_is_ours(state))?;
+    }
     group.sort_by_key(|(_, state)| (state.is_none(), state.as_ref().map(|state| state.number)));
     Ok((link, owner, group))
 }

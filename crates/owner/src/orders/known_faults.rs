@@ -36,6 +36,16 @@ pub(super) fn older_contracts_warning(plan: &Plan, terms: &Terms) -> Result<Opti
     }))
 }
 
+/// For an owner's first agent of version 2. The old hub can't stop it, and a transfer there succeeds all the same.
+pub(super) async fn old_card_warning(plan: &Plan) -> Result<Option<Warning>> {
+    let used = plan.means.records.deployments_of(&plan.order.network, plan.order.owner).await?;
+    let is_first = !used.contains(&plan.link.deployment)
+        && plan.link.deployment.predecessor().is_some_and(|old| used.contains(&old));
+    let message = "This agent is on newer contracts than your others, so a stop card that you printed earlier doesn't reach it. \
+                   Print a new card afterwards (aegis-owner card).";
+    Ok(is_first.then(|| warning("old_stop_card", message.to_owned(), false)))
+}
+
 /// Another agent on the network that may pay `account`, where that would defeat its price floor.
 pub(super) async fn payer_of(plan: &Plan, account: Address, policy: &Policy) -> Result<Option<String>> {
     if !has_them(&plan.link) || !policy.floor_can_be_fooled() {

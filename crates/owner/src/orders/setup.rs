@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::fund::{funds_trail, note_funds, unpaid_key};
 use super::guardians::guard_both_versions;
-use super::known_faults::older_contracts_warning;
+use super::known_faults::{old_card_warning, older_contracts_warning};
 use super::limits::{check_trusted, limits_words};
 use super::read_back::{Afterwards, release_from_stops, unless};
 use super::salt::salt_for;
@@ -242,6 +242,7 @@ impl Meaning for Create {
         };
         words.warnings.extend(agent_rpc.map(|message| warning("agent_rpc", message, false)));
         words.warnings.extend(older_contracts_warning(plan, &self.terms)?);
+        words.warnings.extend(old_card_warning(plan).await?);
         let unsupported = unsupported(&plan.link.network);
         words.warnings.extend(unsupported.map(|why| warning("agent_tools_unsupported", why, true)));
         Ok(words)

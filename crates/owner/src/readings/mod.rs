@@ -97,6 +97,7 @@ impl Readings {
                 let (look, link) =
                     (look.as_ref().map_err(Clone::clone)?, link.as_mut().map_err(|it| it.clone())?);
                 match look.state(agent.account) {
+                    Some(state) if let Err(taken) = agent.check_is_ours(state) => Err(taken),
                     Some(state) => {
                         let policy = link.policy(&state.terms).await?;
                         asks_first |= !state.revoked && needs_gateway(&policy);

@@ -5,6 +5,7 @@ mod author;
 mod carried;
 mod close;
 mod confirm;
+mod epoch;
 mod plan;
 mod price;
 mod readable;
@@ -272,6 +273,7 @@ impl Road {
         let mut plan = self.assemble(order, link, agents)?;
         plan.find_wallet().await?;
         self.skip_deployed(&mut plan).await?;
+        plan.renew_epochs().await?;
         plan.renew_statements().await?;
         Ok(plan)
     }

@@ -87,7 +87,11 @@ impl Road {
             current.as_ref() == Some(&plan.order)
         } else {
             let twin = journal.latest_order_like(&plan.order.fingerprint).await?;
-            twin.is_none_or(|twin| twin.state != OrderState::Open)
+            // Salts are counted, so two setups that are planned at once get one address.
+            let others = self.means.records.own_agents_on(&plan.order.network).await?;
+            let is_taken =
+                |agent: &Agent| others.iter().any(|it| it.account == agent.account && it.id != agent.id);
+            twin.is_none_or(|twin| twin.state != OrderState::Open) && !plan.agents.iter().any(is_taken)
         };
         if unchanged { Ok(()) } else { Err(Failure::stale("Another Aegis Owner has worked on this order")) }
     }

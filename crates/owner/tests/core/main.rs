@@ -4,6 +4,7 @@
 mod activity;
 mod chain;
 mod doctor;
+mod epochs;
 mod first_release;
 mod forms;
 mod holds;

@@ -134,3 +134,19 @@ fn a_new_account_needs_its_creation_and_what_was_put_in() {
     assert_eq!(Audit::of(None, &new(100), &found(&rows)), Audit::default());
     assert!(Audit::of(None, &new(0), &found(&rows)).doubt);
 }
+
+#[test]
+fn a_stop_of_all_is_looked_for_wherever_it_may_have_found_the_account_at_work() {
+    let stopped = after(|it| (it.stops, it.frozen) = (1, true));
+    assert_eq!(audit(&stopped, &[]).orders, 1);
+
+    let ended = after(|it| (it.stops, it.revoked, it.version) = (1, true, 4));
+    assert!(audit(&ended, &[("revoke", COIN, 0)]).doubt);
+    let later = Tally { stops: 2, ..ended.clone() };
+    assert_eq!(Audit::of(Some(&ended), &later, &found(&[])), Audit::default());
+
+    let born = |frozen| {
+        Audit::of(None, &Tally { stops: 1, frozen, ..Tally::default() }, &found(&[("create", COIN, 0)]))
+    };
+    assert_eq!([born(true).doubt, born(false).doubt], [true, false]);
+}
