@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import { alto, strictBundler } from "../support/bundlers.mjs";
 import { eth, transfer, usdc } from "../support/chain.mjs";
+import { statusOf } from "../support/fleet.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
@@ -69,6 +70,16 @@ test("an operation that could cost more than the gas budget isn't taken", async 
   assert.notEqual((await agent.attempt([pay("1")])).status, "submitted");
   assert.equal(await chain.balanceOf(agent.account), eth("0.05"));
   assert.equal(await chain.balanceOf(agent.account, tokens.USDC), usdc("100"));
+});
+
+test("after Stop all, no operation gets as far as costing a fee", async () => {
+  const proxy = await rpcProxy(strict, certificate);
+  const agent = await owner.hire("stopped", { fund: ["100 USDC", "0.05 ETH"], flags: through(proxy) });
+  const guardian = (await owner.ok(["guardian", "status"])).guardians[0].address;
+  const nonce = await chain.nonceOf(guardian);
+  await owner.ok(["freeze", "--all"]);
+  assert.equal(await chain.nonceOf(guardian), nonce + 2);
+  assert.equal((await statusOf(chain, agent.account)).stopUncopied, false);
 });
 
 test("setup refuses, with nothing signed,", async (t) => {

@@ -90,6 +90,7 @@ test("an agent's whole life, with a Ledger", async () => {
   }
   await watch.until("a refusal is listed", async () => (await ok("alerts list")).channels.some(({ problem }) => problem));
   await ok("alerts remove slack");
+  await chain.setBalance({ address: (await owner.status("a")).signer, value: 1n });
   const guardian = newAddress();
   for (const line of [
     ...["status", "doctor a", "delete-handoff a", "activity --csv activity.csv", "spending a", "report a --out report.txt", "card --out card.html"],

@@ -122,10 +122,10 @@ test("a network that has only the EntryPoint", async (t) => {
     const sent = await Promise.all(agent.setup.transactions.map((hash) => bare.getTransaction({ hash })));
     assert.deepEqual(
       sent.map(({ to }) => isAddressEqual(to, CREATE2_DEPLOYER)),
-      [true, true, true, true, false, false],
+      [...Array(14).fill(true), false, false],
     );
-    assert.equal(agent.setup.confirmations, 7);
-    assert.equal(await ledger.approvals(), 7);
+    assert.equal(agent.setup.confirmations, 17);
+    assert.equal(await ledger.approvals(), 17);
     assert.equal((await owner.ok(["network", "check", "bare"])).firstUse, false);
 
     assert.equal((await agent.check()).status, "pass");

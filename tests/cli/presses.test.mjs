@@ -12,12 +12,12 @@ const DEVICES = {
   "Ledger Nano S Plus": {
     wallet: "ledger",
     model: "nanosp",
-    ceilings: { statement: 13, ETH: 7, USDC: 7, handoff: 7 },
+    ceilings: { statement: 10, ETH: 7, USDC: 7, handoff: 7 },
   },
   "simulated Trezor Model One": {
     wallet: "trezor",
     model: "one",
-    ceilings: { statement: 9, ETH: 4, USDC: 4, handoff: 4 },
+    ceilings: { statement: 7, ETH: 4, USDC: 4, handoff: 4 },
   },
 };
 

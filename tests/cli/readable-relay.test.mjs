@@ -173,7 +173,7 @@ for (const [when, method, limit] of [
     await chain.mine({ blocks: 1 });
     assert.equal((await owner.ok(["resume"])).confirmations, 1);
 
-    const [expired, renewed] = (await messages()).map((message) => message.split("void after "));
+    const [expired, renewed] = (await messages()).map((message) => message.split("void "));
     assert.match(renewed[0], /order \d+, $/);
     assert.equal(renewed[0], expired[0]);
     assert.ok(renewed[1] > expired[1], `${renewed[1]} isn't after ${expired[1]}`);

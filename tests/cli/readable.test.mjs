@@ -8,7 +8,7 @@ import { installAgent, NOT_PERMITTED, OVER_A_LIMIT } from "../support/agent.mjs"
 import { CREATE2_DEPLOYER, eth, newAddress, transfer, usdc } from "../support/chain.mjs";
 import { emulatedWallet, previewsIn, shownBy } from "../support/devices.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
-import { SEPOLIA, SEPOLIA_USDC as USDC, sepoliaLike } from "../support/sepolia.mjs";
+import { SEPOLIA_USDC as USDC, sepoliaLike } from "../support/sepolia.mjs";
 
 const RECIPIENTS = [PAYEE, newAddress(), newAddress(), newAddress(), newAddress()];
 const policy = (limit) => payerPolicy({ limit, constraints: { allowedRecipients: RECIPIENTS } });
@@ -57,12 +57,12 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
     await t.test("first use: one plain transfer pays the guardian, which deploys the contracts", async () => {
       const { shown, transactions, agent } = await give(setupArgs("first", { fund: [] }));
       const [statement, refill, gas] = shown;
-      assertSays(statement, `Create account ${agent.account}`, `Guardian ${guardian} may freeze`);
+      assertSays(statement, `New account ${agent.account}`, `Guardian ${guardian} may freeze`);
       assert.deepEqual([shown.length, refill.To, gas.To], [4, guardian, agent.account]);
 
       const sent = await Promise.all(transactions.map((hash) => chain.getTransaction({ hash })));
       const deployers = sent.filter(({ to }) => isAddressEqual(to, CREATE2_DEPLOYER)).map(({ from }) => getAddress(from));
-      assert.deepEqual(deployers, Array(4).fill(guardian));
+      assert.deepEqual(deployers, Array(14).fill(guardian));
       assert.equal(agent.state, "active");
     });
 
@@ -75,11 +75,11 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
       const [statement, ether, token, handoff] = setup.shown;
       assertSays(
         statement,
-        `Create account ${account} for agent key ${setup.agent.signer}.`,
-        `Limits for USDC at ${USDC}: 10 at a time, 30 a day`,
+        `New account ${account}, key ${setup.agent.signer}.`,
+        "USDC: [10] each, [30] a day",
         ...RECIPIENTS,
-        "0.1 ETH to its key and 0.005 ETH to its gas deposit",
-        `Chain ${SEPOLIA}`,
+        "Sends its key [0.1] ETH. Deposits [0.005] ETH for gas.",
+        "On Sepolia",
       );
       assert.deepEqual(paymentIn(ether), [coin("0.605"), account]);
       assert.deepEqual(paymentIn(token), [dollars("100"), account]);
@@ -95,7 +95,7 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
     await t.test("funding", async () => {
       const { shown } = await give(["fund", "payer", "12.345678 USDC", "0.25 ETH", "--deposit", "0.001 ETH"]);
       const [statement, ...payments] = shown;
-      assertSays(statement, `Have account ${account} pay 0 ETH to its key and 0.001 ETH to its gas deposit.`);
+      assertSays(statement, `Gas from account ${account}. Deposits [0.001] ETH for gas.`);
       assert.deepEqual(payments.map(paymentIn), [
         [coin("0.251"), account],
         [dollars("12.345678"), account],
@@ -109,7 +109,7 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
       const wider = policy({ maxPerTx: "25.5 USDC", maxDaily: "80 USDC", askFrom: "20 USDC" });
       const { shown } = await give(["limits", "payer", "--policy", owner.file(wider)]);
       assert.equal(shown.length, 1);
-      assertSays(shown[0], `Replace the limits of account ${account}`, "25.5 at a time, 80 a day", "ask me from 20");
+      assertSays(shown[0], `New limits for account ${account}`, "USDC: [25.5] each, [80] a day, ask from [20].");
       assert.match((await owner.status("payer")).summary, /\b25\.5 USDC/);
     });
 
@@ -118,7 +118,7 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
       const { shown } = await give(["rotate", "payer", "--agent-gas", "0.2 ETH", "--out", out]);
       const signer = await chain.read(account, "signer() returns (address)");
       assert.equal(shown.length, 3);
-      assertSays(shown[0], `Give account ${account} (version 1) the new agent key ${signer}.`);
+      assertSays(shown[0], `Give account ${account} the new key ${signer} in place of`);
       assert.deepEqual(paymentIn(shown[1]), [coin("0.2"), signer]);
       agent = await installAgent(out);
     });
@@ -127,7 +127,7 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
       const { id } = await owner.ok(["holds", "add", agent.requestFile(pay("22.25"))]);
       const { shown } = await give(["holds", "approve", id]);
       assert.equal(shown.length, 1);
-      assertSays(shown[0], `Let account ${account}`, `spend USDC at ${USDC} once: up to 22.25 to ${PAYEE}`);
+      assertSays(shown[0], `Let account ${account}`, `pay up to [22.25] USDC to ${PAYEE} once`);
       await agent.does(pay("22.25"));
       assert.equal(await chain.balanceOf(PAYEE, USDC), usdc("22.25"));
     });
@@ -143,7 +143,7 @@ for (const [model, [wallet, options]] of Object.entries(DEVICES)) {
       const before = await chain.balanceOf(device.address);
       const { shown } = await give(["withdraw", "payer"]);
       assert.equal(shown.length, 1);
-      assertSays(shown[0], `Send me all ETH, gas deposits and the tokens ${USDC} in account ${account}.`);
+      assertSays(shown[0], `Send me all USDC, ETH and gas deposits in account ${account}.`);
       assert.equal(await chain.balanceOf(device.address), before + eth("0.756"));
       assert.equal(await chain.balanceOf(device.address, USDC), usdc("977.75"));
     });

@@ -71,7 +71,9 @@ test("with the calls used up, a stop doesn't wait for one", async () => {
   rpc.switches = { throttle: { calls: 0, seconds: 3600, methods: ["eth_call", "eth_estimateGas"], as: 429 } };
   const { stops, confirmations } = await owner.ok(["freeze", "--all"]);
   assert.deepEqual([confirmations, stops[0].agents.every(({ stopped }) => stopped)], [0, true]);
-  assert.deepEqual(refused("eth_call"), []);
+  // Only afterwards does it ask for the names of agents that were made elsewhere.
+  const methods = rpc.calls.map(({ method }) => method);
+  assert.ok(!methods.slice(0, methods.lastIndexOf("eth_sendRawTransaction")).includes("eth_call"), methods.join());
   const frozen = stops[0].agents.map(({ name }) => name);
   rpc.switches = {};
   await owner.ok(["unfreeze", ...frozen]);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { bareChain } from "../support/chain.mjs";
-import { createAccounts, guardedFleet, statusOf } from "../support/fleet.mjs";
+import { createAccounts, deployContracts, guardedFleet, statusOf } from "../support/fleet.mjs";
 import { newOwner } from "../support/owner.mjs";
 import { rpcProxy } from "../support/proxy.mjs";
 import { roughProxy } from "../support/rough.mjs";
@@ -12,7 +12,9 @@ import { roughProxy } from "../support/rough.mjs";
 const [owner, chain] = [await newOwner(), await bareChain(31001)];
 const rough = await roughProxy(chain.rpcUrl);
 const rpc = await rpcProxy(rough.url);
-const { hub, holder, guardian, accounts } = await guardedFleet(owner, chain, { network: "dear", count: 500, rpcUrl: rpc.url });
+// Only on version 1 does a stop cost gas for each agent.
+const hub = await deployContracts(chain, 1);
+const { holder, guardian, accounts } = await guardedFleet(owner, chain, { network: "dear", count: 500, rpcUrl: rpc.url, hub });
 const reserve = async () => BigInt((await owner.ok(["guardian", "status"])).guardians[0].reserve.units);
 
 test("the guardian's reserve follows the price list", async () => {

@@ -170,7 +170,7 @@ test("a stop whose answer never comes isn't taken for a thief's, and one that ke
   rpc.on = {};
   assert.equal((await watcher.ok(["status"])).guardians[0].suspicion, null);
 
-  const { stops: record } = await far.readContract({ address: fleet.hub, abi: hubAbi, functionName: "ownerState", args: [fleet.holder] });
+  const [record] = await far.readContract({ address: fleet.hub, abi: hubAbi, functionName: "ownerState", args: [fleet.holder] });
   const dismissal = encodeFunctionData({ abi: hubAbi, functionName: "setGuardians", args: [record.guardiansVersion, []] });
   await far.sendAsStranger({ target: fleet.hub, value: 0n, data: dismissal }, fleet.holder);
   rpc.on.eth_estimateGas = () => ({ error: { code: -32000, message: "busy" } });

@@ -19,7 +19,9 @@ const AS_OWNER = ["--network", "practice", "--wallet", "practice"];
 function ordersFor(owner, { chain, tokens, owner: holder }, { account, permissionId, hub }) {
   let runs = 0;
   const newZip = () => owner.home.path(`${++runs}.zip`);
-  const version = async (address = account) => BigInt((await statusOf(chain, address)).version);
+  // The high bits of a version count the changes.
+  const version = async (address = account) => BigInt((await statusOf(chain, address)).version) >> 24n;
+  const events = async () => BigInt((await chain.getLogs({ address: account, fromBlock: 0n })).length);
   const guardians = async () => BigInt((await chain.read(stopsOf(hub), "guardiansOf(address) returns (address[])", [holder])).length);
   const askFirst = owner.file(payerPolicy({ limit: { askFrom: "1 USDC" } }));
 
@@ -59,7 +61,8 @@ function ordersFor(owner, { chain, tokens, owner: holder }, { account, permissio
       if ((await statusOf(chain, account)).frozen) await owner.ok(["unfreeze", "kept"]);
       const calls = [{ ...transfer(tokens.USDC, PAYEE, usdc("1") + BigInt(++runs)), value: "0" }];
       const request = { schemaVersion: "aegis.action-request.v1", chainId: 11155111, account, permissionId, calls };
-      return changesOnce(["holds", "approve", (await owner.ok(["holds", "add", owner.file(request)])).id]);
+      const { id } = await owner.ok(["holds", "add", owner.file(request)]);
+      return { args: ["holds", "approve", id, ...READABLE], measure: async () => [await events()], once: [1n] };
     },
     async withdraw() {
       await chain.setBalance({ address: account, value: eth("1") });

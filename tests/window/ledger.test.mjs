@@ -87,7 +87,7 @@ test("with blind signing off, the Ledger shows the limits in the window's words"
   await ledger.set({ answers: ["wait"] });
   await sign(app, "Ledger");
   const statement = squeezed((await compareScreens()).Message);
-  for (const words of ["Limits for USDC", "10 at a time, 30 a day", PAYEE]) assert.ok(statement.includes(squeezed(words)), statement);
+  for (const words of ["USDC: [10] each, [30] a day", PAYEE]) assert.ok(statement.includes(squeezed(words)), statement);
 });
 
 test("a rejection on the device loses nothing", async () => {
