@@ -24,6 +24,8 @@ pub struct Verdict {
     pub stopped: BTreeMap<Address, Option<bool>>,
     /// Those that were reported as stopped, and run again without the owner's say.
     pub undone: Vec<Address>,
+    /// Those that it has read and found revoked.
+    pub revoked: Vec<Address>,
     /// False if the chain couldn't be asked about some of them, or for the owner's other accounts.
     pub is_whole: bool,
 }
@@ -35,7 +37,7 @@ impl Stops {
         let held: BTreeSet<_> = intent.held().collect();
         let all = asked.accounts.keys().chain(intent.accounts.keys());
         let stopped: BTreeMap<_, _> = all.map(|account| (*account, Some(held.contains(account)))).collect();
-        Verdict { is_whole: !intent.open && stopped.len() == held.len(), stopped, undone: Vec::new() }
+        Verdict { is_whole: !intent.open && stopped.len() == held.len(), stopped, ..Verdict::default() }
     }
 
     /// Straight after a pursuit. It asks only about what no receipt has shown.
@@ -61,7 +63,7 @@ impl Stops {
             verdict.is_whole |= listed.is_ok();
         } else if let Ok(seen) = self.compare(&intent, &rest).await {
             verdict.stopped.extend(seen.stopped);
-            verdict.is_whole = listed.is_ok();
+            (verdict.revoked, verdict.is_whole) = (seen.revoked, listed.is_ok());
         }
         verdict
     }
@@ -128,6 +130,12 @@ impl Stops {
         Ok(Verdict {
             stopped: accounts.iter().map(|it| (*it, is_stopped(it))).collect(),
             undone,
+            revoked: seen
+                .standings
+                .iter()
+                .filter(|(_, it)| it.revoked)
+                .map(|(account, _)| *account)
+                .collect(),
             is_whole: true,
         })
     }

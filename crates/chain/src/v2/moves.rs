@@ -9,7 +9,7 @@ use alloy::sol_types::SolCall;
 use serde::Deserialize;
 
 use super::{LaterAct, Pins};
-use crate::abi::AgentAccount::Withdrawn;
+use crate::abi::AgentAccount::{Revoked, Withdrawn};
 use crate::abi::v2::Hub;
 use crate::terms::seconds;
 use crate::{AccountState, Act, Call, Contracts, ENTRY_POINT, Error, Funds, Receipt, Rpc, Statement};
@@ -65,6 +65,10 @@ impl Contracts {
 }
 
 impl Receipt {
+    pub fn revoked(&self, account: Address) -> bool {
+        self.events::<Revoked>(account).next().is_some()
+    }
+
     /// What `account` sent its owner of an asset. The deposit counts as the coin.
     pub fn withdrawn(&self, account: Address, asset: Address) -> U256 {
         let counts = |it: &Withdrawn| it.asset == asset || (asset.is_zero() && it.asset == ENTRY_POINT);

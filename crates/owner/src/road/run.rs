@@ -119,7 +119,11 @@ impl Road {
         let mut leftovers = Vec::new();
         for (position, record, step) in plan.steps().filter(|(_, record, _)| !record.done) {
             let mut turn = Turn { dir: &self.dir, plan, position, step, record, outcome, session };
-            let finding = Box::pin(turn.take()).await?;
+            let finding = match Box::pin(turn.take()).await {
+                // A stale review is given again at once, and the next one wouldn't know of them.
+                Err(error) if !leftovers.is_empty() => return Err(incomplete(&leftovers).and(&error.message)),
+                finding => finding?,
+            };
             tracing::info!(order = %plan.order.id, position, doer = ?step.doer(), last = ?outcome.transactions.last(), is_done = matches!(finding, Some(Finding::Done(_))), "step ended");
             match finding {
                 Some(Finding::Done(block)) => {

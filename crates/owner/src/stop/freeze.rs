@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::Stopper;
-use super::verdict::{Ending, Pursuit, conclude, explain, failed, merged};
+use super::verdict::{Ending, Pursuit, explain, failed, judge, merged};
 use crate::agent::Agent;
 use crate::error::{Failure, Result};
 use crate::link::Link;
@@ -198,7 +198,11 @@ impl Stopper {
             let on_hubs = hubs.iter().zip(&mut endings).map(|((group, intent), pursuit)| async move {
                 let pursuit = pursuit.await.unwrap_or_default();
                 self.networks.save_landmarks(link);
-                conclude(group, intent, (link, stops, guardian), pursuit).await
+                let means = (link, stops, guardian);
+                let (stop, mut revoked) = judge(group, intent, means, pursuit).await;
+                // A stop of all goes to the newer hub anyway.
+                revoked.retain(|_| !intent.is_for_everyone());
+                [Some(stop), Box::pin(self.stop_successors(group, &revoked, means, session)).await]
             });
             // With no list to check it against, "none" from an RPC is no comfort.
             let doubt_none = |mut stop: Stop| {
@@ -207,7 +211,8 @@ impl Stopper {
                 }
                 stop
             };
-            join_all(on_hubs).map(move |stops| merged(stops).map(doubt_none).map(tell))
+            join_all(on_hubs)
+                .map(move |stops| merged(stops.into_iter().flatten().flatten()).map(doubt_none).map(tell))
         });
         let verdicts = join_all(verdicts);
         tokio::join!(pressing, verdicts).1.into_iter().flatten().collect()

@@ -6,6 +6,7 @@ mod card;
 mod freeze;
 mod phone;
 mod standing;
+mod successors;
 mod verdict;
 
 use aegis_stop::Notebook;

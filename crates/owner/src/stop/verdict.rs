@@ -39,12 +39,22 @@ pub(super) enum Ending {
 pub(super) async fn conclude(
     group: &Group,
     intent: &Intent,
-    (link, stops, guardian): (&Link, &Stops, Option<Address>),
+    means: (&Link, &Stops, Option<Address>),
     pursuit: Pursuit,
 ) -> Stop {
+    judge(group, intent, means, pursuit).await.0
+}
+
+/// Also gives the accounts that were stopped already because they are revoked.
+pub(super) async fn judge(
+    group: &Group,
+    intent: &Intent,
+    (link, stops, guardian): (&Link, &Stops, Option<Address>),
+    pursuit: Pursuit,
+) -> (Stop, Vec<Address>) {
     let hub = match group.whose().deployment.contracts() {
         Ok(contracts) => contracts.stop_address(),
-        Err(error) => return failed(group, error.into()),
+        Err(error) => return (failed(group, error.into()), Vec::new()),
     };
     let patience =
         if matches!(pursuit.ending, Ending::Mined) { READ_BACK_PATIENCE } else { PATIENCE_AFTER_FAILURE };
@@ -82,7 +92,7 @@ pub(super) async fn conclude(
         }
     };
     tracing::info!(stop = %intent.id, sent = ?pursuit.sent, holds = problem.is_none(), "stop ended");
-    Stop {
+    let stop = Stop {
         network: group.network.clone(),
         network_label: link.network.label.clone(),
         owner: group.owner.to_string(),
@@ -92,7 +102,8 @@ pub(super) async fn conclude(
         confirmations: 0,
         needs_wallet: problem.as_ref().is_some_and(|problem| problem.code == Code::GuardianUnable),
         problem: problem.map(Into::into),
-    }
+    };
+    (stop, verdict.revoked)
 }
 
 pub(super) fn explain(hindrance: Hindrance, guardian: Option<Address>) -> Failure {

@@ -301,3 +301,19 @@ async fn the_watch_copies_a_stop_by_card_into_an_account_that_has_a_gas_budget()
     assert!(leaks().await);
     watching(&world, async |_| until("the copy", async || !leaks().await).await).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_computer_that_missed_the_move_freezes_the_new_account() {
+    let world = on_version_1().await;
+    let old = world.hire("payer", payer()).await;
+    let elsewhere = new_computer(&world).await;
+    Box::pin(elsewhere.owner.recover("practice", &world.wallet.to_string())).await.unwrap();
+    let guardian = Box::pin(elsewhere.owner.guardians(Some("practice"))).await.unwrap().remove(0).address;
+    world.chain.set_coin(guardian.parse().unwrap(), eth("1")).await;
+    let (network, owner) = ("practice".into(), world.wallet.to_string());
+    world.give(Order::ChangeGuardians { network, owner, address: guardian, remove: false }).await;
+    upgrade(&world, &["payer"]).await;
+
+    elsewhere.freeze(&["agent-1"]).await;
+    assert!(old.moved_to(account_of(&world, "payer").await).is_denied(&[pay("1")]).await);
+}

@@ -1,6 +1,6 @@
 //! The successors, and how this computer comes to follow them.
 
-use aegis_chain::{ENTRY_POINT, Receipt, Snapshot};
+use aegis_chain::{Act, ENTRY_POINT, Receipt, Snapshot};
 use aegis_policy::joined;
 use aegis_stop::{Intent, OwnerOnHub};
 use alloy::primitives::{Address, U256};
@@ -93,6 +93,7 @@ impl Meaning for Migrate {
             } else if !former.frozen {
                 leftovers.push(format!("{} is frozen in its new account, until you unfreeze it", agent.name));
             }
+            leftovers.extend(not_sent_on(plan, receipt, (account, former), agent));
             leftovers.extend(left_behind(plan, receipt, account).into_iter().map(|what| {
                 format!(
                     "{what} couldn't be sent, and is still in the old account of {} (aegis-owner withdraw --old-account)",
@@ -103,8 +104,9 @@ impl Meaning for Migrate {
         // The agent could spend and be paid until the very block.
         let came_back = |asset: Address, to: Address| {
             let place = successors.iter().position(|successor| *successor == to)?;
-            match receipt {
-                Some(receipt) => Some(receipt.withdrawn(*self.0.get(place)?, asset)),
+            let &account = self.0.get(place)?;
+            match receipt.filter(|receipt| receipt.revoked(account)) {
+                Some(receipt) => Some(receipt.withdrawn(account, asset)),
                 None => formers
                     .get(place)?
                     .balances
@@ -124,6 +126,36 @@ impl Meaning for Migrate {
     fn gas_per_account(&self) -> usize {
         GAS_PER_SUCCESSOR
     }
+}
+
+/// What the transfers that follow may leave in the wallet.
+fn not_sent_on(
+    plan: &Plan,
+    receipt: Option<&Receipt>,
+    (account, former): (Address, &Snapshot),
+    agent: &Agent,
+) -> Vec<String> {
+    let Some(receipt) = receipt.filter(|receipt| receipt.revoked(account)) else {
+        return vec![format!(
+            "someone else relayed the revocation of {}, so the transfers couldn't be matched with what came back to \
+             your wallet (check its balances, and use aegis-owner fund)",
+            agent.name
+        )];
+    };
+    let is_sent = |token: Address| {
+        plan.acts()
+            .any(|act| matches!(act, Act::Send { asset, to, .. } if (asset, to) == (token, agent.account)))
+    };
+    let arrived =
+        former.terms.assets().filter(|&it| !receipt.withdrawn(account, it).is_zero() && !is_sent(it));
+    let tell = |asset: Address| {
+        let name = plan.link.catalog().asset(asset).map_or_else(|| asset.to_string(), |it| it.symbol.clone());
+        format!(
+            "{name} reached {} after the review, and is now in your wallet (aegis-owner fund)",
+            agent.name
+        )
+    };
+    arrived.map(tell).collect()
 }
 
 fn left_behind(plan: &Plan, receipt: Option<&Receipt>, account: Address) -> Vec<String> {
