@@ -45,7 +45,7 @@ const SECOND: [(&str, Functions); 7] = [
     ("Permissions", Functions::Only(&[])),
     ("Resolver", Functions::Only(&["decode"])),
     ("Statements", Functions::AllBut(&[])),
-    ("Stops", Functions::Only(&[])),
+    ("Stops", Functions::Only(&["stop"])),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

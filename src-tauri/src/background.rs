@@ -16,7 +16,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(15);
 pub(crate) async fn watch(app: AppHandle) {
     let (shell, session) = (app.state::<Shell>(), Session::new(Arc::new(Unattended)));
     let on_alert = |alert: &Alert| {
-        notify(&app, "A tripwire went off", &alert.message);
+        notify(&app, alert.title(), &alert.message);
         shell.news.publish(News::Alert(alert.clone()));
     };
     let on_notices = |notices: &[AgentNotice]| {

@@ -94,6 +94,12 @@ crate::bridge::core_commands! { |core|
         core.set_tripwire_settings(&agent, tripwires).await;
     watch_states() -> Vec<WatchState> = core.watch_states().await;
 
+    // Members, and who the owner is
+    teams() -> Vec<TeamView> = core.teams(None, None).await;
+    owner_notices() -> Vec<OwnerNotice> = core.owner_notices().await;
+    takeover_orders(network: String, owner: String, heir: String) -> Vec<LaterOrder> =
+        core.takeover_orders(&network, &owner, &heir).await;
+
     // Alerts on the phone. A secret goes in, and none comes back but a topic that was just made.
     alert_channels() -> Vec<ChannelView> = core.alert_channels();
     add_alert_channel(to: NewChannel) -> AddedChannel = core.add_alert_channel(to).await;

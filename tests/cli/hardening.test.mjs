@@ -103,6 +103,14 @@ test("an agent's whole life, with a Ledger", async () => {
     await ok(line);
   }
   for (const line of ["fund a", `guardian fund ${wallet}`]) await ok(line, "0.1 ETH");
+  await ok("members list");
+  for (const line of [
+    ...[`members add ${ledger.address} --freeze`, `members remove ${PAYEE}`, `members freeze --owner ${PAYEE}`],
+    ...[`owner change ${ledger.address}`, "owner accept", "owner cancel", "owner recovery --remove"],
+  ]) {
+    await owner.refused(`${line} ${wallet}`.split(" "));
+  }
+  await owner.refused(["execute", "a", "--to", PAYEE, "--value", "0.1 ETH"]);
   for (const line of ["withdraw a", "revoke a", `guardian return ${wallet}`]) await ok(line);
 });
 

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use crate::abi::AgentAccount::Frozen;
 use crate::abi::Hub::HubErrors;
-use crate::abi::v2::Stops::{Stopped, StopsErrors};
+use crate::abi::v2::Stops::{OldHubNotReached, Stopped, StopsErrors};
 use crate::gas::MAX_TRANSACTION_GAS;
 use crate::transaction::Head;
 use crate::urgent::insist;
@@ -200,6 +200,11 @@ impl Receipt {
         self.events::<Stopped>(contracts.stops()?)
             .find(|stop| stop.owner == owner)
             .map(|stop| stop.epoch.to())
+    }
+
+    /// Whether a stop left the owner's agents of version 1 running.
+    pub fn missed_old_hub(&self, contracts: &Contracts) -> bool {
+        contracts.stops().is_some_and(|stops| self.events::<OldHubNotReached>(stops).next().is_some())
     }
 
     /// The accounts that say they were frozen, and the version that each has since.

@@ -104,12 +104,15 @@ impl Context {
                     tokio::try_join!(agents, owner.open_orders(), owner.guardian_reports(None))?;
                 let (standing, upgrades) =
                     (owner.standing_stops().await, owner.upgrade_advice(name.as_deref()).await?);
+                let changes = owner.owner_notices().await?;
                 Ok(Report::new(
                     json!({ "agents": agents, "openOrders": unfinished, "guardians": guardians, "standingStops": standing, "upgrades": upgrades }),
                     text::standing_stops(&standing)
+                        + &text::owner_notices(&changes)
                         + &text::status(&agents, &owner.watch_states().await?, &unfinished, &guardians)
                         + &text::upgrades(&upgrades),
-                ))
+                )
+                .with("ownerChanges", changes))
             }
             Command::Fund { name, amounts, mut funding } => {
                 funding.fund.extend(amounts);
@@ -128,6 +131,9 @@ impl Context {
             Command::Hosted(command) => self.hosted(command).await,
             Command::Nexus(command) => self.nexus(command).await,
             Command::Chaingpt(command) => self.chaingpt(command).await,
+            Command::Members(command) => self.members(command).await,
+            Command::Owner(command) => self.ownership(command).await,
+            Command::Execute(call) => Ok(self.execute(call).await),
             Command::Freeze(agents) => self.freeze(&agents.names).await,
             Command::Watch { webhook, every, notices } => self.watch(webhook, every, notices).await,
             Command::Alerts(command) => self.alerts(command).await,
@@ -335,7 +341,10 @@ impl Context {
                 let hold = self.owner.add_hold(&file).await?;
                 Report::new(&hold, text::holds(std::slice::from_ref(&hold)))
             }
-            Holds::Approve { id } => self.give(vec![Order::Approve { hold: id }]).await,
+            Holds::Approve { id, wallet: Some(kind), path } => {
+                self.approve_as_member(id, WalletChoice { kind, path: path.unwrap_or_default() }).await?
+            }
+            Holds::Approve { id, .. } => self.give(vec![Order::Approve { hold: id }]).await,
             Holds::Reject { id } => Report::new(self.owner.reject_hold(&id).await?, "Rejected."),
         })
     }

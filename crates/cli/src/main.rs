@@ -9,6 +9,7 @@ mod incident;
 mod orders;
 mod report;
 mod stop;
+mod team;
 mod terminal;
 mod text;
 

@@ -13,6 +13,8 @@ use secrecy::ExposeSecret;
 
 use crate::error::Result;
 use crate::part::part;
+use crate::time::DAY;
+use crate::tripwires::OWNER_ALARM;
 use crate::{AddedChannel, Alert, ChannelView, NewChannel, Subscription};
 
 pub(crate) const STANDBY: Duration = Duration::from_secs(1);
@@ -26,15 +28,19 @@ const SAME_NEWS_WITHIN: Duration = Duration::from_hours(24);
 pub(crate) struct Announcement(aegis_alerts::Announcement);
 
 impl Announcement {
-    /// It carries the Stop button.
+    /// It carries the Stop button, but for a change of owner, which that would only seem to cancel.
     pub(crate) fn tripwire(alert: &Alert) -> Self {
+        if alert.tripwire == OWNER_ALARM {
+            let key =
+                format!("{} {} {}", alert.network, alert.message, jiff::Timestamp::now().as_second() / DAY);
+            return Self::urgent(alert.title(), &alert.message, &key);
+        }
         // Two watchers may measure one burst differently.
         let detail = if alert.tripwire == "burst" { "" } else { &alert.message };
         let key = format!("{} {} {} {} {detail}", alert.network, alert.account, alert.tripwire, alert.frozen);
-        let title = "A tripwire went off";
         Self(aegis_alerts::Announcement::new(
             Subject::Tripwire,
-            title,
+            alert.title(),
             &alert.message,
             &key,
             SAME_TRIP_WITHIN,

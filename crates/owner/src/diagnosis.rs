@@ -49,7 +49,7 @@ pub(crate) fn fail(code: &str, message: impl Into<String>, remedy: &str) -> Symp
 
 pub(crate) async fn check_code(agent: &Agent, reading: &Reading) -> Result<Symptom> {
     match reading.link.check_accounts(agent.owner, &[agent.account]).await {
-        Ok(()) => {
+        Ok(_) => {
             Ok(pass("code", "The account, the hub, the resolver and the EntryPoint have the expected code."))
         }
         Err(error) if matches!(error.code, Code::UnexpectedCode | Code::MissingContract) => {

@@ -42,6 +42,7 @@ mod stop;
 #[cfg(test)]
 mod structure;
 mod support;
+mod team;
 mod time;
 mod tripwires;
 mod view;

@@ -145,13 +145,18 @@ impl Roster {
             }
         }
         let wallets = self.records.enrolled_owners().await?;
+        let journalled: BTreeSet<_> = groups
+            .iter()
+            .flat_map(|group| group.agents.iter().map(|it| (group.network.clone(), it.account)))
+            .collect();
         for mut old in before.groups {
             let (removed, was_listed) =
                 (removed.filter(|agent| agent.network == old.network), !old.agents.is_empty());
             old.agents.retain(|member| removed.is_none_or(|agent| agent.account != member.account));
+            // The journal has it in this group or, after a change of owner, in another.
+            old.agents.retain(|member| !journalled.contains(&(old.network.clone(), member.account)));
             match groups.iter_mut().find(|group| group.name() == old.name()) {
                 Some(group) => {
-                    old.agents.retain(|member| group.agents.iter().all(|it| it.account != member.account));
                     group.agents.extend(old.agents);
                     group.wallet = group.wallet.take().or(old.wallet);
                 }

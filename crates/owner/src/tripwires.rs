@@ -9,6 +9,8 @@ use crate::error::Result;
 use crate::{Response, Tripwires};
 
 const UNWATCHED_AFTER: SignedDuration = SignedDuration::from_mins(1);
+/// In place of a tripwire's name, for a change of owner.
+pub(crate) const OWNER_ALARM: &str = "owner";
 
 /// Every tripwire. [`Tripwires`] has the first two. The default is all off.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize, TS)]

@@ -165,7 +165,7 @@ impl Chain for OnRpc {
         let contracts = whose.deployment.contracts()?;
         let list = async {
             self.rpc.choose_node().await;
-            match contracts.accounts_of(&self.rpc, whose.owner).await {
+            match contracts.accounts_still_of(&self.rpc, whose.owner).await {
                 Err(Error::Nonsense(_))
                     if !contracts.hub.is_deployed(&self.rpc, BlockId::latest()).await? =>
                 {

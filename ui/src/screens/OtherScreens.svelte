@@ -19,6 +19,8 @@
   import Recover from "./settings/Recover.svelte";
   import Settings from "./settings/Settings.svelte";
   import Update from "./settings/Update.svelte";
+  import MemberApproval from "./team/MemberApproval.svelte";
+  import Team from "./team/Team.svelte";
   import Wizard from "./wizard/Wizard.svelte";
 
   interface Props {
@@ -40,7 +42,16 @@
 {:else if screen.name === "other"}
   <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
 {:else if screen.name === "settings"}
-  <Settings onrecover={() => open({ name: "recover" })} onupdate={(offer) => open({ name: "update", offer })} {onclose} />
+  <Settings
+    onrecover={() => open({ name: "recover" })}
+    onteam={() => open({ name: "team" })}
+    onupdate={(offer) => open({ name: "update", offer })}
+    {onclose}
+  />
+{:else if screen.name === "team"}
+  <Team {onpractice} {onclose} />
+{:else if screen.name === "memberApproval"}
+  <MemberApproval hold={screen.hold} owner={screen.owner} {onclose} />
 {:else if screen.name === "update"}
   <Update offer={screen.offer} {onclose} />
 {:else if screen.name === "decideForMany"}

@@ -1,4 +1,4 @@
-import type { AgentView, Draft, NetworkView, OpenOrder, AnyOrder, Remedy, UpdateOffer } from "../lib/backend";
+import type { AgentView, Draft, HoldView, NetworkView, OpenOrder, AnyOrder, Remedy, UpdateOffer } from "../lib/backend";
 
 export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke" | "agent" | "renew";
 
@@ -11,6 +11,8 @@ export type Screen =
   | { name: "addOther"; networks: NetworkView[] }
   | { name: "other"; action: OtherAction; agent: AgentView; network: NetworkView | undefined }
   | { name: "settings" }
+  | { name: "team" }
+  | { name: "memberApproval"; hold: HoldView; owner: string; network: NetworkView }
   | { name: "update"; offer: UpdateOffer }
   | { name: "decideForMany" }
   | { name: "activity"; agent: string }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{Known, Member, UnknownCode};
 use crate::abi::v2::AgentAccount::executeAsOwnerCall;
 use crate::abi::v2::Hub::{self, HubCalls};
+use crate::abi::v2::Stops::stopCall;
 use crate::terms::{seconds, timestamp};
 use crate::{Act, Call, Contracts, Funds, Operation, Rotation};
 
@@ -93,6 +94,10 @@ pub enum LaterAct {
         owner: Address,
         count: U256,
     },
+    /// A guardian's stop of all the owner's agents, sent to the stop itself. It has no statement.
+    StopFor {
+        owner: Address,
+    },
 }
 
 fn serial(number: u64) -> U40 {
@@ -157,6 +162,10 @@ impl Contracts {
             LaterAct::AcceptOwnership { owner } => Hub::acceptOwnershipCall { owner }.abi_encode(),
             LaterAct::CancelSuccession => Hub::cancelSuccessionCall {}.abi_encode(),
             LaterAct::HandOver { owner, count } => Hub::handOverCall { owner, count }.abi_encode(),
+            LaterAct::StopFor { owner } => {
+                let (to, data) = (self.stops().unwrap_or(self.hub.address), stopCall { owner }.abi_encode());
+                return Call { to, value: U256::ZERO, data: data.into() };
+            }
         };
         Call { to: self.hub.address, value: U256::ZERO, data: data.into() }
     }
@@ -166,6 +175,8 @@ impl Contracts {
         self.parts()?;
         let act = if call.to == self.hub.address {
             later_order(HubCalls::abi_decode(&call.data).ok()?)?
+        } else if Some(call.to) == self.stops() {
+            LaterAct::StopFor { owner: stopCall::abi_decode(&call.data).ok()?.owner }
         } else {
             let executeAsOwnerCall { target, value, data } = SolCall::abi_decode(&call.data).ok()?;
             LaterAct::ExecuteAsOwner { account: call.to, call: Call { to: target, value, data } }

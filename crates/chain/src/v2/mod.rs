@@ -1,6 +1,7 @@
 //! Version 2 of the contracts, where it differs from version 1.
 
 mod act;
+mod handover;
 mod known;
 mod moves;
 mod owner;

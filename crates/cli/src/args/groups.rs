@@ -83,6 +83,12 @@ pub(crate) enum Holds {
     Approve {
         /// As `holds list` shows it
         id: String,
+        /// Approve as a member, with this wallet
+        #[arg(long, value_name = "ledger|trezor")]
+        wallet: Option<WalletKind>,
+        /// That wallet's derivation path [default: m/44'/60'/0'/0/0]
+        #[arg(long, requires = "wallet")]
+        path: Option<String>,
     },
     /// Drop it from the list. The account goes on denying it
     Reject {

@@ -4,6 +4,7 @@ mod alerts;
 mod elsewhere;
 mod flags;
 mod groups;
+mod team;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use aegis_owner_core::{DEFAULT_PATIENCE, Response, SecretString, Signing, Wallet
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
+pub(crate) use self::team::*;
 pub(crate) use self::{alerts::*, elsewhere::*, flags::*, groups::*};
 
 const EXAMPLES: &str = "\
@@ -202,6 +204,14 @@ pub(crate) enum Command {
         #[arg(long, conflicts_with_all = ["all", "amount"])]
         old_account: bool,
     },
+    /// Make any call from a revoked agent's account, for what no withdrawal can bring home
+    Execute(Execute),
+    /// Who else may freeze your agents, or approve their holds up to an amount
+    #[command(subcommand)]
+    Members(Members),
+    /// Move your agents to a new wallet, and name the address that may ask for that
+    #[command(subcommand)]
+    Owner(Ownership),
     /// Stop agents at once, with no review. Ours take no device; hosted ones and sessions are revoked, for good
     Freeze(Agents),
     /// Watch the agents that have tripwires, until stopped. Prints a line when ready, and one for each alert

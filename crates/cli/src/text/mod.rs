@@ -4,6 +4,7 @@ mod agents;
 mod blind;
 mod care;
 mod elsewhere;
+mod team;
 mod upgrades;
 
 use aegis_owner_core::{
@@ -12,7 +13,7 @@ use aegis_owner_core::{
     WalletView, Warning,
 };
 
-pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*, upgrades::*};
+pub(crate) use self::{agents::*, blind::*, care::*, elsewhere::*, team::*, upgrades::*};
 
 pub(crate) fn review(review: &Review) -> String {
     let network = if review.practice { "the practice network (play money)" } else { &review.network_label };

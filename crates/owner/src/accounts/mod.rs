@@ -16,6 +16,7 @@ use std::sync::Arc;
 use aegis_chain::Act;
 use aegis_policy::Warning;
 use aegis_store::journal::OrderRecord;
+use alloy::primitives::Address;
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use uuid::Uuid;
@@ -27,7 +28,7 @@ pub(crate) use self::trail::{Bounds, Meter, Trail};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::Link;
-use crate::orders::{outdates, own_meaning, propose_later};
+use crate::orders::{follow_owner, outdates, own_meaning, propose_later};
 use crate::readings::Readings;
 
 use crate::request::Whom;
@@ -146,6 +147,11 @@ impl Accounts {
         let reads = try_join_all(by_kind.iter().map(|(kind, agents)| self.of(*kind).read(agents))).await?;
         let mut views: HashMap<_, _> = reads.into_iter().flatten().collect();
         Ok(agents.iter().filter_map(|agent| views.remove(&agent.id)).collect())
+    }
+
+    /// For agents of ours that the chain shows as `owner`'s, and the journal as another's.
+    pub(crate) async fn follow_owner(&self, agents: &[Agent], owner: Address) -> Result<()> {
+        follow_owner(&self.means, agents, owner).await
     }
 
     /// An order that names no agent is about our own contracts.

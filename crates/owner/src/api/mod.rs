@@ -36,6 +36,7 @@ mod agents;
 mod care;
 mod setup;
 mod stop;
+mod team;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -72,6 +73,7 @@ use crate::roster::Roster;
 use crate::session::Working;
 use crate::stop::{Revocations, Stopper, WalletStops, address_code};
 use crate::support::Support;
+use crate::team::Teams;
 use crate::wallets::Wallets;
 use crate::watch::Watchman;
 
@@ -98,6 +100,7 @@ pub struct Owner {
     road: Arc<Road>,
     stopper: Arc<Stopper>,
     support: Arc<Support>,
+    teams: Arc<Teams>,
     wallet_stops: Arc<WalletStops>,
     wallets: Arc<Wallets>,
     watchman: Arc<Watchman>,
@@ -136,6 +139,7 @@ impl Owner {
             practice_host: PracticeHost::new(dir, &records, &networks),
             reports: Reports::new(&records, &networks, &books),
             support: Support::new(dir, &records, &networks, &fleet, &guardian_reports, &road),
+            teams: Teams::new(&records, &networks, &looks, &guardians),
             revocations: Revocations::new(&records, &accounts, &road, &working),
             wallet_stops: WalletStops::new(
                 &networks, &roster, &guardians, &wallets, &stopper, stops, &working,

@@ -48,8 +48,8 @@ impl Audit {
         audit.spending_unsure =
             audit.uncounted_through.is_some() || (audit.orders > 0 && versions > changes_seen);
         let stops = after.stops.saturating_sub(before.stops).saturating_sub(found.stops);
-        if is_birth || after.revoked {
-            // The owner's count has those from before its creation and after its end too.
+        if is_birth || after.revoked || after.owner != before.owner {
+            // The owner's count has those from before the account was theirs, and after its end too.
             audit.doubt = stops > 0 && !before.revoked && (after.frozen || versions > 0);
         } else {
             audit.orders += stops;

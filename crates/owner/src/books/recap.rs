@@ -14,7 +14,7 @@ use crate::agent::Agent;
 use crate::entry::payments;
 use crate::error::Result;
 use crate::time::DAY;
-use crate::tripwires::Wire;
+use crate::tripwires::{OWNER_ALARM, Wire};
 use crate::{HistoryGap, Money, Party};
 
 /// What is usual is judged from this many earlier days, if the agent spent on a few of them.
@@ -106,7 +106,10 @@ impl Books {
         let (actions, first_day) = (of_kind(ActivityKind::Action), since.as_second() / DAY);
         let mut earlier = self.records.journal().await?.spending(agent.id, first_day - USUAL_DAYS).await?;
         earlier.retain(|(day, _)| *day < first_day);
-        let (spent, alarms) = (sums(&actions), alarms.iter().filter(|alarm| alarm.agent == agent.id));
+        let (spent, alarms) = (
+            sums(&actions),
+            alarms.iter().filter(|alarm| alarm.agent == agent.id && alarm.tripwire != OWNER_ALARM),
+        );
 
         let mut unusual = tripped(alarms.clone());
         // On an agent's first day every payee is new.

@@ -31,6 +31,9 @@ pub(super) struct Tally {
     pub(super) frozen: bool,
     #[serde(default)]
     pub(super) revoked: bool,
+    /// Whose stops those are.
+    #[serde(default)]
+    pub(super) owner: Address,
     /// In the account's life, of each asset in its limits.
     pub(super) spent: Sums,
     /// The calls that spent each of those assets on `day`.
@@ -54,6 +57,7 @@ impl Tally {
             stops: state.stops(),
             frozen: state.frozen,
             revoked: state.revoked,
+            owner: state.owner,
             spent: state.usage.iter().map(|(&asset, usage)| (asset, usage.total)).collect(),
             calls: state.usage.iter().map(|(&asset, usage)| (asset, usage.count_today)).collect(),
             day: state.at.as_second() / DAY,

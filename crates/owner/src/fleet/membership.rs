@@ -128,6 +128,9 @@ impl Fleet {
             listed.push(agent.clone());
             found.push(agent);
         }
+        let inherited: Vec<_> = found.iter().filter(|agent| agent.owner != owner).cloned().collect();
+        self.accounts.follow_owner(&inherited, owner).await?;
+        found.iter_mut().for_each(|agent| agent.owner = owner);
         Ok(found)
     }
 

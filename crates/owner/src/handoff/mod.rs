@@ -38,6 +38,9 @@ pub(crate) struct HandoffPlan {
     subject: Subject,
     created_at: Timestamp,
     version: u64,
+    /// Of an account that has changed hands.
+    #[serde(default)]
+    first_owner: Option<Address>,
     /// What the owner signs.
     pub(crate) message: String,
 }
@@ -104,6 +107,7 @@ impl HandoffPlan {
             subject,
             created_at: Timestamp::now(),
             version,
+            first_owner: link.first_owners.get(&agent.account).copied(),
             message: String::new(),
         };
         secrets.add(SecretId::RuntimeKey(plan.id), runtime_key);
@@ -175,7 +179,7 @@ impl HandoffPlan {
             Route::Direct => AgentRoute::Direct,
             Route::Bundler => AgentRoute::Bundler(secret_url(&bundler_for(secrets, agent.id, network)?)),
         };
-        let account_hash = contracts.account_code_hash(agent.owner);
+        let account_hash = contracts.account_code_hash(self.first_owner.unwrap_or(agent.owner));
         Ok(Handoff {
             uuid: agent.id,
             name: AgentName::parse(&agent.name)?,

@@ -34,6 +34,8 @@ pub(crate) struct Link {
     pub(crate) contracts: Contracts,
     /// Ours that aren't deployed yet. The others' code has been checked.
     pub(crate) missing: Vec<Contract>,
+    /// By account, as [`Self::check_accounts`] gave them.
+    pub(crate) first_owners: BTreeMap<Address, Address>,
 }
 
 impl Link {
@@ -183,12 +185,17 @@ impl Link {
         self.state_if_any(account).await?.ok_or_else(|| self.no_account(account))
     }
 
-    /// With the contracts that a link has checked, this is all the code that an account's money depends on.
-    pub(crate) async fn check_accounts(&self, owner: Address, accounts: &[Address]) -> Result<()> {
-        let expected = self.contracts.account_code_hash(owner);
-        let accounts = accounts.iter().map(|&account| self.rpc.check_code("the account", account, expected));
-        tokio::try_join!(Contracts::check_foundations(&self.rpc, false), try_join_all(accounts))?;
-        Ok(())
+    /// With the contracts that a link has checked, this is all the code that an account's money depends on. Gives
+    /// each account that has changed hands, with the first owner, whom its code still names.
+    pub(crate) async fn check_accounts(
+        &self,
+        owner: Address,
+        accounts: &[Address],
+    ) -> Result<BTreeMap<Address, Address>> {
+        let checks = accounts.iter().map(|&account| self.contracts.check_account(&self.rpc, account, owner));
+        let ((), firsts) =
+            tokio::try_join!(Contracts::check_foundations(&self.rpc, false), try_join_all(checks))?;
+        Ok(accounts.iter().zip(firsts).filter_map(|(&account, first)| Some((account, first?))).collect())
     }
 
     pub(crate) fn no_account(&self, account: Address) -> Failure {

@@ -56,6 +56,13 @@ impl Networks {
         let is_usable = |deployment: &Deployment| deployment.contracts().is_ok();
         let newest = self.deployments(&network)?.into_iter().rfind(is_usable);
         let deployment = newest.unwrap_or_else(|| Deployment::first(network.practice));
-        Ok(Link { rpc, deployment, contracts: deployment.contracts()?, network, missing: Vec::new() })
+        Ok(Link {
+            rpc,
+            deployment,
+            contracts: deployment.contracts()?,
+            network,
+            missing: Vec::new(),
+            first_owners: Default::default(),
+        })
     }
 }

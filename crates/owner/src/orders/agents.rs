@@ -11,8 +11,8 @@ use crate::road::Means;
 
 /// For an order that puts money in or widens anything, so all the code involved is checked first.
 pub(super) async fn unrevoked(means: &Means, agent: &Agent) -> Result<(Link, Snapshot)> {
-    let link = means.networks.link_to(agent).await?;
-    link.check_accounts(agent.owner, &[agent.account]).await?;
+    let mut link = means.networks.link_to(agent).await?;
+    link.first_owners = link.check_accounts(agent.owner, &[agent.account]).await?;
     let state = link.state(agent.account).await?;
     agent.check_is_ours(&state)?;
     check_unrevoked(agent, &state)?;
@@ -88,7 +88,19 @@ pub(super) fn whom(agents: &[Agent]) -> String {
     }
 }
 
+pub(super) fn check_still_theirs(agent: &Agent, state: &Snapshot) -> Result<()> {
+    if state.owner == agent.owner {
+        return Ok(());
+    }
+    let message = format!(
+        "{} has passed to a new owner, {1}. List it under that owner first (aegis-owner recover --network {2} --owner {1}).",
+        agent.name, state.owner, agent.network
+    );
+    refuse(Code::OwnerChanged, message)
+}
+
 fn check_unrevoked(agent: &Agent, state: &Snapshot) -> Result<()> {
+    check_still_theirs(agent, state)?;
     if state.revoked {
         return refuse(
             Code::Revoked,

@@ -2,6 +2,7 @@
 
 mod agents;
 mod approve;
+mod execute;
 mod export;
 mod fund;
 mod guardians;
@@ -16,6 +17,7 @@ mod revoke;
 mod rotate;
 mod salt;
 mod setup;
+mod team;
 mod top_up;
 mod transfer;
 mod trust;
@@ -30,6 +32,7 @@ use alloy::primitives::U256;
 
 pub(crate) use self::export::handoff_task;
 pub(crate) use self::setup::check_nothing_stranded;
+pub(crate) use self::team::follow_owner;
 pub(crate) use self::upgrade::note_finished_moves;
 use crate::agent::Agent;
 use crate::error::Result;
@@ -85,6 +88,11 @@ pub(crate) async fn propose_later(means: &Means, order: &LaterOrder, session: &S
             trust::propose(means, network, owner, limits.as_ref()).await
         }
         LaterOrder::WithdrawAmount { agent, amount } => withdraw_amount::propose(means, agent, amount).await,
+        LaterOrder::Team { network, wallet, order } => team::propose(means, network, wallet, order).await,
+        LaterOrder::ApproveAsMember { hold, wallet } => team::propose_approval(means, hold, wallet).await,
+        LaterOrder::Execute { agent, to, value, data } => {
+            execute::propose(means, agent, to, value, data).await
+        }
     }
 }
 
@@ -146,7 +154,8 @@ fn later_meaning(act: LaterAct) -> Result<Box<dyn Meaning>> {
         LaterAct::WithdrawAmount { account, asset, amount } => {
             Box::new(withdraw_amount::WithdrawAmount { account, asset, units: amount })
         }
-        _ => return Err(unknown_step()),
+        LaterAct::ExecuteAsOwner { account, call } => Box::new(execute::Execute { account, call }),
+        act => return team::meaning(act),
     })
 }
 

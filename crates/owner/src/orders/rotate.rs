@@ -37,6 +37,10 @@ pub(super) async fn propose(means: &Means, rotate: &Rotate, session: &Session) -
     let mut secrets = means.keyring.secrets(&link.network, session).await?;
     let (mut rotations, mut gas_transfers, mut handoffs, mut paths) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    if rotate.handoff.is_some() && link.contracts.version() > 1 {
+        let accounts: Vec<_> = agents.iter().map(|(agent, _)| agent.account).collect();
+        link.first_owners = link.check_accounts(owner, &accounts).await?;
+    }
     let awaited = awaiting_a_stop(means, &link, owner);
     for (agent, state) in &agents {
         let signer = own_key.unwrap_or_else(|| secrets.generate_agent_key());

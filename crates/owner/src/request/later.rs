@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{AgentKind, HandoffTarget, Limits, Order, Whom};
+use super::{AgentKind, HandoffTarget, Limits, Order, TeamOrder, Whom};
 
 /// Any order.
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
@@ -46,6 +46,16 @@ pub enum LaterOrder {
         /// As in "50 USDC".
         amount: String,
     },
+    Team {
+        network: String,
+        /// The address that signs.
+        wallet: String,
+        order: TeamOrder,
+    },
+    /// Lets one held action through, within what the owner lets the member `wallet` approve.
+    ApproveAsMember { hold: String, wallet: String },
+    /// Any call, from a revoked account. Either `value`, in the network's coin, or `data`, in hex, may be blank.
+    Execute { agent: String, to: String, value: String, data: String },
 }
 
 impl From<Order> for AnyOrder {
@@ -70,6 +80,7 @@ impl LaterOrder {
             Self::Upgrade { handoff, .. } => Some(&handoff.path),
             Self::WithdrawFromOldAccount { .. } | Self::Trust { .. } => None,
             Self::WithdrawAmount { .. } => None,
+            Self::Team { .. } | Self::ApproveAsMember { .. } | Self::Execute { .. } => None,
         }
     }
 }
@@ -77,6 +88,7 @@ impl LaterOrder {
 impl AnyOrder {
     pub(crate) fn is_stop(&self) -> bool {
         matches!(self, Self::First(order) if order.is_stop())
+            || matches!(self, Self::Later(LaterOrder::Team { order, .. }) if order.is_stop())
     }
 
     pub(crate) fn whom(&self) -> Whom<'_> {
@@ -93,6 +105,9 @@ impl AnyOrder {
             Self::Later(LaterOrder::WithdrawFromOldAccount { .. }) => Order::WITHDRAW,
             Self::Later(LaterOrder::Trust { .. }) => "trust",
             Self::Later(LaterOrder::WithdrawAmount { .. }) => Order::WITHDRAW,
+            Self::Later(LaterOrder::Team { order, .. }) => order.kind(),
+            Self::Later(LaterOrder::ApproveAsMember { .. }) => Order::APPROVE,
+            Self::Later(LaterOrder::Execute { .. }) => "execute",
         }
     }
 }

@@ -3,6 +3,7 @@
 mod elsewhere;
 mod later;
 mod order;
+mod team;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ use ts_rs::TS;
 pub use self::elsewhere::*;
 pub use self::later::*;
 pub use self::order::*;
+pub use self::team::*;
 use crate::error::Result;
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]

@@ -4,6 +4,7 @@ use ts_rs::TS;
 
 use super::elsewhere::OtherStop;
 use crate::error::Error;
+use crate::tripwires::OWNER_ALARM;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Freeze {
@@ -126,11 +127,18 @@ pub struct Alert {
     pub network: String,
     pub account: String,
     /// "burst", "stray", "newPayee" or "denials". It is "stop" where the chain has undone a stop, and when that
-    /// holds again, and where the watch has answered an old stop card.
+    /// holds again, and where the watch has answered an old stop card. It is "owner" for a change of owner.
     pub tripwire: String,
     /// Whether the chain shows that the response froze the agent.
     pub frozen: bool,
     pub message: String,
+}
+
+impl Alert {
+    /// For a notification.
+    pub fn title(&self) -> &'static str {
+        if self.tripwire == OWNER_ALARM { "Your agents are changing owner" } else { "A tripwire went off" }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]

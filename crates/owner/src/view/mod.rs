@@ -8,6 +8,7 @@ mod elsewhere;
 mod incident;
 mod network;
 mod order;
+mod team;
 #[cfg(test)]
 mod tests;
 mod upgrade;
@@ -20,6 +21,7 @@ use ts_rs::TS;
 
 pub use aegis_policy::Line;
 
+pub use self::team::*;
 pub use self::upgrade::UpgradeAdvice;
 pub use self::{
     activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, ways_on::*,

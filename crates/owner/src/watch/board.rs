@@ -8,9 +8,11 @@ use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 use super::cursor::{Alarm, Cursor, Owed, Past, Sight, Totals};
+use super::owners::Reminders;
 use super::stray::Sighting;
 use crate::agent::Agent;
-use crate::tripwires::{TripwireSettings, Wire};
+use crate::team::Turnover;
+use crate::tripwires::{OWNER_ALARM, TripwireSettings, Wire};
 use crate::{Alert, Response};
 
 /// A cursor in which only the time has moved is saved this often.
@@ -21,6 +23,7 @@ const HISTORY_TRIES: u8 = 3;
 #[derive(Debug, Default)]
 pub(super) struct Board {
     pub(super) agents: BTreeMap<Uuid, Followed>,
+    reminders: Reminders,
 }
 
 #[derive(Debug)]
@@ -65,6 +68,18 @@ impl Board {
                 },
             };
             self.agents.insert(followed.record.id, followed);
+        }
+    }
+
+    /// A change of owner is news whatever the tripwires say, and a freeze wouldn't stop it.
+    pub(super) fn see_turnovers(&mut self, found: Vec<Turnover>, now: Timestamp) {
+        for turnover in self.reminders.due(found, now) {
+            let mut news = AlarmRecord::default();
+            (news.agent, news.tripwire) = (turnover.agent.id, OWNER_ALARM.into());
+            (news.what, news.outcome) = (turnover.what(), turnover.advice());
+            if let Some(followed) = self.agents.get_mut(&news.agent) {
+                followed.news.push(news);
+            }
         }
     }
 

@@ -10,6 +10,7 @@ mod cards;
 mod cursor;
 mod denials;
 mod inquiry;
+mod owners;
 mod payees;
 
 mod rounds;

@@ -23,6 +23,7 @@ use crate::alerts::Announcement;
 use crate::error::{Failure, Result};
 use crate::link::Link;
 use crate::look::{Look, Purpose};
+use crate::team::turnovers;
 use crate::{Alert, Stage};
 
 /// At every so many looks, one key's nonce is read though nothing shows that it was used.
@@ -169,6 +170,7 @@ impl<'a> Rounds<'a> {
         if let Some(((agent, _), nonce)) = spot_check.zip(look.nonce) {
             self.update(agent, |followed| followed.see_nonce(nonce));
         }
+        self.board().see_turnovers(turnovers(&look, &agents), asked_at);
         // Nothing is awaited in here, so that all of a look's alarms share one freeze.
         let mut outcome = Ok(look.weight());
         for agent in &agents {

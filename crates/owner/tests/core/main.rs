@@ -13,5 +13,6 @@ mod limits;
 mod orders;
 mod recovery;
 mod road;
+mod team;
 mod upgrade;
 mod world;

@@ -119,6 +119,13 @@ impl Journal {
         Ok(())
     }
 
+    /// After a change of owner.
+    pub async fn note_owner(&self, agents: &[Uuid], owner: Address) -> Result<()> {
+        let query = sqlx::query("UPDATE agents SET owner = ? WHERE id IN (SELECT value FROM json_each(?))");
+        query.bind(owner.to_string()).bind(json(agents)).execute(&self.pool).await?;
+        Ok(())
+    }
+
     /// After a rotation.
     pub async fn note_signer(&self, agent: Uuid, signer: Address, own_key: bool) -> Result<()> {
         let mut transaction = self.pool.begin().await?;

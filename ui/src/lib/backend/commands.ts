@@ -112,5 +112,8 @@ export const backend = {
   usesPractice: () => invoke<boolean>("uses_practice"),
   walletAccounts: (kind: WalletKind, network: string, page: number, session: Session) => invoke<Array<WalletAccount>>("wallet_accounts", { kind, network, page, channel: session.channel }),
   wallets: () => invoke<Array<WalletView>>("wallets"),
+  teams: () => invoke<Array<TeamView>>("teams"),
+  ownerNotices: () => invoke<Array<OwnerNotice>>("owner_notices"),
+  takeoverOrders: (network: string, owner: string, heir: string) => invoke<Array<LaterOrder>>("takeover_orders", { network, owner, heir }),
   watchStates: () => invoke<Array<WatchState>>("watch_states"),
 };

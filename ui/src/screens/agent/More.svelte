@@ -11,6 +11,7 @@
   import Export from "../order/Export.svelte";
   import OrderFlow from "../order/OrderFlow.svelte";
   import Rotate from "../order/Rotate.svelte";
+  import Execute from "./Execute.svelte";
   import Label from "./Label.svelte";
   import Renew from "./Renew.svelte";
   import Tripwires from "./Tripwires.svelte";
@@ -20,8 +21,9 @@
   const { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
 
   const removing = new Task();
-  let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw">();
+  let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw" | "withdrawAmount" | "execute">();
   let tokens = $state("");
+  let amount = $state("");
   let days = $state(defaults.reportDays);
 
   const exists = $derived(agent.state !== "pending");
@@ -46,6 +48,10 @@
     {onback}
     {onclose}
   />
+{:else if doing === "withdrawAmount"}
+  <OrderFlow order={{ kind: "withdrawAmount", agent: agent.name, amount }} {onback} {onclose} />
+{:else if doing === "execute"}
+  <Execute agent={agent.name} {onback} {onclose} />
 {:else}
   <Page title={agent.name} back={{ action: onclose }}>
     {#if live}
@@ -81,6 +87,11 @@
             {#each REPORT_DAYS as period (period)}<option value={period}>Last {count(period, "day")}</option>{/each}
           </select>
         </FileRow>
+        <Field label="Withdraw only part" placeholder="50 USDC" hint="It goes to your wallet, and the rest stays." bind:value={amount}>
+          {#snippet action()}
+            <button type="button" disabled={!amount.trim()} onclick={() => (doing = "withdrawAmount")}>Withdraw this…</button>
+          {/snippet}
+        </Field>
         <Field
           label="Unlisted tokens to withdraw"
           mono
@@ -92,6 +103,11 @@
             <button type="button" disabled={!tokens.trim()} onclick={() => (doing = "withdraw")}>Withdraw…</button>
           {/snippet}
         </Field>
+        {#if agent.state === "revoked"}
+          <Row title="A call of your own" text="From its account, for what Withdraw can’t bring home.">
+            <button type="button" class="compact" onclick={() => (doing = "execute")}>Make a call…</button>
+          </Row>
+        {/if}
       </div>
     {/if}
     <div class="card rows">

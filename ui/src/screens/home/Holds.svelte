@@ -4,6 +4,7 @@
   import Notice from "../../components/Notice.svelte";
   import Problem from "../../components/Problem.svelte";
   import { backend, type Failure, type HoldView } from "../../lib/backend";
+  import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
   import { fromNow } from "../../lib/words";
 
@@ -12,12 +13,17 @@
     failure: Failure | undefined;
     now: number;
     onapprove: (hold: HoldView) => void;
+    onmember: (hold: HoldView) => void;
     onchange: () => void;
   }
 
-  const { holds, failure, now, onapprove, onchange }: Props = $props();
+  const { holds, failure, now, onapprove, onmember, onchange }: Props = $props();
 
   const task = new Task();
+  const hasApprovers = new Live(
+    () => holds.length > 0,
+    async (matters) => matters && (await backend.teams()).some(({ members }) => members.some(({ approves }) => approves)),
+  );
 
   async function reject({ id }: HoldView) {
     await task.run(() => backend.rejectHold(id));
@@ -37,6 +43,7 @@
       {#if hold.warning}<Notice tone="caution">{hold.warning}</Notice>{/if}
     </div>
     <button type="button" onclick={() => reject(hold)}>Reject</button>
+    {#if hasApprovers.value}<button type="button" onclick={() => onmember(hold)}>As a member…</button>{/if}
     <button type="button" onclick={() => onapprove(hold)}>Approve…</button>
   </section>
 {/each}

@@ -19,6 +19,7 @@
   import AgentCard from "./AgentCard.svelte";
   import GuardianCard from "./GuardianCard.svelte";
   import Holds from "./Holds.svelte";
+  import OwnerNotices from "./OwnerNotices.svelte";
   import StandingStops from "./StandingStops.svelte";
   import Unfinished from "./Unfinished.svelte";
   import UpdateNotice from "./UpdateNotice.svelte";
@@ -40,7 +41,8 @@
   overview.value = earlyOverview();
   const guardians = new Live(news, () => firstFrame.then(() => backend.guardians(null)));
   const holds = new Live(news, () => firstFrame.then(backend.holds));
-  const parts = [overview, guardians, holds];
+  const changes = new Live(news, () => firstFrame.then(backend.ownerNotices));
+  const parts = [overview, guardians, holds, changes];
   const refresh = () => parts.forEach((part) => void part.refresh());
   // If that fails, so do the parts, and they say why.
   const askAfresh = () => void backend.forgetReads().then(refresh, refresh);
@@ -85,6 +87,11 @@
     openOn(on, (network) => ({ name: "order", order: { kind: "approve", hold: id }, network }));
   }
 
+  function approveAsMember(hold: HoldView) {
+    const agent = agents.find(({ name }) => name === hold.agent);
+    if (agent) openOn(agent.network, (network) => ({ name: "memberApproval", hold, owner: agent.owner, network }));
+  }
+
   function manage(guardian: GuardianReport) {
     const owners = [...new Set(agentsOf(guardian).map(({ owner }) => owner))];
     openOn(guardian.network, (network) => ({ name: "guardian", network, owners }));
@@ -127,6 +134,13 @@
           stops={standingStops}
           oncalloff={({ network: on, agents }) => openOn(on, (network) => ({ name: "order", order: { kind: "unfreeze", agents }, network }))}
         />
+        <OwnerNotices
+          notices={changes.value ?? []}
+          oncancel={({ network: on, owner: wallet }) =>
+            openOn(on, (network) => ({ name: "order", order: { kind: "team", network: on, wallet, order: { kind: "cancelChange" } }, network }))}
+          onteam={() => open({ name: "team" })}
+          onchange={refresh}
+        />
         {#if frozen.length > 0}
           <Notice tone="caution">
             {count(frozen.length, "agent")}
@@ -143,7 +157,7 @@
           </Notice>
         {/if}
         {@render guardianCards(true)}
-        <Holds holds={holds.value ?? []} failure={holds.failure} {now} onapprove={approve} onchange={refresh} />
+        <Holds holds={holds.value ?? []} failure={holds.failure} {now} onapprove={approve} onmember={approveAsMember} onchange={refresh} />
         <Unfinished
           {draft}
           {orders}

@@ -1,11 +1,13 @@
 <script lang="ts">
   import Notice from "../../components/Notice.svelte";
   import { alerts } from "../../lib/news.svelte";
+
+  const allAre = (kind: string) => alerts.every(({ tripwire }) => tripwire === kind);
 </script>
 
 {#if alerts.length > 0}
   <aside aria-label="Tripwires">
-    <Notice tone="danger" title={alerts.every(({ tripwire }) => tripwire === "stop") ? "A stop was undone" : "A tripwire went off"}>
+    <Notice tone="danger" title={allAre("stop") ? "A stop was undone" : allAre("owner") ? "A change of owner" : "A tripwire went off"}>
       <ul>
         {#each alerts as { message }, index (index)}<li><bdi>{message}</bdi></li>{/each}
       </ul>

@@ -18,11 +18,12 @@
 
   interface Props {
     onrecover: () => void;
+    onteam: () => void;
     onupdate: (offer: UpdateOffer) => void;
     onclose: () => void;
   }
 
-  const { onrecover, onupdate, onclose }: Props = $props();
+  const { onrecover, onteam, onupdate, onclose }: Props = $props();
 
   const login = new Task();
   let startsAtLogin = $state(false);
@@ -64,6 +65,9 @@
     </div>
     <PhoneAlerts />
     <div class="card rows">
+      <Row title="Team and owner" text="Members who freeze or approve, a recovery address, and moving to a new wallet.">
+        <button type="button" class="compact" onclick={onteam}>Team…</button>
+      </Row>
       <Row title="Recover agents" text="Finds a wallet’s agents on the chain, as after a lost computer.">
         <button type="button" class="compact" onclick={onrecover}>Recover…</button>
       </Row>

@@ -19,12 +19,14 @@
     enrolled: WalletView[];
     networks: NetworkView[];
     recovering?: boolean;
+    /** For a wallet that isn't the owner's. */
+    asking?: { title: string; lead: string };
     onpractice: (practice: boolean) => void;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { owner = $bindable(), enrolled, networks, recovering, onpractice, onback, onnext }: Props = $props();
+  let { owner = $bindable(), enrolled, networks, recovering, asking, onpractice, onback, onnext }: Props = $props();
 
   const kinds = [
     ["ledger", "Ledger", "Plug it in, unlock it, and open its Ethereum app."],
@@ -67,6 +69,7 @@
   lead={recovering
     ? "Every agent, limit and balance is on the chain, so the wallet is all that you need. Nothing is signed."
     : "The owner sets the limits, and is the only one who can change them or take the money back. Its key never leaves the device."}
+  {...asking}
   back={{ label: "Cancel", action: task.running ? () => task.cancel() : onback }}
   next={{
     label: newDevice ? `Connect ${walletNames[newDevice]}` : "Continue",
