@@ -45,6 +45,10 @@ crate::bridge::core_commands! { |core|
     rotations(rotate: Rotate) -> Vec<Order> = core.rotations(rotate).await;
     /// With no names, for every agent.
     revocations(agents: Vec<String>, withdraw: bool) -> Vec<Order> = core.revocations(&agents, withdraw).await;
+    upgrade_advice() -> Vec<UpgradeAdvice> = core.upgrade_advice(None).await;
+    upgrade_orders(agents: Vec<String>, handoff: HandoffTarget) -> Vec<LaterOrder> =
+        core.upgrade_orders(&agents, handoff).await;
+    has_old_account(agent: String) -> bool = core.has_old_account(&agent).await;
     /// With no names, for every agent that needs it.
     top_up_orders(agents: Vec<String>) -> Vec<Order> = core.top_up_orders(&agents).await;
 

@@ -103,6 +103,7 @@ test("an agent's whole life, with a Ledger", async () => {
     await ok(line);
   }
   for (const line of ["fund a", `guardian fund ${wallet}`]) await ok(line, "0.1 ETH");
+  for (const line of ["upgrade a --out moved.zip", `trust ${wallet}`]) await owner.refused(line.split(" "));
   await ok("members list");
   for (const line of [
     ...[`members add ${ledger.address} --freeze`, `members remove ${PAYEE}`, `members freeze --owner ${PAYEE}`],

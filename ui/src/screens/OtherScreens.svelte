@@ -21,6 +21,7 @@
   import Update from "./settings/Update.svelte";
   import MemberApproval from "./team/MemberApproval.svelte";
   import Team from "./team/Team.svelte";
+  import Upgrade from "./upgrade/Upgrade.svelte";
   import Wizard from "./wizard/Wizard.svelte";
 
   interface Props {
@@ -56,6 +57,8 @@
   <Update offer={screen.offer} {onclose} />
 {:else if screen.name === "decideForMany"}
   <Decide {onpractice} {onclose} />
+{:else if screen.name === "upgrade"}
+  <Upgrade {onpractice} {onclose} />
 {:else if screen.name === "decide"}
   <Decide only={screen.agent.name} {onpractice} {onclose} />
 {:else if screen.name === "activity"}

@@ -15,6 +15,7 @@ export type Screen =
   | { name: "memberApproval"; hold: HoldView; owner: string; network: NetworkView }
   | { name: "update"; offer: UpdateOffer }
   | { name: "decideForMany" }
+  | { name: "upgrade" }
   | { name: "activity"; agent: string }
   | { name: "topUp"; agents: string[] }
   | { name: AgentAction; agent: AgentView; network: NetworkView }

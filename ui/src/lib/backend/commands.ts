@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HoldView, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
@@ -49,6 +49,7 @@ export const backend = {
   freezeWithWallet: (network: string, owner: string, session: Session) => invoke<Stop>("freeze_with_wallet", { network, owner, channel: session.channel }),
   fundingAdvice: (network: string, owner: string) => invoke<FundingAdvice>("funding_advice", { network, owner }),
   guardians: (network: string | null) => invoke<Array<GuardianReport>>("guardians", { network }),
+  hasOldAccount: (agent: string) => invoke<boolean>("has_old_account", { agent }),
   hiddenTokens: (network: string, owner: string, funding: Funding) => invoke<Array<AssetView>>("hidden_tokens", { network, owner, funding }),
   holds: () => invoke<Array<HoldView>>("holds"),
   importReadiness: (agent: string) => invoke<Connection | null>("import_readiness", { agent }),
@@ -109,6 +110,8 @@ export const backend = {
   topUpOrders: (agents: Array<string>) => invoke<Array<Order>>("top_up_orders", { agents }),
   unfreezeOrders: (agents: Array<string>) => invoke<Array<Order>>("unfreeze_orders", { agents }),
   unstick: (order: string, remedy: Remedy, session: Session) => invoke<Review>("unstick", { order, remedy, channel: session.channel }),
+  upgradeAdvice: () => invoke<Array<UpgradeAdvice>>("upgrade_advice"),
+  upgradeOrders: (agents: Array<string>, handoff: HandoffTarget) => invoke<Array<LaterOrder>>("upgrade_orders", { agents, handoff }),
   usesPractice: () => invoke<boolean>("uses_practice"),
   walletAccounts: (kind: WalletKind, network: string, page: number, session: Session) => invoke<Array<WalletAccount>>("wallet_accounts", { kind, network, page, channel: session.channel }),
   wallets: () => invoke<Array<WalletView>>("wallets"),

@@ -524,7 +524,7 @@ waitingTransaction: string | null, };
 
 export type AnyOrder = Order | LaterOrder;
 
-export type LaterOrder = { "kind": "withdrawAmount", agent: string, amount: string, };
+export type LaterOrder = { "kind": "upgrade", agents: Array<string>, handoff: HandoffTarget, } | { "kind": "withdrawFromOldAccount", agent: string, tokens: Array<string>, } | { "kind": "trust", network: string, owner: string, limits: Limits | null, } | { "kind": "withdrawAmount", agent: string, amount: string, };
 
 export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "renew", agent: string, 
 /**
@@ -957,6 +957,8 @@ text: string, };
 export type UnusualKind = "tripwire" | "newPayees" | "highSpending";
 
 export type UpdateOffer = { version: string, notes: string, };
+
+export type UpgradeAdvice = { agent: string, atRisk: boolean, reasons: Array<string>, needsTrust: string | null, };
 
 export type VenueForm = { 
 /**

@@ -17,6 +17,7 @@
     quota: "Limits",
     route: "Route",
     funding: "Money",
+    version: "Version",
   };
   const marks = {
     pass: { tone: "good", icon: "check", text: "Good" },

@@ -11,6 +11,8 @@
   import Export from "../order/Export.svelte";
   import OrderFlow from "../order/OrderFlow.svelte";
   import Rotate from "../order/Rotate.svelte";
+  import Upgrade from "../upgrade/Upgrade.svelte";
+  import UpgradeRows from "../upgrade/UpgradeRows.svelte";
   import Execute from "./Execute.svelte";
   import Label from "./Label.svelte";
   import Renew from "./Renew.svelte";
@@ -21,7 +23,7 @@
   const { agent, onclose }: { agent: AgentView; onclose: () => void } = $props();
 
   const removing = new Task();
-  let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw" | "withdrawAmount" | "execute">();
+  let doing = $state<"label" | "renew" | "export" | "rotate" | "withdraw" | "withdrawAmount" | "execute" | "upgrade" | "oldAccount">();
   let tokens = $state("");
   let amount = $state("");
   let days = $state(defaults.reportDays);
@@ -42,6 +44,10 @@
   <Renew {agent} {onclose} />
 {:else if doing === "rotate"}
   <Rotate agents={[agent]} {onback} {onclose} />
+{:else if doing === "upgrade"}
+  <Upgrade only={agent.name} {onclose} />
+{:else if doing === "oldAccount"}
+  <OrderFlow order={{ kind: "withdrawFromOldAccount", agent: agent.name, tokens: [] }} {onback} {onclose} />
 {:else if doing === "withdraw"}
   <OrderFlow
     order={{ kind: "withdraw", agents: [agent.name], tokens: tokens.split(/[\s,;]+/).filter(Boolean) }}
@@ -76,6 +82,7 @@
       </div>
     {/if}
     {#if exists}
+      <UpgradeRows agent={agent.name} onupgrade={() => (doing = "upgrade")} onwithdraw={() => (doing = "oldAccount")} />
       <div class="card rows">
         <FileRow
           title="Incident report"

@@ -16,6 +16,7 @@
   import { isUndecided } from "../incident/triage";
   import OtherCard from "../elsewhere/OtherCard.svelte";
   import type { AgentAction, Screen } from "../screen";
+  import UpgradeNotice from "../upgrade/UpgradeNotice.svelte";
   import AgentCard from "./AgentCard.svelte";
   import GuardianCard from "./GuardianCard.svelte";
   import Holds from "./Holds.svelte";
@@ -42,7 +43,8 @@
   const guardians = new Live(news, () => firstFrame.then(() => backend.guardians(null)));
   const holds = new Live(news, () => firstFrame.then(backend.holds));
   const changes = new Live(news, () => firstFrame.then(backend.ownerNotices));
-  const parts = [overview, guardians, holds, changes];
+  const upgrades = new Live(news, () => firstFrame.then(backend.upgradeAdvice));
+  const parts = [overview, guardians, holds, changes, upgrades];
   const refresh = () => parts.forEach((part) => void part.refresh());
   // If that fails, so do the parts, and they say why.
   const askAfresh = () => void backend.forgetReads().then(refresh, refresh);
@@ -167,6 +169,7 @@
           onfinish={(order, remedy) => openOn(order.network, (network) => ({ name: "order", order, remedy, network }))}
           onchange={refresh}
         />
+        <UpgradeNotice advice={upgrades.value ?? []} onopen={() => open({ name: "upgrade" })} />
         <Gradual items={agents} key={({ name }) => name}>
           {#snippet row(agent)}
             {#if agent.elsewhere}
