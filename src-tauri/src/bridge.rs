@@ -2,9 +2,9 @@
 
 use tauri::ipc::Invoke;
 
-use crate::{commands, destinations, files, incident, login, news, overview, sessions, updates};
+use crate::{commands, destinations, files, incident, login, news, overview, safe, sessions, updates};
 
-const MODULES: [&[Command]; 9] = [
+const MODULES: [&[Command]; 10] = [
     commands::COMMANDS,
     destinations::COMMANDS,
     files::COMMANDS,
@@ -12,6 +12,7 @@ const MODULES: [&[Command]; 9] = [
     login::COMMANDS,
     news::COMMANDS,
     overview::COMMANDS,
+    safe::COMMANDS,
     sessions::COMMANDS,
     updates::COMMANDS,
 ];

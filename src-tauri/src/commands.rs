@@ -20,6 +20,13 @@ crate::bridge::core_commands! { |core|
     wallet_accounts(kind: WalletKind, network: String, page: u16) in session -> Vec<WalletAccount> =
         core.wallet_accounts(kind, &network, page, &session).await;
 
+    // Safes. The commands that open their orders' files are in safe.rs.
+    safes() -> Vec<KnownSafe> = core.safes().await;
+    read_safe(network: String, safe: String) -> SafeView = core.safe(&network, &safe).await;
+    use_safe(network: String, safe: String, wallet: String) -> SafeView = core.use_safe(&network, &safe, &wallet).await;
+    /// `id` is an open order's, or its review's.
+    safe_wait(id: String) -> Option<SafeWait> = core.safe_wait(&id).await;
+
     // Forms
     limits_form(agent: String) -> PolicyForm = core.limits_form(&agent).await;
     role_form(network: String, role: Role) -> PolicyForm = core.role_form(&network, role).await;

@@ -58,7 +58,7 @@ impl Destinations {
         }
     }
 
-    fn allow(&self, path: PathBuf) -> PathBuf {
+    pub(crate) fn allow(&self, path: PathBuf) -> PathBuf {
         lock(&self.0).insert(path.clone());
         path
     }

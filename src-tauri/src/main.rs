@@ -13,6 +13,7 @@ mod login;
 mod news;
 mod overview;
 mod renewal;
+mod safe;
 mod sessions;
 mod shown;
 mod tray;

@@ -72,13 +72,22 @@ pub(crate) struct Review {
     #[serde(flatten)]
     view: core::Review,
     may_switch: bool,
+    /// The owner, if that is a Safe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    safe: Option<String>,
     /// By the code of the error, should applying it fail.
     ways_on: BTreeMap<&'static str, Vec<WayOn>>,
 }
 
 impl Review {
     pub(crate) fn of(view: core::Review, given: Option<&AnyOrder>) -> Self {
-        Self { may_switch: view.may_switch_any(given), ways_on: view.ways_on_any(given), view }
+        Self {
+            safe: view.safe().map(Into::into),
+            may_switch: view.may_switch_any(given),
+            ways_on: view.ways_on_any(given),
+            view,
+        }
     }
 
     pub(crate) fn resumed(view: core::Review) -> Self {

@@ -111,6 +111,8 @@ test("an agent's whole life, with a Ledger", async () => {
   ]) {
     await owner.refused(`${line} ${wallet}`.split(" "));
   }
+  const safeLines = [`safe show ${PAYEE} --network own`, `safe enroll ${PAYEE} ${wallet}`, "safe finish none.json", "cosign none.json"];
+  for (const line of safeLines) await owner.refused(line.split(" "));
   await owner.refused(["execute", "a", "--to", PAYEE, "--value", "0.1 ETH"]);
   for (const line of ["withdraw a", "revoke a", `guardian return ${wallet}`]) await ok(line);
 });

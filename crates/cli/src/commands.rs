@@ -92,6 +92,8 @@ impl Context {
             }
             Command::Unfreeze { names } => Ok(self.give(owner.unfreeze_orders(&names).await?).await),
             Command::Setup(setup) => self.setup(*setup).await,
+            Command::Safe(command) => self.safe(command).await,
+            Command::Cosign(cosign) => self.cosign(cosign).await,
             Command::Status { name } => {
                 self.tend_stops().await;
                 let agents = async {
@@ -150,7 +152,9 @@ impl Context {
             Command::Card(file) => owner.save_stop_card(&file.out, file.replace).await.map(|()| saved(&file)),
             Command::Recover { network, owner: address, wallet, account } => {
                 let (network, address) = match wallet {
-                    Some(wallet) => self.owner_on(args::OwnerOnNetwork { network, wallet, account }).await?,
+                    Some(wallet) => {
+                        self.owner_on(args::OwnerOnNetwork { network, wallet, account, safe: None }).await?
+                    }
                     None => (network, address.unwrap_or_default()),
                 };
                 let agents = owner.recover(&network, &address).await?;
@@ -318,11 +322,15 @@ impl Context {
         Ok(self.give(vec![order]).await)
     }
 
-    /// The network's name, and the address of the wallet's account.
+    /// The network's name, and the address of the wallet's account, or of the Safe that it signs for.
     pub(crate) async fn owner_on(&self, of: args::OwnerOnNetwork) -> Result<(String, String)> {
         let choice = WalletChoice { kind: of.wallet, path: of.account.path.unwrap_or_default() };
         let wallet = self.owner.read_wallet(choice, &of.network, &self.session).await?;
-        Ok((of.network, wallet.address))
+        let owner = match of.safe {
+            Some(safe) => self.owner.use_safe(&of.network, &safe, &wallet.address).await?.address,
+            None => wallet.address,
+        };
+        Ok((of.network, owner))
     }
 
     async fn handoff_target(&self, handoff: args::Handoff) -> Result<HandoffTarget> {

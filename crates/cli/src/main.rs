@@ -8,6 +8,7 @@ mod elsewhere;
 mod incident;
 mod orders;
 mod report;
+mod safe;
 mod stop;
 mod team;
 mod terminal;

@@ -5,10 +5,17 @@ use serde_json::json;
 
 use crate::commands::Context;
 use crate::report::{Report, Status};
+use crate::safe::{Waiting, with_waiting};
 use crate::{terminal, text};
 
 /// How often an order is reviewed afresh because the chain moved on meanwhile. With --yes, nobody else would end it.
 const REVIEWS: usize = 3;
+
+#[derive(Debug)]
+pub(crate) enum Ending {
+    Ran { had_steps: bool },
+    Waits(Box<Waiting>),
+}
 
 impl Context {
     /// One order failing doesn't stop the rest: in an incident the other networks still matter.
@@ -19,14 +26,18 @@ impl Context {
     async fn give_any(&self, orders: Vec<AnyOrder>) -> Report {
         let mut results = Vec::new();
         for order in orders {
-            let plan = async || self.owner.plan_any(order.clone(), self.signing, &self.session).await;
-            results.push(self.carry_out(Some(&order), plan).await);
+            results.push(self.give_one(order).await);
         }
         // The order may have given the guardian what it lacked.
         if !self.owner.standing_stops().await.is_empty() {
             self.tend_stops().await;
         }
         summed(results)
+    }
+
+    pub(crate) async fn give_one(&self, order: AnyOrder) -> Result<(Outcome, Ending), Error> {
+        let plan = async || self.owner.plan_any(order.clone(), self.signing, &self.session).await;
+        self.carry_out(Some(&order), plan).await
     }
 
     /// With a remedy, only the orders that have a waiting transaction.
@@ -60,12 +71,12 @@ impl Context {
         Ok(Report::new(json!({ "discarded": discarded }), text))
     }
 
-    /// With whether any step was left to do. An order that is resumed isn't `given`.
+    /// An order that is resumed isn't `given`.
     async fn carry_out(
         &self,
         given: Option<&AnyOrder>,
         plan: impl AsyncFn() -> Result<Review, Error>,
-    ) -> Result<(Outcome, bool), Error> {
+    ) -> Result<(Outcome, Ending), Error> {
         let mut reviews = 1..=REVIEWS;
         loop {
             let review = plan().await?;
@@ -78,7 +89,13 @@ impl Context {
             let acknowledged = self.accept(&review).await?;
             let error = match self.owner.apply(&review.id, &acknowledged, &self.session).await {
                 Ok(outcome) => {
-                    return Ok((outcome, review.steps.iter().any(|step| step.state != StepState::Done)));
+                    let had_steps = review.steps.iter().any(|step| step.state != StepState::Done);
+                    let waiting =
+                        if outcome.confirmed { None } else { self.waiting_for_safe(&review.id).await? };
+                    return Ok((
+                        outcome,
+                        waiting.map_or(Ending::Ran { had_steps }, |it| Ending::Waits(Box::new(it))),
+                    ));
                 }
                 Err(error) => error,
             };
@@ -117,14 +134,21 @@ impl Context {
     }
 }
 
-fn summed(results: Vec<Result<(Outcome, bool), Error>>) -> Report {
+fn summed(results: Vec<Result<(Outcome, Ending), Error>>) -> Report {
     let mut sum = Outcome::default();
     let (mut errors, mut succeeded, mut acted) = (Vec::new(), false, false);
+    let mut waiting = Vec::new();
     for result in results {
         match result {
-            Ok((outcome, had_steps)) => {
-                (succeeded, acted) = (true, acted || had_steps);
-                sum.confirmed &= outcome.confirmed;
+            Ok((outcome, ending)) => {
+                succeeded = true;
+                match ending {
+                    Ending::Ran { had_steps } => {
+                        acted |= had_steps;
+                        sum.confirmed &= outcome.confirmed;
+                    }
+                    Ending::Waits(it) => waiting.push(*it),
+                }
                 sum.cancelled |= outcome.cancelled;
                 sum.transactions.extend(outcome.transactions);
                 sum.confirmations += outcome.confirmations;
@@ -134,7 +158,8 @@ fn summed(results: Vec<Result<(Outcome, bool), Error>>) -> Report {
             Err(error) => errors.push(error),
         }
     }
-    let mut report = Report::new(&sum, text::outcome(&sum, errors.is_empty().then_some(acted)));
+    let is_over = errors.is_empty() && waiting.is_empty();
+    let mut report = with_waiting(Report::new(&sum, text::outcome(&sum, is_over.then_some(acted))), &waiting);
     if !sum.confirmed {
         report.status = Status::Unconfirmed;
     }

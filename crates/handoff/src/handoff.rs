@@ -234,6 +234,12 @@ impl Unsigned {
         &self.message
     }
 
+    /// For an owner that has no key, such as a Safe: one of its co-signers signs in its place.
+    #[must_use]
+    pub fn for_signer(self, cosigner: Address) -> Self {
+        Self { owner: cosigner, ..self }
+    }
+
     /// The ZIP's bytes, if `signer` is the account's owner and signed [`Self::message`].
     pub fn into_zip(self, signer: Address, signature: &Signature) -> Result<SecretSlice<u8>, HandoffError> {
         if signer != self.owner {

@@ -56,7 +56,12 @@ impl Forms {
         funding: &Funding,
     ) -> Result<Vec<AssetView>> {
         let mut network = self.networks.get(network)?;
-        let model = self.records.enrolled(parse_address(owner, &network.catalog)?).await?.model;
+        let owner = parse_address(owner, &network.catalog)?;
+        // A Safe's tokens are sent from its own app.
+        if self.records.known_safe(network.name(), owner).await?.is_some() {
+            return Ok(Vec::new());
+        }
+        let model = self.records.enrolled(owner).await?.model;
         let tokens = read_funding(&mut network, funding).await.0.tokens.into_keys();
         let hidden = tokens.filter(|&token| hides_token(model, network.chain_id(), token));
         Ok(hidden.filter_map(|token| network.catalog.asset(token)).map(asset_view).collect())
@@ -64,8 +69,10 @@ impl Forms {
 
     pub(crate) async fn funding_advice(&self, network: &str, owner: &str) -> Result<FundingAdvice> {
         let link = self.networks.link(network).await?;
-        let owner =
-            self.wallets.owner_on(&link, parse_address(owner, link.catalog())?).await?.account.address;
+        let owner = parse_address(owner, link.catalog())?;
+        if self.records.known_safe(network, owner).await?.is_none() {
+            self.wallets.owner_on(&link, owner).await?;
+        }
         let balances = listed_assets(link.catalog()).map(|asset| async {
             link.rpc.holding(owner, asset.address).await.ok().map(|units| asset.amount(units).into())
         });

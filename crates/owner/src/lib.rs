@@ -37,6 +37,7 @@ mod report;
 mod request;
 mod road;
 mod roster;
+mod safes;
 mod session;
 mod stop;
 #[cfg(test)]

@@ -69,7 +69,7 @@ pub(crate) struct Group {
     /// `None` in a file of release 0.1.0's.
     #[serde(default)]
     deployment: Option<Deployment>,
-    /// `None` on a computer that only watches.
+    /// `None` on a computer that only watches. For a Safe it is a co-signer's, which can only give the guardian gas.
     pub(crate) wallet: Option<Enrolled>,
     pub(crate) agents: Vec<Member>,
 }
@@ -100,6 +100,10 @@ impl Group {
 
     fn name(&self) -> GroupName {
         (self.network.clone(), self.whose())
+    }
+
+    pub(crate) fn is_a_safes(&self) -> bool {
+        self.wallet.as_ref().is_some_and(|wallet| wallet.account.address != self.owner)
     }
 
     pub(crate) fn wallet(&self) -> Result<&Enrolled> {
@@ -290,6 +294,14 @@ impl Roster {
             match groups.iter_mut().find(|group| group.name() == name) {
                 Some(group) => group.agents.push(member),
                 None => groups.push(Group { agents: vec![member], ..Group::unlisted(name, &wallets) }),
+            }
+        }
+        for safe in self.records.safes().await? {
+            let cosigner = wallets.iter().find(|wallet| wallet.account.address == safe.cosigner);
+            for group in
+                groups.iter_mut().filter(|it| (&it.network, it.owner) == (&safe.network, safe.address))
+            {
+                group.wallet = cosigner.cloned();
             }
         }
         Ok(Listing { groups, others })

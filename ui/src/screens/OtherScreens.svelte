@@ -15,6 +15,7 @@
   import Fund from "./order/Fund.svelte";
   import OrderFlow from "./order/OrderFlow.svelte";
   import Revoke from "./order/Revoke.svelte";
+  import Cosign from "./safe/Cosign.svelte";
   import type { Screen } from "./screen";
   import Recover from "./settings/Recover.svelte";
   import Settings from "./settings/Settings.svelte";
@@ -38,12 +39,15 @@
   <Wizard draft={screen.draft} networks={screen.networks} {onpractice} {onclose} />
 {:else if screen.name === "recover"}
   <Recover {onpractice} {onclose} />
+{:else if screen.name === "cosign"}
+  <Cosign {onpractice} {onclose} />
 {:else if screen.name === "addOther"}
   <AddOther networks={screen.networks} {onpractice} {onclose} />
 {:else if screen.name === "other"}
   <OtherPage action={screen.action} agent={screen.agent} network={screen.network} {onclose} />
 {:else if screen.name === "settings"}
   <Settings
+    {open}
     onrecover={() => open({ name: "recover" })}
     onteam={() => open({ name: "team" })}
     onupdate={(offer) => open({ name: "update", offer })}

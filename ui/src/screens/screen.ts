@@ -8,6 +8,7 @@ export type Screen =
   | { name: "home" }
   | { name: "wizard"; draft: Draft | null; networks: NetworkView[] }
   | { name: "recover" }
+  | { name: "cosign" }
   | { name: "addOther"; networks: NetworkView[] }
   | { name: "other"; action: OtherAction; agent: AgentView; network: NetworkView | undefined }
   | { name: "settings" }

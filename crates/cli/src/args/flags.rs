@@ -112,6 +112,9 @@ pub(crate) struct OwnerOnNetwork {
     pub(crate) wallet: WalletKind,
     #[command(flatten)]
     pub(crate) account: WalletAccount,
+    /// A Safe owns them instead, and the wallet is one of its co-signers
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) safe: Option<String>,
 }
 
 #[derive(Debug, Args)]

@@ -4,6 +4,7 @@ mod alerts;
 mod elsewhere;
 mod flags;
 mod groups;
+mod safe;
 mod team;
 
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 pub(crate) use self::team::*;
-pub(crate) use self::{alerts::*, elsewhere::*, flags::*, groups::*};
+pub(crate) use self::{alerts::*, elsewhere::*, flags::*, groups::*, safe::*};
 
 const EXAMPLES: &str = "\
 Try it with play money:
@@ -69,6 +70,11 @@ pub(crate) enum Command {
     Wallet(Wallet),
     /// Create an agent's account, fund it and save its handoff. Running it again resumes it
     Setup(Box<Setup>),
+    /// A Safe as the owner
+    #[command(subcommand)]
+    Safe(Safe),
+    /// Add your wallet's signature to an order that a Safe's co-signers pass round
+    Cosign(Cosign),
     /// Show agents as the chain has them now
     Status {
         /// One agent. Without it, all

@@ -22,7 +22,9 @@ pub(crate) fn review(review: &Review) -> String {
     if review.steps.is_empty() {
         return lines.join("\n");
     }
-    lines.extend(review.wallet.iter().map(|wallet| format!("Owner: {} ({})", wallet.address, wallet.model)));
+    lines.extend(review.safe().map(|safe| format!("Owner: {safe} (a Safe)")));
+    let role = if review.safe().is_some() { "Co-signer" } else { "Owner" };
+    lines.extend(review.wallet.iter().map(|wallet| format!("{role}: {} ({})", wallet.address, wallet.model)));
     for (number, step) in (1..).zip(&review.steps) {
         lines.push(String::new());
         match step.state {

@@ -34,6 +34,7 @@ macro_rules! forward {
 
 mod agents;
 mod care;
+mod safe;
 mod setup;
 mod stop;
 mod team;
@@ -70,6 +71,7 @@ use crate::records::{Records, read_recipients};
 use crate::report::Reports;
 use crate::road::{Means, Road};
 use crate::roster::Roster;
+use crate::safes::Safes;
 use crate::session::Working;
 use crate::stop::{Revocations, Stopper, WalletStops, address_code};
 use crate::support::Support;
@@ -98,6 +100,7 @@ pub struct Owner {
     reports: Arc<Reports>,
     revocations: Arc<Revocations>,
     road: Arc<Road>,
+    safes: Arc<Safes>,
     stopper: Arc<Stopper>,
     support: Arc<Support>,
     teams: Arc<Teams>,
@@ -138,6 +141,7 @@ impl Owner {
             notices: Notices::new(&records, &fleet, &books, &holds, &guardian_reports, &channels),
             practice_host: PracticeHost::new(dir, &records, &networks),
             reports: Reports::new(&records, &networks, &books),
+            safes: Safes::new(&records, &networks, &roster),
             support: Support::new(dir, &records, &networks, &fleet, &guardian_reports, &road),
             teams: Teams::new(&records, &networks, &looks, &guardians),
             revocations: Revocations::new(&records, &accounts, &road, &working),
@@ -203,8 +207,9 @@ impl Owner {
     }
 
     /// Anyone can sign a ZIP, so it passes only if signed by `owner` or, without one, by an enrolled owner.
+    /// For a Safe that this computer knows, any of its co-signers will do.
     pub async fn verify_handoff(&self, path: &Path, owner: Option<&str>) -> Result<VerifiedHandoff, Error> {
-        Ok(verify_handoff(&self.records, path, owner).await?)
+        Ok(verify_handoff(&self.records, &self.networks, path, owner).await?)
     }
 
     /// The text of a file of addresses, such as a spreadsheet's export.

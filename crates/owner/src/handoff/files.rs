@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use aegis_chain::Safe;
 use aegis_codes::Code;
 use aegis_handoff::MAX_ZIP_BYTES;
 use aegis_policy::{Catalog, Warning, parse_address};
 use aegis_store::{destination, private_file};
 use aegis_wallets::Model;
+use alloy::primitives::Address;
 
 use crate::error::{Result, refuse};
+use crate::networks::Networks;
 use crate::records::Records;
 use crate::request::replacing;
 use crate::view::warning;
@@ -30,6 +33,7 @@ pub(crate) fn suggested_session_path(agent_name: &str) -> PathBuf {
 
 pub(crate) async fn verify_handoff(
     records: &Records,
+    networks: &Networks,
     path: &Path,
     owner: Option<&str>,
 ) -> Result<VerifiedHandoff> {
@@ -38,7 +42,11 @@ pub(crate) async fn verify_handoff(
     let (trusted, whom) = match owner {
         Some(owner) => {
             let owner = parse_address(owner, &Catalog::bare("the handoff's network", agent.chain_id))?;
-            (owner == signer, owner.to_string())
+            let signed_on = (agent.chain_id, verified.practice);
+            (
+                owner == signer || cosigns(records, networks, (owner, signer), signed_on).await?,
+                owner.to_string(),
+            )
         }
         None => {
             // The practice wallet's key is on disk, so it vouches for practice handoffs only.
@@ -65,6 +73,23 @@ pub(crate) async fn verify_handoff(
             permission_id: agent.permission_id.to_string(),
         },
     })
+}
+
+/// Whether `owner` is a Safe known to this computer, and `signer` one of its co-signers now.
+async fn cosigns(
+    records: &Records,
+    networks: &Networks,
+    (owner, signer): (Address, Address),
+    signed_on: (u64, bool),
+) -> Result<bool> {
+    for known in records.safes().await?.into_iter().filter(|known| known.address == owner) {
+        let network = networks.get(&known.network)?;
+        if (network.chain_id(), network.practice) == signed_on {
+            let safe = Safe::read(&network.rpc()?, owner).await?;
+            return Ok(safe.is_some_and(|safe| safe.cosigners.contains(&signer)));
+        }
+    }
+    Ok(false)
 }
 
 pub(crate) fn check_target(target: &HandoffTarget) -> Result<Vec<Warning>> {

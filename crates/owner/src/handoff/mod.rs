@@ -219,10 +219,10 @@ pub(crate) async fn save_handoff(
     records: &Records,
     package: Package,
     plan: &HandoffPlan,
-    (owner, signature): (Address, &Signature),
+    (signer, signature): (Address, &Signature),
 ) -> Result<SavedHandoff> {
     let target = &plan.target;
-    let zip = package.unsigned.into_zip(owner, signature)?;
+    let zip = package.unsigned.for_signer(signer).into_zip(signer, signature)?;
     // A crash may have come between writing the file and noting it.
     let written = private_file::read(&target.path, MAX_ZIP_BYTES).is_ok_and(|old| old == zip.expose_secret());
     if !written {

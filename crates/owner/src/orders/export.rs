@@ -118,7 +118,7 @@ impl Task for HandoffPlan {
         let signature = turn.signature(&Signable::Message(self.message.clone())).await?;
         turn.outcome
             .handoffs
-            .push(save_handoff(&plan.means.records, package, self, (plan.order.owner, &signature)).await?);
+            .push(save_handoff(&plan.means.records, package, self, (plan.signer(), &signature)).await?);
         Ok(Some(Finding::Done(None)))
     }
 

@@ -2,6 +2,7 @@
 
 mod agents;
 mod approve;
+mod enroll_safe;
 mod execute;
 mod export;
 mod fund;
@@ -87,6 +88,11 @@ pub(crate) async fn propose_later(means: &Means, order: &LaterOrder, session: &S
         LaterOrder::Trust { network, owner, limits } => {
             trust::propose(means, network, owner, limits.as_ref()).await
         }
+        LaterOrder::EnrollSafe { network, safe, enrolled } => {
+            enroll_safe::propose(means, network, safe, *enrolled).await
+        }
+        // The road takes it before it asks for a proposal.
+        LaterOrder::Cosign { .. } => Err(unknown_step()),
         LaterOrder::WithdrawAmount { agent, amount } => withdraw_amount::propose(means, agent, amount).await,
         LaterOrder::Team { network, wallet, order } => team::propose(means, network, wallet, order).await,
         LaterOrder::ApproveAsMember { hold, wallet } => team::propose_approval(means, hold, wallet).await,
@@ -139,6 +145,7 @@ pub(crate) fn own_meaning(plan: &Plan, act: Act) -> Result<Box<dyn Meaning>> {
 
 fn later_meaning(act: LaterAct) -> Result<Box<dyn Meaning>> {
     Ok(match act {
+        LaterAct::EnrollSafe(enrolled) => Box::new(enroll_safe::EnrollSafe(enrolled)),
         LaterAct::Approve { account, asset, party, amount, until, purpose, .. } => {
             Box::new(approve::Approve {
                 account,

@@ -4,6 +4,7 @@ mod agents;
 mod lists;
 mod names;
 mod owners;
+mod safes;
 mod settings;
 
 use std::time::Duration;

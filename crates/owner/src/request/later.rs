@@ -1,6 +1,6 @@
 //! The orders that came after release 0.1.0, whose `Order` can gain no variant.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -39,6 +39,14 @@ pub enum LaterOrder {
         owner: String,
         /// Without them, those of the owner's agents that are yet to move.
         limits: Option<Limits>,
+    },
+    /// Lets a Safe's co-signers give orders in words, or ends that.
+    EnrollSafe { network: String, safe: String, enrolled: bool },
+    /// Adds a wallet's signature to the order of a Safe's that is in a file.
+    Cosign {
+        file: PathBuf,
+        /// The address of an enrolled wallet.
+        wallet: String,
     },
     /// Sends the owner part of what an account holds.
     WithdrawAmount {
@@ -79,6 +87,8 @@ impl LaterOrder {
         match self {
             Self::Upgrade { handoff, .. } => Some(&handoff.path),
             Self::WithdrawFromOldAccount { .. } | Self::Trust { .. } => None,
+            Self::Cosign { file, .. } => Some(file),
+            Self::EnrollSafe { .. } => None,
             Self::WithdrawAmount { .. } => None,
             Self::Team { .. } | Self::ApproveAsMember { .. } | Self::Execute { .. } => None,
         }
@@ -86,6 +96,12 @@ impl LaterOrder {
 }
 
 impl AnyOrder {
+    /// The file and the wallet, if it only adds a signature to someone else's order.
+    pub(crate) fn cosigning(&self) -> Option<(&Path, &str)> {
+        let Self::Later(LaterOrder::Cosign { file, wallet }) = self else { return None };
+        Some((file, wallet))
+    }
+
     pub(crate) fn is_stop(&self) -> bool {
         matches!(self, Self::First(order) if order.is_stop())
             || matches!(self, Self::Later(LaterOrder::Team { order, .. }) if order.is_stop())
@@ -104,6 +120,7 @@ impl AnyOrder {
             Self::Later(LaterOrder::Upgrade { .. }) => LaterOrder::UPGRADE,
             Self::Later(LaterOrder::WithdrawFromOldAccount { .. }) => Order::WITHDRAW,
             Self::Later(LaterOrder::Trust { .. }) => "trust",
+            Self::Later(LaterOrder::EnrollSafe { .. } | LaterOrder::Cosign { .. }) => "safe",
             Self::Later(LaterOrder::WithdrawAmount { .. }) => Order::WITHDRAW,
             Self::Later(LaterOrder::Team { order, .. }) => order.kind(),
             Self::Later(LaterOrder::ApproveAsMember { .. }) => Order::APPROVE,

@@ -221,6 +221,8 @@ pub(crate) enum Doer {
     /// It may need no wallet, and going on with it takes asking again.
     Service,
     ThisComputer,
+    /// The Safe that is the owner, or its other co-signers, in their own time.
+    Safe,
 }
 
 #[derive(Debug)]

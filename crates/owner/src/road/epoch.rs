@@ -34,6 +34,12 @@ impl Plan {
                     Doing::Statement { statement, .. } | Doing::Relay { statement, .. } => {
                         &mut statement.order
                     }
+                    // New words need every co-signer again.
+                    Doing::Cosigning => {
+                        *record = step.unsigned()?;
+                        restarted.push((position, record.intent.clone()));
+                        continue;
+                    }
                     _ => continue,
                 };
                 if *order == old {

@@ -14,6 +14,7 @@ mod relay;
 mod reorg;
 mod review;
 mod run;
+mod safe;
 mod sign;
 mod step;
 mod stuck;
@@ -37,6 +38,7 @@ pub(crate) use self::author::{
 pub(crate) use self::plan::Plan;
 pub(crate) use self::refill::{RESERVES_PER_REFILL, coin_to};
 pub(crate) use self::run::Turn;
+use self::safe::Cosigning;
 pub(crate) use self::step::{Doing, StoredStep, unknown_step};
 use self::step::{InFlight, Step, in_flight};
 pub(crate) use self::words::{Payer, Signable, Words};
@@ -53,6 +55,7 @@ use crate::{AnyOrder, OpenOrder, Order, Outcome, Review, Session, Signing};
 enum Reviewed {
     Plan(Box<Plan>),
     Local(Box<dyn LocalChange>),
+    Cosigning(Box<Cosigning>),
 }
 
 impl Reviewed {
@@ -60,6 +63,7 @@ impl Reviewed {
         match self {
             Self::Plan(plan) => (&plan.review_id, &plan.warnings),
             Self::Local(change) => (&change.review().id, &change.review().warnings),
+            Self::Cosigning(it) => (&it.plan.review_id, &it.plan.warnings),
         }
     }
 }
@@ -86,6 +90,9 @@ impl Road {
         session: &Session,
     ) -> Result<Review> {
         let planning = async {
+            if let Some((file, wallet)) = order.cosigning() {
+                return Box::pin(self.plan_cosigning(file, wallet)).await;
+            }
             if let Some(change) = self.author.local_change(&order).await? {
                 let review = change.review().clone();
                 *self.reviewed.lock().await = Some(Reviewed::Local(change));
@@ -134,6 +141,7 @@ impl Road {
         };
         match reviewed.ok_or_else(|| Failure::stale("Another order was planned"))? {
             Reviewed::Plan(plan) => Box::pin(self.run(*plan, session)).await,
+            Reviewed::Cosigning(it) => Box::pin(self.cosign(*it, session)).await,
             Reviewed::Local(change) => change.make(&self.means).await.map(|()| Outcome::default()),
         }
     }
@@ -249,6 +257,7 @@ impl Road {
         };
         let mut plan = Plan { journaled: false, secrets, ..self.assemble(record, link, agents)? };
         let acts = acts.into_iter().map(|act| (deployment, act)).chain(on_other_hubs).collect();
+        plan.find_safe().await?;
         plan.steps = plan.steps_for(acts, signing).await?;
         plan.add_refill(is_stop).await?;
         let carried = then.iter().any(|it| matches!(it, Doing::Task(task) if task.doer() == Doer::Guardian));
@@ -256,6 +265,7 @@ impl Road {
         if carried {
             plan.add_refill(is_stop).await?;
         }
+        plan.arrange_for_safe();
         plan.order.steps = plan.steps.iter().map(Step::unsigned).collect::<Result<_>>()?;
         // What is reviewed and run is what the journal will hold.
         plan.steps = self.steps_of(&plan.order)?;
@@ -271,6 +281,7 @@ impl Road {
         // An order that moves agents knows them by the accounts that it gives them.
         let agents = agents.iter().map(|agent| agent.moved_to(deployment)).collect::<Result<_>>()?;
         let mut plan = self.assemble(order, link, agents)?;
+        plan.find_safe().await?;
         plan.find_wallet().await?;
         self.skip_deployed(&mut plan).await?;
         plan.renew_epochs().await?;
@@ -282,9 +293,10 @@ impl Road {
         Ok(Plan {
             means: self.means.clone(),
             author: self.author.clone(),
-            review_id: Uuid::new_v4().to_string(),
+            review_id: format!("{}/{}", order.id, Uuid::new_v4()),
             steps: self.steps_of(&order)?,
             wallet: None,
+            safe: None,
             order,
             journaled: true,
             priced: BTreeMap::new(),
@@ -302,6 +314,7 @@ impl Road {
         if !plan.is_cancelling() {
             plan.write_messages().await?;
             plan.price().await?;
+            plan.rehearse_safe_calls().await?;
             plan.price_guardian().await?;
         }
         let review = Box::pin(plan.review()).await?;

@@ -11,6 +11,7 @@ use alloy::primitives::{Address, U256};
 use uuid::Uuid;
 
 use super::author::{Author, Doer, Meaning, Means};
+use super::safe::OwningSafe;
 use super::step::{Step, unknown_step};
 use super::stuck::Replacement;
 use crate::agent::Agent;
@@ -25,6 +26,7 @@ use crate::{Line, Remedy};
 pub(crate) struct Plan {
     pub(crate) means: Arc<Means>,
     pub(super) author: Arc<dyn Author>,
+    /// It begins with the order's id.
     pub(super) review_id: String,
     pub(crate) order: OrderRecord,
     /// False until the owner accepts the review of a new order.
@@ -37,6 +39,8 @@ pub(crate) struct Plan {
     pub(crate) link: Link,
     /// `None` for a request to a service alone.
     pub(super) wallet: Option<Enrolled>,
+    /// The owner, if that is a Safe. The wallet is then one of its co-signers.
+    pub(super) safe: Option<OwningSafe>,
     pub(crate) agents: Vec<Agent>,
     pub(crate) secrets: Option<Secrets>,
     pub(super) replacement: Option<Replacement>,
@@ -68,11 +72,16 @@ impl Plan {
     }
 
     pub(super) async fn find_wallet(&mut self) -> Result<()> {
-        self.wallet = match self.means.wallets.owner_on(&self.link, self.order.owner).await {
+        self.wallet = match self.means.wallets.owner_on(&self.link, self.signer()).await {
             Err(_) if self.steps.iter().all(|step| step.doer() == Doer::Service) => None,
             wallet => Some(wallet?),
         };
         Ok(())
+    }
+
+    /// The address of the wallet that signs on this computer.
+    pub(crate) fn signer(&self) -> Address {
+        self.safe.as_ref().map_or(self.order.owner, |safe| safe.cosigner)
     }
 
     pub(super) fn wallet(&self) -> Result<&Enrolled> {

@@ -33,7 +33,7 @@ impl Plan {
         if unsigned.is_empty() {
             return Ok(());
         }
-        let (rpc, sender) = (self.link.rpc.clone(), self.order.owner);
+        let (rpc, sender) = (self.link.rpc.clone(), self.signer());
         let (fees, next_nonce, balance) =
             tokio::try_join!(rpc.fees(), rpc.next_nonce(sender), rpc.holding(sender, Address::ZERO))?;
         let mut sent = U256::ZERO;
@@ -111,7 +111,7 @@ impl Plan {
         let coin = |units| self.link.coin(units);
         let gas = max_fee.map_or_else(|| "gas".into(), |fee| format!("up to {} for gas", self.link.fee(fee)));
         let need = if sent.is_zero() { gas } else { format!("{} to send, and {gas}", coin(sent)) };
-        let (owner, network) = (self.order.owner, &self.link.network.label);
+        let (owner, network) = (self.signer(), &self.link.network.label);
         let message = format!(
             "Your wallet holds {}, and this needs {need}. Add some to {owner} on {network}.",
             coin(balance)

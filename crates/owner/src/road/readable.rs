@@ -14,10 +14,12 @@ use super::plan::Plan;
 use super::refill::coin_to;
 use super::step::{Doing, Step};
 use crate::Signing;
-use crate::error::{Failure, Result};
+use crate::error::{Failure, Result, refuse};
 
 /// The hub refuses a deadline more than an hour away. The rest is room for a node that is behind.
 const STATEMENT_LASTS: SignedDuration = SignedDuration::from_mins(50);
+/// Co-signers may need a weekend. The hub allows a Safe a week.
+const COSIGNED_STATEMENT_LASTS: SignedDuration = SignedDuration::from_hours(5 * 24);
 /// With less time left than this, a statement is signed afresh.
 const TIME_TO_RELAY: SignedDuration = SignedDuration::from_mins(1);
 const TIME_TO_READ: SignedDuration = SignedDuration::from_mins(20);
@@ -26,6 +28,8 @@ const PAGE_GAS: usize = 8_000_000;
 const GAS_PER_ASSET: usize = 45_000;
 /// Short enough to read on a device.
 const REPLAY_NUMBERS: u128 = 1_000_000_000;
+const SAFE_CANNOT_MOVE: &str = "This takes a statement to version 1 of the contracts, which accepts none from a Safe. \
+    Revoke the agent and withdraw, and then set it up afresh.";
 
 impl Plan {
     /// Unless `signing` says otherwise, a wallet with a screen signs readably.
@@ -45,11 +49,19 @@ impl Plan {
         // What one transaction can't hold still takes one confirmation as a statement.
         let is_best = enrolled.is_ok_and(|owner| owner.model != Model::Practice)
             || paged.iter().any(|(_, pages, _)| pages.len() > 1);
-        let is_readable = needs_words || signing.map_or(is_best, |signing| signing == Signing::Readable);
+        let is_readable = match &self.safe {
+            Some(_) if needs_words => return refuse(Code::Unsuitable, SAFE_CANNOT_MOVE),
+            Some(safe) => {
+                safe.signs_in_words(signing, paged.iter().all(|it| it.0 == self.link.deployment))?
+            }
+            None => needs_words || signing.map_or(is_best, |signing| signing == Signing::Readable),
+        };
         let mut steps = Vec::new();
         for (deployment, pages, act) in paged {
             let contracts = deployment.contracts()?;
-            let actions = if is_readable {
+            let actions = if self.safe.is_some() {
+                self.safe_actions(&contracts, act, pages, is_readable).await?
+            } else if is_readable {
                 self.readable_actions(&contracts, act, pages).await?
             } else {
                 let parts = pages.iter().filter_map(|page| act.page(page.as_ref()));
@@ -63,13 +75,17 @@ impl Plan {
         Ok(steps)
     }
 
+    fn statement_lasts(&self) -> SignedDuration {
+        if self.safe.is_some() { COSIGNED_STATEMENT_LASTS } else { STATEMENT_LASTS }
+    }
+
     /// An act that is pinned for its hub is only bytes, and means what they say.
-    fn meaning_in(&self, contracts: &Contracts, act: &Act) -> Result<Box<dyn Meaning>> {
+    pub(super) fn meaning_in(&self, contracts: &Contracts, act: &Act) -> Result<Box<dyn Meaning>> {
         let decoded = if let Act::Foreign(call) = act { contracts.decode(call) } else { None };
         self.meaning(decoded.unwrap_or_else(|| act.clone()))
     }
 
-    async fn readable_actions(
+    pub(super) async fn readable_actions(
         &self,
         contracts: &Contracts,
         act: Act,
@@ -87,9 +103,13 @@ impl Plan {
             Readably::ByGuardian => return Ok(vec![Doing::Errand(call)]),
         };
         let (owner, nonce) = (self.order.owner, (Uuid::new_v4().as_u128() % REPLAY_NUMBERS) as u64);
-        let statement =
-            Statement { owner, order: call.data, nonce, deadline: deadline(self.link.now().await?) };
-        let parts = 0..contracts.sentences(&self.link.rpc, &statement).await?.len();
+        let statement = Statement {
+            owner,
+            order: call.data,
+            nonce,
+            deadline: deadline(self.link.now().await?, self.statement_lasts()),
+        };
+        let parts = 0..contracts.sentences_of(&self.link.rpc, &statement, self.safe.is_some()).await?.len();
         let parts = parts.map(|part| Doing::Statement { statement: statement.clone(), part });
         let relays = pages.into_iter().map(|page| Doing::Relay { statement: statement.clone(), page });
         Ok(parts.chain(prepaid.and_then(send)).chain(relays).collect())
@@ -97,7 +117,7 @@ impl Plan {
 }
 
 /// One transaction each.
-fn pages(meaning: &dyn Meaning, dearness: u64) -> Vec<Option<Range<usize>>> {
+pub(super) fn pages(meaning: &dyn Meaning, dearness: u64) -> Vec<Option<Range<usize>>> {
     let Some((accounts, assets)) = meaning.spread() else { return vec![None] };
     let size = (PAGE_GAS / dearness as usize / (meaning.gas_per_account() + GAS_PER_ASSET * assets)).max(1);
     if accounts <= size {
@@ -106,8 +126,8 @@ fn pages(meaning: &dyn Meaning, dearness: u64) -> Vec<Option<Range<usize>>> {
     (0..accounts).step_by(size).map(|start| Some(start..accounts.min(start + size))).collect()
 }
 
-fn deadline(now: Timestamp) -> Timestamp {
-    let end = now.saturating_add(STATEMENT_LASTS).unwrap_or(now).as_second();
+fn deadline(now: Timestamp, lasts: SignedDuration) -> Timestamp {
+    let end = now.saturating_add(lasts).unwrap_or(now).as_second();
     Timestamp::from_second(end - end % 60).unwrap_or(now)
 }
 
@@ -121,9 +141,10 @@ impl Plan {
             };
             let (_, parts) = match written.take().filter(|(earlier, _)| *earlier == statement) {
                 Some(same) => written.insert(same),
-                None => {
-                    written.insert((statement, step.contracts()?.sentences(&self.link.rpc, statement).await?))
-                }
+                None => written.insert((
+                    statement,
+                    step.contracts()?.sentences_of(&self.link.rpc, statement, self.safe.is_some()).await?,
+                )),
             };
             let message = parts.get(*part).ok_or_else(|| {
                 Failure::new(
@@ -162,17 +183,19 @@ impl Plan {
             {
                 continue;
             }
-            let mut restarted = Vec::new();
+            let (mut restarted, lasts) = (Vec::new(), self.statement_lasts());
             for (position, (record, step)) in self.order.steps.iter_mut().zip(&mut self.steps).enumerate() {
                 let relayed = record.done && step.is_guardians();
                 if let Doing::Statement { statement, .. } | Doing::Relay { statement, .. } = &mut step.action
                     && *statement == old
                     && !relayed
                 {
-                    statement.deadline = deadline(now);
-                    *record = step.unsigned()?;
-                    restarted.push((position, record.intent.clone()));
+                    statement.deadline = deadline(now, lasts);
+                } else if !matches!(step.action, Doing::Cosigning) {
+                    continue;
                 }
+                *record = step.unsigned()?;
+                restarted.push((position, record.intent.clone()));
             }
             self.journal().await?.restart_steps(self.order.id, &restarted).await?;
         }

@@ -55,13 +55,20 @@ impl Plan {
     }
 
     fn place_of_refill(&self) -> Result<Option<usize>> {
-        if self.steps.iter().any(Step::is_guardians) {
+        // Nobody else can stop a Safe's new agent at once, so the guardian is ready before that exists.
+        if self.steps.iter().any(Step::is_guardians)
+            || (self.safe.is_some() && self.step_naming_our_guardian()?.is_some())
+        {
             return Ok(self.steps.iter().position(|step| step.doer() != Doer::Signer));
         }
+        Ok(self.step_naming_our_guardian()?.map(|position| position + 1))
+    }
+
+    fn step_naming_our_guardian(&self) -> Result<Option<usize>> {
         for (position, step) in self.steps.iter().enumerate() {
             let named = self.meaning_of(step)?.and_then(|meaning| meaning.guardian());
             if named.is_some() && named == Some(self.means.guardians.get(&self.link.network)?.address()) {
-                return Ok(Some(position + 1));
+                return Ok(Some(position));
             }
         }
         Ok(None)
@@ -102,7 +109,7 @@ impl Plan {
     }
 
     /// A relay is rehearsed as the owner, for whom the hub needs no signature.
-    async fn fee_of(&self, guardian: Address, step: &Step, fees: Fees) -> Result<U256> {
+    pub(super) async fn fee_of(&self, guardian: Address, step: &Step, fees: Fees) -> Result<U256> {
         let link = &self.link;
         let (sender, call, assumptions) = match (&step.action, self.meaning_of(step)?) {
             (Doing::Task(task), _) => return task.guardians_fee(link).await,
@@ -121,7 +128,7 @@ impl Plan {
                         Readably::Statement { prepaid } => prepaid.filter(|(_, total)| !total.is_zero()),
                         _ => None,
                     },
-                    extra_gas,
+                    extra_gas: extra_gas + self.gas_for_cosigners(statement),
                 };
                 let up_to = page.as_ref().map(|page| page.end);
                 (

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 
 use super::Road;
 use super::confirm::SignedTransaction;
+use super::safe::safe_still_has;
 use super::step::{Doing, Step};
 use crate::error::{Failure, Result};
 use crate::link::Link;
@@ -52,14 +53,18 @@ impl Road {
 async fn undone(link: &Link, order: &OrderRecord, steps: &[Step], head: Option<u64>) -> Result<Vec<usize>> {
     let steps = order.steps.iter().zip(steps).enumerate().filter(|(_, (record, _))| record.done);
     let checks = steps.map(|(position, (record, step))| async move {
-        Ok::<_, Failure>((!still_has(link, record, step, head).await?).then_some(position))
+        let stands = match &step.action {
+            Doing::SafeCall(call) => safe_still_has(link, order.owner, record, call, head).await?,
+            _ => still_has(link, record, step, head).await?,
+        };
+        Ok::<_, Failure>((!stands).then_some(position))
     });
     Ok(try_join_all(checks).await?.into_iter().flatten().collect())
 }
 
 async fn still_has(link: &Link, record: &StepRecord, step: &Step, head: Option<u64>) -> Result<bool> {
     let node_lags = record.block.zip(head).is_some_and(|(block, head)| block > head);
-    if node_lags || matches!(step.action, Doing::Statement { .. }) {
+    if node_lags || matches!(step.action, Doing::Statement { .. } | Doing::Cosigning) {
         return Ok(true);
     }
     // A relay's nonce proves nothing, as a stop takes it. The hub or the EntryPoint says whether it ran.

@@ -38,8 +38,8 @@ impl Plan {
             let state = match (record.done, record.signed) {
                 _ if replacement.is_some() => StepState::Unsigned,
                 (true, _) => StepState::Done,
-                // Going on with a service takes asking it again.
-                (false, Some(_)) if step.doer() != Doer::Service => StepState::Signed,
+                // Going on with a service takes asking it again, and a Safe's batch is signed elsewhere.
+                (false, Some(_)) if !matches!(step.doer(), Doer::Service | Doer::Safe) => StepState::Signed,
                 (false, _) => StepState::Unsigned,
             };
             // For a transaction, the very one that will be signed.
@@ -100,20 +100,25 @@ impl Plan {
                 device: request
                     .filter(|_| unsigned)
                     .zip(self.wallet.as_ref())
-                    .map(|(request, wallet)| preview(wallet.model, &request, self.order.owner)),
+                    .map(|(request, wallet)| preview(wallet.model, &request, self.signer())),
                 fund_from_elsewhere: words.token_recipient.map(|account| account.to_string()),
                 by_guardian: step.is_guardians(),
                 state,
             });
         }
         let readable = self.steps.iter().any(|step| step.statement().is_some());
-        let is_to_hub = |step: &Step| matches!((&step.action, step.contracts()), (Doing::Call(call), Ok(ours)) if call.to == ours.hub.address);
+        let is_to_hub = |step: &Step| matches!((&step.action, step.contracts()), (Doing::Call(call) | Doing::SafeCall(call), Ok(ours)) if call.to == ours.hub.address);
         let calls_hub = self.steps.iter().any(is_to_hub);
         if refills && readable {
             // A setup funds the guardian however it is signed.
-            let way_out = if self.author.creates_agent(&self.order) { "" } else { WITHOUT_REFILL };
+            let way_out = if self.author.creates_agent(&self.order) || self.safe.is_some() {
+                ""
+            } else {
+                WITHOUT_REFILL
+            };
             warnings.push(warning("guardian_low", format!("{REFILL_AHEAD} {way_out}").trim_end(), false));
         }
+        warnings.extend(self.safe_warnings()?);
         warnings.extend(check_clock(&self.link).map(|skew| warning(&skew.code, skew.sentences(), false)));
         Ok(Review {
             id: self.review_id.clone(),
@@ -121,7 +126,9 @@ impl Plan {
             network_label: self.link.network.label.clone(),
             practice: self.link.network.practice,
             wallet: self.wallet.as_ref().map(Enrolled::view),
-            signing: readable.then_some(Signing::Readable).or(calls_hub.then_some(Signing::Direct)),
+            signing: readable
+                .then_some(Signing::Readable)
+                .or((calls_hub && self.could_be_in_words()).then_some(Signing::Direct)),
             confirmations: steps.iter().filter(|step| step.device.is_some()).count(),
             steps,
             max_fee: self.link.fee(self.max_fee().saturating_add(sum_of_fees(&self.guardian_fees))).into(),
@@ -132,6 +139,7 @@ impl Plan {
     async fn step_words(&mut self, step: &Step, state: StepState) -> Result<Words> {
         let payer = match &step.action {
             Doing::Task(task) => return task.words(self, state).await,
+            Doing::Cosigning => return self.cosigning_words(),
             Doing::Relay { .. } => {
                 step.act()?;
                 return Ok(Words::new("The guardian relays the statement", RELAYS));
@@ -149,7 +157,7 @@ impl Plan {
                 });
             }
             Doing::Errand(_) => Payer::Guardian,
-            Doing::Call(_) => Payer::Wallet,
+            Doing::Call(_) | Doing::SafeCall(_) => Payer::Wallet,
         };
         self.act_words(step, payer).await
     }
@@ -159,6 +167,7 @@ impl Plan {
         if self.steps.iter().any(|other| other.deployment != step.deployment) {
             words.details.push(line("Hub", step.contracts()?.hub.address));
         }
+        self.reword_for_safe(step, &mut words);
         if words.puts_money_in && payer != Payer::Guardian {
             words.warnings.extend(self.author.funding_warning(self, &words));
         }

@@ -41,6 +41,12 @@ impl Road {
             return Ok(outcome);
         }
         let _sender = session.lock(&self.dir, &sender_lock(plan.order.owner, &plan.order.network)).await?;
+        let _cosigner = match &plan.safe {
+            Some(safe) => {
+                Some(session.lock(&self.dir, &sender_lock(safe.cosigner, &plan.order.network)).await?)
+            }
+            None => None,
+        };
         self.check_journal_unchanged(&plan).await?;
         let needs_secrets = plan
             .steps()
@@ -171,6 +177,9 @@ impl Turn<'_> {
         if let Some(task) = step.task() {
             return task.run(self).await;
         }
+        if let Doing::Cosigning = step.action {
+            return self.wait_for_cosigners().await;
+        }
         let act = step.act()?.ok_or_else(unknown_step)?;
         match &step.action {
             Doing::Call(call) => {
@@ -186,16 +195,23 @@ impl Turn<'_> {
                         .get(&self.position)
                         .ok_or_else(|| Failure::stale("This step has changed"))?;
                     self.signature(&Signable::Message(message.clone())).await?;
-                    plan.meaning(act)?.on_signed(plan);
+                    // One co-signer decides nothing.
+                    if plan.safe.is_none() {
+                        plan.meaning(act)?.on_signed(plan);
+                    }
                 }
                 Ok(Some(Finding::Done(None)))
+            }
+            Doing::SafeCall(_) => Box::pin(self.wait_for_safe(act)).await,
+            Doing::Relay { statement, page } if plan.safe.is_some() => {
+                Box::pin(self.relay_cosigned(act, statement, page.as_ref().map(|page| page.end))).await
             }
             Doing::Relay { .. } => {
                 let relay = plan.relay_of(step).await;
                 self.send_as_guardian(act, |_| relay).await
             }
             Doing::Errand(call) => self.send_as_guardian(act, |_| Ok(call.clone())).await,
-            Doing::Task(_) => Err(unknown_step()),
+            Doing::Task(_) | Doing::Cosigning => Err(unknown_step()),
         }
     }
 

@@ -77,7 +77,7 @@ async fn still_current<'a>(plan: &'a Plan, position: usize, call: &Call) -> Resu
         return Err(Failure::stale("The amount to send on has changed"));
     }
     let rpc = &plan.link.rpc;
-    let (nonce, fees) = tokio::try_join!(rpc.next_nonce(plan.order.owner), rpc.fees())?;
+    let (nonce, fees) = tokio::try_join!(rpc.next_nonce(plan.signer()), rpc.fees())?;
     // A lower nonce only means that this node lags behind the step before.
     if nonce > priced.transaction.nonce {
         return Err(Failure::stale("Your wallet has sent another transaction"));

@@ -38,6 +38,10 @@ pub(crate) enum Doing {
     },
     /// A transaction of the guardian's own.
     Errand(Call),
+    /// A Safe's other co-signers sign the statements before it.
+    Cosigning,
+    /// A call of a Safe's own. Those that stand together are one batch for its Transaction Builder.
+    SafeCall(Call),
     #[serde(skip)]
     Task(Arc<dyn Task>),
 }
@@ -107,6 +111,7 @@ impl Step {
             Doing::Call(_) => Doer::Wallet,
             Doing::Statement { .. } => Doer::Signer,
             Doing::Relay { .. } | Doing::Errand(_) => Doer::Guardian,
+            Doing::Cosigning | Doing::SafeCall(_) => Doer::Safe,
             Doing::Task(task) => task.doer(),
         }
     }
@@ -127,18 +132,18 @@ impl Step {
         Some(statement)
     }
 
-    /// From the bytes to be signed. `None` for a task.
+    /// From the bytes to be signed. `None` for a task, and for the wait for co-signers.
     pub(super) fn act(&self) -> Result<Option<Act>> {
         let contracts = self.contracts()?;
         let act = match &self.action {
-            Doing::Call(call) | Doing::Errand(call) => {
+            Doing::Call(call) | Doing::Errand(call) | Doing::SafeCall(call) => {
                 contracts.decode(call).or_else(|| Some(Act::Foreign(call.clone())))
             }
             Doing::Statement { statement, .. } => contracts.stated_act(statement),
             Doing::Relay { statement, page } => {
                 contracts.stated_act(statement).and_then(|act| contracts.page_of(&act, page.as_ref()))
             }
-            Doing::Task(_) => return Ok(None),
+            Doing::Task(_) | Doing::Cosigning => return Ok(None),
         };
         act.map(Some).ok_or_else(unknown_step)
     }

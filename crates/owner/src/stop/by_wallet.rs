@@ -32,6 +32,8 @@ const BIDS: usize = 3;
 const REFILL_BIDS: u64 = 8;
 const POLL: Duration = Duration::from_millis(250);
 const POLLS_PER_RESEND: usize = 8;
+const ONLY_THE_SAFE: &str = "The owner is a Safe, so your wallet alone can't stop its agents. \
+    Another of its guardians can, or the Safe itself.";
 const WAY_OUT: &str = "Stop all (freeze --all) needs only a plain transfer.";
 
 #[derive(Debug)]
@@ -159,7 +161,13 @@ impl WalletStops {
             self.stopper.save_stops().await;
             return Ok(Stop { transactions: Vec::new(), ..stop });
         }
-        let way = self.choose_way(&link, group.owner, &intents).await;
+        let way = if group.is_a_safes() {
+            let wanted = Vec::from_iter(intents.iter().flat_map(Intent::wanted).collect::<BTreeSet<_>>());
+            let refill = timeout(SIDE_PATIENCE, self.refill_for(&link, group.owner, &wanted)).await;
+            refill.ok().flatten().ok_or_else(|| Failure::new(Code::NeedsOwner, ONLY_THE_SAFE))?
+        } else {
+            self.choose_way(&link, group.owner, &intents).await
+        };
         self.go(way, (group, &link), (&asked, &intents), sitting).await
     }
 
@@ -269,7 +277,8 @@ impl WalletStops {
             signing.map_err(|it| if matches!(way, Way::Exactly(_)) { it.and(WAY_OUT) } else { it })?;
         sitting.next_nonce = nonce.saturating_add(1);
         self.keep(asked);
-        let mined = timeout(session.patience, until_mined(&link.rpc, group.owner, nonce, &signed));
+        let sender = group.wallet()?.account.address;
+        let mined = timeout(session.patience, until_mined(&link.rpc, sender, nonce, &signed));
         let (receipt, ()) =
             tokio::join!(session.cancel.run_until_cancelled(mined), self.stopper.save_stops());
         let (receipt, hash, stops) =
@@ -315,17 +324,16 @@ impl WalletStops {
         let (owner, network, rpc) = (group.wallet()?, &link.network, &link.rpc.urgent());
         owner.check_may_own_on(network)?;
         let wallet = self.wallets.wallet(owner.model.kind(), !network.real_money, session).await?;
-        let footing = session.unless_cancelled(footing(rpc, group.owner, call)).await?;
+        let sender = owner.account.address;
+        let footing = session.unless_cancelled(footing(rpc, sender, call)).await?;
         let prospect = footing.prospects.first().copied().unwrap_or(Prospect::Unknown);
         let gas = gas_limit(&footing, prospect, agents as u64, 1);
         // A stale nonce would cost a confirmation.
-        let nonce =
-            timeout(SIDE_PATIENCE, link.rpc.correct_count(group.owner, footing.nonce, u64::MAX)).await;
+        let nonce = timeout(SIDE_PATIENCE, link.rpc.correct_count(sender, footing.nonce, u64::MAX)).await;
         let (mut nonce, mut bid, mut confirmations) =
             (nonce.unwrap_or(footing.nonce).max(next_nonce), Bid::opening(&footing), 0);
         let too_little = || {
-            let message =
-                format!("Your wallet, {}, has too little for the fee on {}.", group.owner, network.label);
+            let message = format!("Your wallet, {sender}, has too little for the fee on {}.", network.label);
             Failure::new(Code::InsufficientFunds, message)
         };
         loop {

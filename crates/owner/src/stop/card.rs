@@ -42,10 +42,11 @@ impl Stopper {
             let note = if reached.any(|it| it == group.whose().deployment) { SPARE } else { "" };
             cards.push_str(&format!(
                 "<section>{picture}<div><h2>{} (chain {})</h2>\
-                 <p>From your wallet<br><code>{}</code></p><p>send 0 {} to<br><code>{hub}</code></p>\
+                 <p>From {}<br><code>{}</code></p><p>send 0 {} to<br><code>{hub}</code></p>\
                  <p>If the app asks for a gas limit, give {} or more.</p>{note}</div></section>\n",
                 network.label,
                 network.chain_id(),
+                if group.is_a_safes() { "your Safe, which takes its co-signers" } else { "your wallet" },
                 group.owner,
                 network.catalog.native.symbol,
                 aegis_stop::least_gas(agents as u64 * 2).min(aegis_chain::Footing::MAX_GAS),

@@ -8,6 +8,7 @@ mod elsewhere;
 mod incident;
 mod network;
 mod order;
+mod safe;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,8 @@ pub use aegis_policy::Line;
 pub use self::team::*;
 pub use self::upgrade::UpgradeAdvice;
 pub use self::{
-    activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, ways_on::*,
+    activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, safe::*,
+    ways_on::*,
 };
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]

@@ -13,6 +13,8 @@ mod limits;
 mod orders;
 mod recovery;
 mod road;
+mod safe;
+mod safes;
 mod team;
 mod upgrade;
 mod world;

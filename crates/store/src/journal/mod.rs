@@ -11,6 +11,7 @@ mod lists;
 mod moves;
 mod open;
 mod orders;
+mod safes;
 mod watch;
 
 use std::path::PathBuf;
@@ -31,6 +32,7 @@ pub use self::index::Bookmark;
 pub use self::lists::ListRecord;
 pub use self::moves::FormerAccount;
 pub use self::orders::{OrderRecord, OrderState, StepRecord};
+pub use self::safes::SafeRecord;
 pub use self::watch::{AlarmRecord, WatchChange};
 use crate::lock::LockError;
 use crate::private_file::FileError;

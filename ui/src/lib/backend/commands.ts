@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { KnownSafe, OpenedOrder, SafeView, SafeWait, About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
@@ -11,6 +11,13 @@ export const backend = {
   /** With `from_file` the owner picks a handoff or a policy file. `null` if they close the dialog. */
   addAgent: (addition: Addition, fromFile: boolean) => invoke<AgentView | null>("add_agent", { addition, fromFile }),
   addAlertChannel: (to: NewChannel) => invoke<AddedChannel>("add_alert_channel", { to }),
+  safes: () => invoke<Array<KnownSafe>>("safes"),
+  readSafe: (network: string, safe: string) => invoke<SafeView>("read_safe", { network, safe }),
+  useSafe: (network: string, safe: string, wallet: string) => invoke<SafeView>("use_safe", { network, safe, wallet }),
+  safeWait: (id: string) => invoke<SafeWait | null>("safe_wait", { id }),
+  saveForSafe: (order: string) => invoke<string | null>("save_for_safe", { order }),
+  takeSignatures: () => invoke<SafeWait | null>("take_signatures"),
+  openOrderFile: () => invoke<OpenedOrder | null>("open_order_file"),
   addHold: () => invoke<HoldView | null>("add_hold"),
   addNetwork: (settings: NetworkSettings) => invoke<NetworkView>("add_network", { settings }),
   addressBook: () => invoke<Array<Contact>>("address_book"),

@@ -524,7 +524,12 @@ waitingTransaction: string | null, };
 
 export type AnyOrder = Order | LaterOrder;
 
-export type LaterOrder = { "kind": "upgrade", agents: Array<string>, handoff: HandoffTarget, } | { "kind": "withdrawFromOldAccount", agent: string, tokens: Array<string>, } | { "kind": "trust", network: string, owner: string, limits: Limits | null, } | { "kind": "withdrawAmount", agent: string, amount: string, };
+export type KnownSafe = { network: string, address: string, wallet: string };
+export type SafeView = { network: string, address: string, cosigners: Array<string>, threshold: number, enrolled: boolean, hasGuard: boolean };
+export type Signatures = { signed: Array<string>, unsigned: Array<string>, missing: number, deadline: string };
+export type SafeWait = { order: string, title: string, safe: string, networkLabel: string, fileName: string, signatures: Signatures | null, isReady: boolean };
+export type OpenedOrder = { file: string, order: { network: string, safe: string, signatures: Signatures } };
+export type LaterOrder = { "kind": "enrollSafe", network: string, safe: string, enrolled: boolean } | { "kind": "cosign", file: string, wallet: string } | { "kind": "upgrade", agents: Array<string>, handoff: HandoffTarget, } | { "kind": "withdrawFromOldAccount", agent: string, tokens: Array<string>, } | { "kind": "trust", network: string, owner: string, limits: Limits | null, } | { "kind": "withdrawAmount", agent: string, amount: string, };
 
 export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "renew", agent: string, 
 /**
@@ -694,7 +699,7 @@ export type Restored = { agents: number, contacts: number,
  */
 notListed: Array<string>, };
 
-export type Review = { maySwitch: boolean, 
+export type Review = { maySwitch: boolean, safe?: string, 
 /**
  * By the code of the error, should applying it fail.
  */

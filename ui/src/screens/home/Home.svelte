@@ -118,7 +118,7 @@
       {const setUp = $derived(() => open({ name: "wizard", draft, networks }))}
       {const addOther = $derived(() => open({ name: "addOther", networks }))}
       {#if agents.length === 0 && orders.length === 0 && !draft}
-        <Welcome onstart={setUp} onadd={addOther} onrecover={() => open({ name: "recover" })} onsettings={() => open({ name: "settings" })} />
+        <Welcome onstart={setUp} onadd={addOther} oncosign={() => open({ name: "cosign" })} onrecover={() => open({ name: "recover" })} onsettings={() => open({ name: "settings" })} />
       {:else}
         <div class="row heading">
           <h1 class="grow" tabindex="-1" {@attach takeFocus}>Your agents</h1>

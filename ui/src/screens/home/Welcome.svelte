@@ -5,7 +5,7 @@
   import { takeFocus } from "../../lib/focus";
   import { practiceStart } from "../../lib/practice";
 
-  const { onstart, onrecover, onadd, onsettings }: Record<"onstart" | "onrecover" | "onadd" | "onsettings", () => void> = $props();
+  const { onstart, onrecover, onadd, oncosign, onsettings }: Record<"onstart" | "onrecover" | "onadd" | "oncosign" | "onsettings", () => void> = $props();
 
   const points = [
     ["limit", "You set the limits", "How much, to whom and until when. The chain itself enforces every one of them."],
@@ -22,6 +22,7 @@
     <button type="button" class="primary" onclick={onstart}>Set up an agent</button>
     <button type="button" onclick={onrecover}>Recover my agents</button>
     <button type="button" onclick={onadd}>Add from elsewhere</button>
+    <button type="button" class="quiet" onclick={oncosign}>Co-sign an order</button>
     <button type="button" class="quiet" onclick={onsettings}>Settings</button>
   </div>
   <div class="status small">

@@ -26,6 +26,10 @@
     (of) => backend.fundingAdvice(...of),
   );
 
+  const safes = new Live(() => owner, backend.safes);
+  const isSafe = $derived(safes.value?.some(({ address }) => address === owner) ?? false);
+  const holder = $derived(isSafe ? "The Safe" : "Your wallet");
+
   const coin = $derived(network.assets[0]?.symbol);
   // An amount that was typed is never out of sight, even for an asset that has since left the limits.
   const typedBefore = funding.assets.filter(({ amount }) => amount.trim()).map(({ asset }) => asset);
@@ -47,7 +51,7 @@
     const index = assetNames(network).indexOf(asset);
     if (index < 0 || !(advice.value ?? advice.failure)) return undefined;
     const balance = advice.value?.balances[index];
-    return balance ? `Your wallet has ${balance.text}` : "Your wallet’s balance is unknown";
+    return balance ? `${holder} has ${balance.text}` : `${holder}’s balance is unknown`;
   }
 </script>
 
@@ -81,7 +85,11 @@
 <section class="card stack">
   <div>
     <h2>Money for the account</h2>
-    <p class="muted small">It stays yours, and you can withdraw it. Each token that you send is one confirmation.</p>
+    <p class="muted small">
+      {isSafe
+        ? "It comes from the Safe, through its Transaction Builder, and only the Safe can withdraw it."
+        : "It stays yours, and you can withdraw it. Each token that you send is one confirmation."}
+    </p>
   </div>
   {#if offered.length > 0}
     <div class="pairs">
@@ -106,7 +114,7 @@
         label="Gas for the agent key"
         unit={coin}
         placeholder="None"
-        hint={holding(NATIVE)}
+        hint={isSafe ? "From your own wallet, if the order is signed in words." : holding(NATIVE)}
         {...feedback("funding.agentGas", funding.agentGas ?? "")}
         bind:value={() => funding.agentGas ?? "", (typed) => (funding.agentGas = typed)}
       />

@@ -7,6 +7,7 @@
   import Prompt from "../../components/Prompt.svelte";
   import Waiting from "../../components/Waiting.svelte";
   import type * as T from "../../lib/backend";
+  import SafeWaiting from "../safe/SafeWaiting.svelte";
   import Ending from "./Ending.svelte";
   import { Flow } from "./flow.svelte";
   import ReviewPage from "./ReviewPage.svelte";
@@ -89,7 +90,9 @@
   {@render skip()}
 {/snippet}
 
-{#if !review}
+{#if flow.wait}
+  <SafeWaiting wait={flow.wait} onready={() => flow.prepare()} onleave={onleave ?? onclose} />
+{:else if !review}
   <Page
     title={planning.failure ? "This can’t be signed yet" : "Preparing the review"}
     back={{ action: onback }}

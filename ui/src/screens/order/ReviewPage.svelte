@@ -44,6 +44,7 @@
   const label = $derived.by(() => {
     if (wallet && confirmations > 0) return `Sign with ${walletNames[wallet.kind]}`;
     if (!onChain) return "Save";
+    if (review.safe) return "Continue";
     return review.steps.some(({ state }) => state === "unsigned") ? "Send" : "Finish";
   });
   const guardianLow = $derived(review.warnings.find(({ code }) => code === "guardian_low"));
@@ -86,7 +87,7 @@
       </div>
     </dl>
   {/if}
-  {#if onswitch && review.signing}<SigningChoice signing={review.signing} {onswitch} />{/if}
+  {#if onswitch && review.signing}<SigningChoice signing={review.signing} forSafe={review.safe !== undefined} {onswitch} />{/if}
   {#if guardianLow}<Notice>{guardianLow.message}</Notice>{/if}
   <Warnings warnings={review.warnings.filter((warning) => !warning.mustAcknowledge && warning !== guardianLow)} />
 
@@ -98,7 +99,8 @@
     <Fold title="Who signs" note={wallet.model}>
       <Facts
         lines={[
-          { label: "Owner", text: wallet.address },
+          { label: "Owner", text: review.safe ?? wallet.address },
+          ...(review.safe ? [{ label: "You, a co-signer", text: wallet.address }] : []),
           { label: "Derivation path", text: wallet.path },
         ]}
       />

@@ -20,6 +20,8 @@ export class Flow {
   subject: Subject;
   review = $state.raw<T.Review>();
   outcome = $state.raw<T.Outcome>();
+  /** Set while the order can't go on without the Safe that is its owner. */
+  wait = $state.raw<T.SafeWait>();
   started = $state(false);
   /** The last review went stale, and this one replaces it. */
   changed = $state(false);
@@ -55,10 +57,15 @@ export class Flow {
     });
   }
 
-  async sign({ id, warnings }: T.Review): Promise<void> {
+  async sign(review: T.Review): Promise<void> {
+    const { id, warnings } = review;
     this.started = true;
     const codes = warnings.filter(({ message }) => this.acknowledged[message]).map(({ code }) => code);
-    const outcome = (this.outcome = await this.applying.run((session) => backend.apply(id, codes, session)));
+    const outcome = (this.outcome = await this.applying.run(async (session) => {
+      const applied = await backend.apply(id, codes, session);
+      if (review.safe && !applied.confirmed) await this.#lookForWait(id);
+      return applied;
+    }));
     if (outcome) this.subject = { order: this.subject.order };
     if (outcome?.confirmed && !outcome.cancelled) this.#screen.onconfirmed();
     const { failure } = this.applying;
@@ -71,6 +78,11 @@ export class Flow {
     this.applying.cancel();
   }
 
+  async #lookForWait(review: string): Promise<void> {
+    const wait = await backend.safeWait(review);
+    if (wait && !wait.isReady) this.wait = wait;
+  }
+
   #plan(session: T.Session): Promise<T.Review> {
     const { order, remedy } = this.subject;
     if ("kind" in order) return backend.plan(order, this.#screen.signing(), session);
@@ -78,9 +90,13 @@ export class Flow {
   }
 
   async #prepare(plan: (session: T.Session) => Promise<T.Review>, wasStale = false): Promise<void> {
-    this.review = this.outcome = undefined;
+    this.review = this.outcome = this.wait = undefined;
     [this.started, this.changed] = [false, wasStale];
-    this.review = await this.planning.run(plan);
+    this.review = await this.planning.run(async (session) => {
+      const review = await plan(session);
+      if (review.safe) await this.#lookForWait(review.id);
+      return review;
+    });
     if (this.planning.failure) this.#screen.onfailure(this.planning.failure);
   }
 }

@@ -9,6 +9,7 @@
   import { withNetwork } from "../../lib/networks";
   import { Task } from "../../lib/task.svelte";
   import { count } from "../../lib/words";
+  import SafeStep from "../safe/SafeStep.svelte";
   import NetworkStep from "../wizard/NetworkStep.svelte";
   import WalletStep from "../wizard/WalletStep.svelte";
   import RestoreRow from "./RestoreRow.svelte";
@@ -16,10 +17,12 @@
   const { onpractice, onclose }: { onpractice: (practice: boolean) => void; onclose: () => void } = $props();
 
   const task = new Task();
-  let step = $state<"wallet" | "network" | "found">("wallet");
+  let step = $state<"wallet" | "network" | "safe" | "found">("wallet");
   let networks = $state.raw<NetworkView[]>([]);
   let wallets = $state.raw<WalletView[]>([]);
   let owner = $state("");
+  let forSafe = $state(false);
+  let safe = $state("");
   let chosen = $state("");
   let found = $state.raw<AgentView[]>();
 
@@ -38,7 +41,7 @@
 
   async function recover() {
     step = "found";
-    found = await task.run(() => backend.recover(chosen, owner));
+    found = await task.run(() => backend.recover(chosen, forSafe ? safe : owner));
   }
 
   void go("wallet");
@@ -47,6 +50,7 @@
 {#if step === "wallet"}
   <WalletStep
     bind:owner
+    bind:forSafe
     enrolled={wallets}
     {networks}
     recovering
@@ -62,12 +66,14 @@
     practiceOnly={wallets.some(({ address, kind }) => address === owner && kind === "practice")}
     onchange={(changed) => (networks = withNetwork(networks, changed))}
     onback={() => go("wallet")}
-    onnext={recover}
+    onnext={forSafe ? () => (step = "safe") : recover}
   />
+{:else if step === "safe" && network}
+  <SafeStep bind:address={safe} {network} wallet={owner} onback={() => go("network")} onnext={recover} />
 {:else}
   <Page
     title={found ? `Found ${count(found.length, "agent")}` : "Looking for your agents"}
-    lead={network && `Of ${owner}, on ${network.label}.`}
+    lead={network && `Of ${forSafe ? safe : owner}, on ${network.label}.`}
     back={{ action: () => go("network") }}
     next={{ label: "Go to your agents", action: onclose }}
   >

@@ -9,6 +9,8 @@
   import { Task } from "../../lib/task.svelte";
   import { count } from "../../lib/words";
   import StopCardRow from "../incident/StopCardRow.svelte";
+  import SafeRows from "../safe/SafeRows.svelte";
+  import type { Screen } from "../screen";
   import AddressBook from "./AddressBook.svelte";
   import GatewaySwitch from "./GatewaySwitch.svelte";
   import ListEditor from "./ListEditor.svelte";
@@ -17,13 +19,14 @@
   import VersionRow from "./VersionRow.svelte";
 
   interface Props {
+    open: (screen: Screen) => void;
     onrecover: () => void;
     onteam: () => void;
     onupdate: (offer: UpdateOffer) => void;
     onclose: () => void;
   }
 
-  const { onrecover, onteam, onupdate, onclose }: Props = $props();
+  const { open, onrecover, onteam, onupdate, onclose }: Props = $props();
 
   const login = new Task();
   let startsAtLogin = $state(false);
@@ -64,6 +67,7 @@
       <StopCardRow />
     </div>
     <PhoneAlerts />
+    <SafeRows {open} />
     <div class="card rows">
       <Row title="Team and owner" text="Members who freeze or approve, a recovery address, and moving to a new wallet.">
         <button type="button" class="compact" onclick={onteam}>Team…</button>

@@ -6,6 +6,7 @@
   import PracticeStatus from "../../components/PracticeStatus.svelte";
   import Problem from "../../components/Problem.svelte";
   import Prompt from "../../components/Prompt.svelte";
+  import Tick from "../../components/Tick.svelte";
   import Waiting from "../../components/Waiting.svelte";
   import { backend, type NetworkView, type WalletKind, type WalletView } from "../../lib/backend";
   import { reveal } from "../../lib/focus";
@@ -21,12 +22,14 @@
     recovering?: boolean;
     /** For a wallet that isn't the owner's. */
     asking?: { title: string; lead: string };
+    /** Whether a Safe is the owner, and the wallet only a co-signer. Left out where that can't be. */
+    forSafe?: boolean;
     onpractice: (practice: boolean) => void;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { owner = $bindable(), enrolled, networks, recovering, asking, onpractice, onback, onnext }: Props = $props();
+  let { owner = $bindable(), enrolled, networks, recovering, asking, forSafe = $bindable(), onpractice, onback, onnext }: Props = $props();
 
   const kinds = [
     ["ledger", "Ledger", "Plug it in, unlock it, and open its Ethereum app."],
@@ -97,6 +100,9 @@
       />
     {/each}
   </fieldset>
+  {#if forSafe !== undefined}
+    <Tick label="A Safe is the owner" hint="This wallet is one of its co-signers." bind:checked={forSafe} />
+  {/if}
 
   {#if newDevice}
     <Fold title="Use another account on the device">

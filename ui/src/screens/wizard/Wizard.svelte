@@ -1,11 +1,12 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type Draft, type Failure, type NetworkView, toFailure } from "../../lib/backend";
+  import { backend, type Draft, type Failure, type KnownSafe, type NetworkView, toFailure } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
   import { withNetwork } from "../../lib/networks";
   import Export from "../order/Export.svelte";
   import OrderFlow from "../order/OrderFlow.svelte";
+  import SafeStep from "../safe/SafeStep.svelte";
   import AgentStep from "./AgentStep.svelte";
   import { blankSetup, openingPlace, placeName, type Step, stepOrder } from "./draft";
   import FundingStep from "./FundingStep.svelte";
@@ -33,11 +34,20 @@
   let saveFailure = $state.raw<Failure>();
   let lastSave: Promise<unknown> = Promise.resolve();
 
-  const wallets = new Live(() => setup.owner, backend.wallets);
-  const wallet = $derived(wallets.value?.find(({ address }) => address === setup.owner));
+  let forSafe = $state(false);
+  let askingForSafe = $state(false);
+  let typedSafe = $state("");
+  let chosenSafe = $state.raw<KnownSafe>();
+
+  const safe = $derived(chosenSafe?.address === setup.owner ? chosenSafe : undefined);
+  const signer = $derived(safe?.wallet ?? setup.owner);
+  const wallets = new Live(() => signer, backend.wallets);
+  const wallet = $derived(wallets.value?.find(({ address }) => address === signer));
+  // Until the Safe is chosen, a draft would reopen with the co-signer as the owner.
+  const place = $derived(forSafe && !safe ? "wallet" : step);
   const network = $derived(networks.find(({ name }) => name === setup.network));
   const unsaved = $derived(
-    created || !setup.owner ? null : { step: placeName(step, signing), setup: $state.snapshot(setup) },
+    created || !setup.owner ? null : { step: placeName(place, signing), setup: $state.snapshot(setup) },
   );
 
   $effect(() => {
@@ -62,7 +72,7 @@
   }
 
   function go(to: Step) {
-    step = to;
+    [step, askingForSafe] = [to, false];
     save(unsaved);
   }
 
@@ -76,12 +86,20 @@
     if (!saveFailure || failedBefore) onclose();
   }
 
+  function own(by: KnownSafe) {
+    [chosenSafe, forSafe, typedSafe, setup.owner] = [by, true, by.address, by.address];
+  }
+
+  const reopenSafe = (known: KnownSafe[]) => known.filter(({ address }) => address === setup.owner).forEach(own);
+  // If the journal can't be read, the review says so.
+  if (untrack(() => draft)) backend.safes().then(reopenSafe, () => undefined);
+
   const keep = (changed: NetworkView) => (networks = withNetwork(networks, changed));
 </script>
 
 <Rail
   {step}
-  answers={{ wallet: wallet?.model, network: network?.label, agent: setup.name }}
+  answers={{ wallet: safe ? "A Safe" : wallet?.model, network: network?.label, agent: setup.name }}
   locked={created || step === "sign"}
   saved={unsaved !== null && !saveFailure}
   ongo={go}
@@ -92,12 +110,24 @@
 
 {#if step === "wallet"}
   <WalletStep
-    bind:owner={setup.owner}
+    bind:owner={() => signer, (address) => (setup.owner = address)}
+    bind:forSafe
     enrolled={wallets.value ?? []}
     {networks}
     {onpractice}
     {...moves}
     onback={close}
+  />
+{:else if askingForSafe && network}
+  <SafeStep
+    bind:address={typedSafe}
+    {network}
+    wallet={signer}
+    onback={() => go("network")}
+    onnext={(chosen) => {
+      own(chosen);
+      move(1);
+    }}
   />
 {:else if step === "network" || !network}
   <NetworkStep
@@ -106,6 +136,7 @@
     practiceOnly={!wallet || wallet.kind === "practice"}
     onchange={keep}
     {...moves}
+    onnext={forSafe ? () => (askingForSafe = true) : moves.onnext}
   />
 {:else if step === "agent"}
   <AgentStep bind:setup {...moves} />
