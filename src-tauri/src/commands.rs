@@ -28,10 +28,11 @@ crate::bridge::core_commands! { |core|
     safe_wait(id: String) -> Option<SafeWait> = core.safe_wait(&id).await;
 
     // Forms
-    limits_form(agent: String) -> PolicyForm = core.limits_form(&agent).await;
-    role_form(network: String, role: Role) -> PolicyForm = core.role_form(&network, role).await;
-    check_form(network: String, route: Route, form: PolicyForm) -> FormCheck =
-        core.check_form(&network, route, &form).await;
+    limits_form(agent: String) -> PermissionForm = core.permission_form(&agent).await;
+    role_form(network: String, role: Role) -> PermissionForm =
+        core.role_form(&network, role).await.map(Into::into);
+    check_form(network: String, route: Route, form: PermissionForm, agent: Option<String>) -> FormCheck =
+        core.check_permission(&network, route, &form, agent.as_deref()).await;
     check_agent(network: String, name: String, agent_address: String) -> FieldCheck =
         core.check_agent(&network, &name, &agent_address).await;
     check_funding(network: String, funding: Funding) -> FieldCheck = core.check_funding(&network, &funding).await;
@@ -60,8 +61,8 @@ crate::bridge::core_commands! { |core|
     top_up_orders(agents: Vec<String>) -> Vec<Order> = core.top_up_orders(&agents).await;
 
     // Agents, their labels and their holds
-    agents() -> Vec<AgentView> = core.agents().await.map(all);
-    agent_status(agent: String) -> Vec<AgentView> = core.agent_status(&agent).await.map(all);
+    agents() -> Vec<AgentView> = core.statuses(None).await.map(all);
+    agent_status(agent: String) -> Vec<AgentView> = core.statuses(Some(&agent)).await.map(all);
     agent_names() -> Vec<String> = core.agent_names().await;
     recover(network: String, owner: String) -> Vec<AgentView> = core.recover(&network, &owner).await.map(all);
     remove_agent(agent: String) -> () = core.remove_agent(&agent).await;

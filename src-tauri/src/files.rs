@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aegis_owner_core::{
-    ActivityFilter, Addition, AgentKind, Code, Connection, Error, ExportFormat, HoldView, PolicyForm,
+    ActivityFilter, Addition, AgentKind, Code, Connection, Error, ExportFormat, HoldView, PermissionForm,
     Restored, Route,
 };
 use tauri::{State, Window, Wry};
@@ -19,10 +19,10 @@ crate::bridge::shell_commands!(
         window: Window,
         network: String,
         route: Route,
-    ) -> Result<Option<PolicyForm>, Error> {
+    ) -> Result<Option<PermissionForm>, Error> {
         let dialog = dialog(&window, "Load a policy file").add_filter("Policy file", &["json"]);
         let Some(path) = chosen(|done| dialog.pick_file(done)).await else { return Ok(None) };
-        shell.owner().await?.load_policy(&network, route, &path).await.map(Some)
+        shell.owner().await?.load_permission(&network, route, &path).await.map(Some)
     }
 
     async fn save_policy(
@@ -30,13 +30,13 @@ crate::bridge::shell_commands!(
         window: Window,
         network: String,
         route: Route,
-        form: PolicyForm,
+        form: PermissionForm,
     ) -> Result<Option<PathBuf>, Error> {
         let dialog = dialog(&window, "Save the policy file")
             .add_filter("Policy file", &["json"])
             .set_file_name("policy.json");
         let Some(path) = chosen(|done| dialog.save_file(done)).await else { return Ok(None) };
-        shell.owner().await?.save_policy(&network, route, &form, &path).await?;
+        shell.owner().await?.save_permission(&network, route, &form, &path).await?;
         Ok(Some(path))
     }
 

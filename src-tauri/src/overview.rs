@@ -50,7 +50,7 @@ crate::bridge::shell_commands!(
 async fn read(core: &Core) -> Result<Overview, Error> {
     let owner = core.owner().await?;
     let (agents, orders, draft, networks) =
-        tokio::try_join!(owner.agents(), owner.open_orders(), owner.draft(), owner.networks())?;
+        tokio::try_join!(owner.statuses(None), owner.open_orders(), owner.draft(), owner.networks())?;
     Ok(Overview {
         agents: all(agents),
         orders,

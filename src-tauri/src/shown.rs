@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aegis_owner_core::{self as core, AnyOrder, GuardianTrouble, WayOn};
+use aegis_owner_core::{self as core, AgentStatus, AnyOrder, BudgetView, GuardianTrouble, WayOn};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -26,11 +26,31 @@ macro_rules! with_answers {
 }
 
 with_answers! {
-    AgentView |agent| { gas_is_stranded: bool = agent.gas_is_stranded() }
     GuardianReport |report| { troubles: Vec<GuardianTrouble> = report.guardian.troubles() }
     OtherStop |stop| { holds: bool = stop.holds() }
     StandingStop |stop| { for_wallet: Stop = stop.for_wallet().into() }
     Stop |stop| { holds: bool = stop.holds() }
+}
+
+#[derive(Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AgentView {
+    #[serde(flatten)]
+    view: core::AgentView,
+    gas_is_stranded: bool,
+    budgets: Vec<BudgetView>,
+}
+
+impl From<AgentStatus> for AgentView {
+    fn from(status: AgentStatus) -> Self {
+        Self { gas_is_stranded: status.gas_is_stranded(), view: status.view, budgets: status.budgets }
+    }
+}
+
+impl From<core::AgentView> for AgentView {
+    fn from(view: core::AgentView) -> Self {
+        AgentStatus::from(view).into()
+    }
 }
 
 pub(crate) fn all<View, Shown: From<View>>(views: Vec<View>) -> Vec<Shown> {

@@ -44,6 +44,16 @@ impl Rpc {
         state: &AccountState,
         approval: &Call,
     ) -> Result<Rehearsal, Error> {
+        Ok(self.rehearse_with_ruling(request, state, approval).await?.0)
+    }
+
+    /// The same, with the rule exactly.
+    pub async fn rehearse_with_ruling(
+        &self,
+        request: &ActionRequest,
+        state: &AccountState,
+        approval: &Call,
+    ) -> Result<(Rehearsal, Ruling), Error> {
         let asking = simulation(request);
         let simulateCall { targets, values, datas } = asking.clone();
         let acting = AgentAccount::executeBatchAsAgentCall { targets, values, datas };
@@ -61,10 +71,12 @@ impl Rpc {
             let transfer = Erc20::Transfer::decode_log_data(log).ok()?;
             (transfer.to == request.account).then_some((log.address, transfer.amount))
         };
-        Ok(Rehearsal {
-            verdict: Ruling::from(verdict.map_err(|_| Error::Nonsense(METHOD))?).verdict,
+        let ruling = Ruling::from(verdict.map_err(|_| Error::Nonsense(METHOD))?);
+        let rehearsal = Rehearsal {
+            verdict: ruling.verdict.clone(),
             events: own.filter_map(|log| Event::decode(log)).collect(),
             received: acted.logs.iter().filter_map(incoming).collect(),
-        })
+        };
+        Ok((rehearsal, ruling))
     }
 }

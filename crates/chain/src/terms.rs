@@ -1,11 +1,15 @@
 //! A policy as the contracts store it, and back.
 
-use aegis_policy::{Action, ActiveHours, AssetLimits, Catalog, Feed, Limit, Policy, Recipients, VenueKind};
+use aegis_policy::{
+    Action, ActiveHours, AssetLimits, Budget, Catalog, Feed, Limit, Period, Permission, Policy, Recipients,
+    VenueKind,
+};
 use alloy::primitives::aliases::{U40, U96};
 use alloy::primitives::{Address, B256, U256, keccak256};
 use alloy::sol_types::SolValue;
 use jiff::Timestamp;
 
+use crate::abi::v2::Hub;
 use crate::{Error, abi};
 
 /// In the order of their bits.
@@ -19,12 +23,14 @@ const VENUE_KINDS: [(VenueKind, abi::VenueKind); 6] = [
     (VenueKind::AaveV3Pool, abi::VenueKind::AaveV3Pool),
 ];
 const NO_PRICE_FLOOR: u16 = 10_000;
+/// As a budget's asset.
+const DOLLARS: Address = Feed::ONE_DOLLAR.address;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Terms {
     /// All that version 1 has.
     pub(crate) base: abi::Permission,
-    pub(crate) budgets: Vec<abi::v2::Hub::Budget>,
+    pub(crate) budgets: Vec<Hub::Budget>,
     pub(crate) gas_is_daily: bool,
 }
 
@@ -35,6 +41,49 @@ impl From<abi::Permission> for Terms {
 }
 
 impl Terms {
+    /// With its budgets, which only version 2 can store.
+    pub fn of_permission(permission: &Permission) -> Result<Self, Error> {
+        let budgets = permission.budgets().iter().map(|budget| {
+            Ok(Hub::Budget {
+                asset: budget.asset.as_ref().map_or(DOLLARS, |asset| asset.address),
+                payee: budget.payee.unwrap_or_default(),
+                period: (budget.period as u8).try_into().map_err(|_| Error::Nonsense("a budget"))?,
+                cap: store(Some(budget.cap))?,
+            })
+        });
+        Ok(Self {
+            budgets: budgets.collect::<Result<_, Error>>()?,
+            gas_is_daily: permission.gas_is_daily(),
+            ..Self::of(permission.policy())?
+        })
+    }
+
+    /// The policy and its budgets, which keep their order. The catalog must have each of [`Terms::assets`].
+    pub fn permission(&self, catalog: &Catalog) -> Result<Permission, Error> {
+        let nonsense = || Error::Nonsense("a read of the limits");
+        let budgets = self.budgets.iter().map(|budget| {
+            let asset = match budget.asset {
+                DOLLARS => None,
+                asset => Some(catalog.asset(asset).ok_or(Error::NotAToken(asset))?.clone()),
+            };
+            let payee = Some(budget.payee).filter(|payee| !payee.is_zero());
+            let period = *Period::ALL.get(budget.period as usize).ok_or_else(nonsense)?;
+            Ok(Budget::new(asset, payee, period, U256::from(budget.cap)))
+        });
+        let budgets: Vec<_> = budgets.collect::<Result<_, Error>>()?;
+        let permission = Permission::new(self.policy(catalog)?, budgets.clone()).ok();
+        let permission = permission.map(|it| it.with_daily_gas(self.gas_is_daily));
+        permission.filter(|it| it.budgets() == budgets).ok_or_else(nonsense)
+    }
+
+    /// The same in all but the expiry.
+    #[must_use]
+    pub fn until(mut self, valid_until: Timestamp) -> Self {
+        self.base.validUntil = seconds(valid_until);
+        self
+    }
+
+    /// With no budgets: see [`Terms::of_permission`].
     pub fn of(policy: &Policy) -> Result<Self, Error> {
         let assets = policy.assets.iter().map(|limits| {
             Ok(abi::AssetLimit {
@@ -72,7 +121,7 @@ impl Terms {
         }))
     }
 
-    /// The catalog must have each of [`Terms::assets`].
+    /// Without the budgets: see [`Terms::permission`].
     pub fn policy(&self, catalog: &Catalog) -> Result<Policy, Error> {
         let terms = &self.base;
         let assets = terms.assets.iter().map(|limits| {

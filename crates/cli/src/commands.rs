@@ -96,12 +96,7 @@ impl Context {
             Command::Cosign(cosign) => self.cosign(cosign).await,
             Command::Status { name } => {
                 self.tend_stops().await;
-                let agents = async {
-                    match &name {
-                        Some(name) => owner.agent_status(name).await,
-                        None => owner.agents().await,
-                    }
-                };
+                let agents = owner.statuses(name.as_deref());
                 let (agents, unfinished, guardians) =
                     tokio::try_join!(agents, owner.open_orders(), owner.guardian_reports(None))?;
                 let (standing, upgrades) =
@@ -158,6 +153,7 @@ impl Context {
                     None => (network, address.unwrap_or_default()),
                 };
                 let agents = owner.recover(&network, &address).await?;
+                let agents: Vec<_> = agents.into_iter().map(Into::into).collect();
                 let guardians = owner.guardian_reports(Some(&network)).await?;
                 Ok(Report::new(
                     json!({ "agents": agents, "guardians": guardians }),

@@ -20,7 +20,7 @@ impl Context {
             service: add.service.into(),
         };
         let agent = self.owner.add_agent(&addition, add.file.as_deref()).await?;
-        Ok(Report::new(serde_json::json!({ "agent": agent }), text::status(&[agent], &[], &[], &[])))
+        Ok(Report::new(serde_json::json!({ "agent": agent }), text::status(&[agent.into()], &[], &[], &[])))
     }
 
     pub(crate) async fn hosted(&self, command: Hosted) -> Result<Report> {

@@ -1,6 +1,6 @@
 //! What goes in a handoff, and its way to a signed ZIP.
 
-use aegis_policy::{AgentName, Policy};
+use aegis_policy::{AgentName, Permission, Policy};
 use alloy::signers::local::PrivateKeySigner;
 use alloy_primitives::{Address, B256, Signature, hex, keccak256};
 use jiff::Timestamp;
@@ -104,9 +104,15 @@ pub fn new_runtime_key() -> Result<SecretString, HandoffError> {
 impl Handoff {
     /// Builds every file, ready for the owner's signature.
     pub fn package(&self) -> Result<Unsigned, HandoffError> {
+        self.package_with(&self.policy.clone().into())
+    }
+
+    /// The same, with the budgets that `permission` adds to the policy. Payees go by address alone.
+    pub fn package_with(&self, permission: &Permission) -> Result<Unsigned, HandoffError> {
         check_runtime_key(&self.runtime_key)?;
+        let permission = permission.clone().without_names();
         // An agent has one policy, whose versions are counted.
-        self.assemble(self.uuid, |paths, gateway| start_here::write(self, paths, gateway))
+        self.assemble(self.uuid, |paths, gateway| start_here::write(self, &permission, paths, gateway))
     }
 }
 

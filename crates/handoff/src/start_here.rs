@@ -5,6 +5,7 @@
 mod first_action;
 mod recognised;
 
+use aegis_policy::{Limit, Permission};
 use serde_json::json;
 
 use self::first_action::FirstAction;
@@ -21,7 +22,12 @@ const PRACTICE_NOTICE: &str = "> **PRACTICE.** This account is on a practice net
     holds no real money.\n> It answers only while the owner's app runs. It has Sepolia's chain id but is not \
     Sepolia: use only this handoff's RPC.\n\n";
 
-pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<String, HandoffError> {
+pub(crate) fn write(
+    handoff: &Handoff,
+    permission: &Permission,
+    paths: &Paths,
+    gateway: &str,
+) -> Result<String, HandoffError> {
     let folder = format!(".aegis/handoffs/{}", handoff.folder_name());
     // Every block stands alone, because an agent may run each in a new shell.
     let enter = format!("cd \"$HOME/{folder}\" && . \"{SDK_FOLDER}/bin/activate\"");
@@ -36,7 +42,7 @@ pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<S
         name = plain(handoff.name.as_str()),
         instruction = instruction(handoff),
         date = handoff.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
-        limits = limits(handoff),
+        limits = limits(permission),
         network = plain(&handoff.network),
         chain_id = handoff.chain_id,
         account = handoff.account,
@@ -52,7 +58,7 @@ pub(crate) fn write(handoff: &Handoff, paths: &Paths, gateway: &str) -> Result<S
         check = check(&handoff.signer, paths),
         account_py = include_str!("start_here/account.py"),
         mcp_json = pretty(mcp_config(&folder, paths, gateway))?,
-        first_action = first_action(handoff, paths, &enter),
+        first_action = first_action(&within_budgets(handoff, permission), paths, &enter),
         example_request = pretty(example_request(handoff))?,
         recognised = recognised::calls(handoff),
         gateway = gateway,
@@ -106,8 +112,18 @@ pub(crate) fn agent_message<P>(handoff: &Handoff<P>, zip_name: &str) -> String {
     )
 }
 
-fn limits(handoff: &Handoff) -> String {
-    let policy = &handoff.policy;
+/// For sizing a first action: no asset's cap at a time is above one of its budgets.
+fn within_budgets(handoff: &Handoff, permission: &Permission) -> Handoff {
+    let mut handoff = handoff.clone();
+    for limits in &mut handoff.policy.assets {
+        let budgets = permission.budgets().iter();
+        let its_own = budgets.filter(|it| it.payee.is_none() && it.asset.as_ref() == Some(&limits.asset));
+        limits.per_tx = its_own.map(|it| Limit::Capped(it.cap)).fold(limits.per_tx, Ord::min);
+    }
+    handoff
+}
+
+fn limits(policy: &Permission) -> String {
     let details = policy
         .details()
         .into_iter()

@@ -2,7 +2,7 @@
 
 use aegis_chain::{Endpoint, check_bundler};
 use aegis_codes::Code;
-use aegis_policy::Route;
+use aegis_policy::{Route, joined};
 use alloy::primitives::{Address, U256};
 
 use crate::agent::Agent;
@@ -124,7 +124,10 @@ fn validity(Reading { link, state, policy, view }: &Reading) -> Symptom {
     }
 }
 
-fn quota(Reading { view, policy, .. }: &Reading) -> Symptom {
+fn quota(reading: &Reading) -> Symptom {
+    let Reading { view, policy, .. } = reading;
+    let used_up = reading.budgets().into_iter().filter(|it| it.left.units == "0" && it.cap.units != "0");
+    let budgets: Vec<_> = used_up.map(|budget| budget.text).collect();
     let is_zero = |left: &Option<Money>| left.as_ref().is_some_and(|left| left.units == "0");
     let limited = || {
         view.assets
@@ -146,6 +149,12 @@ fn quota(Reading { view, policy, .. }: &Reading) -> Symptom {
             "quota",
             format!("The lifetime cap is used up for {}.", for_good.join(", ")),
             "Change its limits.",
+        )
+    } else if !budgets.is_empty() {
+        warn(
+            "quota",
+            format!("Nothing is left of {}.", joined(&budgets)),
+            "Wait until that starts afresh, or change its limits.",
         )
     } else if !for_today.is_empty() {
         warn(

@@ -2,20 +2,24 @@
 
 use std::path::Path;
 
+use aegis_chain::{Deployment, Network};
 use aegis_codes::Code;
-use aegis_policy::{FormCheck, PolicyFile, PolicyForm, Role, Route, parse_address, without_secret};
+use aegis_policy::{
+    Faults, FormCheck, PermissionFile, PermissionForm, PolicyForm, Role, Route, parse_address, without_secret,
+};
 use aegis_store::private_file::{self, Replace};
 use aegis_wallets::hides_token;
 use futures_util::future::join_all;
 use jiff::tz::TimeZone;
 
-use crate::error::{Result, refuse};
+use crate::error::{Failure, Result, refuse};
 use crate::funding::read_funding;
 use crate::link::{learn_tokens, listed_assets, now_on, resolve_limits, suggested_agent_gas};
 use crate::networks::Networks;
 use crate::part::part;
 use crate::records::Records;
-use crate::view::{asset_view, echo, worst_case};
+use crate::request::GivenLimits;
+use crate::view::{as_sentences, asset_view, echo};
 use crate::wallets::Wallets;
 use crate::{AgentKind, AssetView, Draft, FieldCheck, Funding, FundingAdvice, Limits, PolicyCheck};
 
@@ -85,10 +89,14 @@ impl Forms {
     }
 
     pub(crate) async fn limits_form(&self, agent: &str) -> Result<PolicyForm> {
+        without_budgets(self.permission_form(agent).await?)
+    }
+
+    pub(crate) async fn permission_form(&self, agent: &str) -> Result<PermissionForm> {
         let agent = self.records.own_agent(agent).await?;
         let mut link = self.networks.link_to(&agent).await?;
         let terms = link.state(agent.account).await?.state.terms;
-        Ok(PolicyForm::from_policy(&link.policy(&terms).await?, link.catalog()))
+        Ok(PermissionForm::from_permission(&link.policy(&terms).await?, link.catalog()))
     }
 
     pub(crate) async fn check_form(
@@ -97,18 +105,56 @@ impl Forms {
         route: Route,
         form: &PolicyForm,
     ) -> Result<FormCheck> {
+        self.check_permission(network, route, &form.clone().into(), None).await
+    }
+
+    pub(crate) async fn check_permission(
+        &self,
+        network: &str,
+        route: Route,
+        form: &PermissionForm,
+        agent: Option<&str>,
+    ) -> Result<FormCheck> {
         let mut network = self.networks.get(network)?;
         // A token that can't be looked up is reported by its field.
         let _ = learn_tokens(&mut network, form.token_addresses()).await;
-        let known = self.records.known_addresses().await?;
-        Ok(form.check(&network.catalog, route, &known, now_on(&network)?, &TimeZone::system()))
+        let (names, now, catalog) = (self.records.names(None).await?, now_on(&network)?, &network.catalog);
+        let faults = match agent {
+            Some(agent) => faults_of(self.records.own_agent(agent).await?.deployment),
+            None => self.faults_of_new_agents(&network)?,
+        };
+        let check = form.check(catalog, route, faults, &names.addresses(), now, &TimeZone::system());
+        let Ok(permission) = form.resolve(catalog, route, now).map(|it| names.on(it)) else {
+            return Ok(check);
+        };
+        let Some(limit) = permission.beyond_version_1().filter(|_| faults != Faults::None) else {
+            return Ok(FormCheck {
+                summary: Some(permission.summary()),
+                details: permission.details(),
+                ..check
+            });
+        };
+        let message = format!(
+            "Version 1 of the contracts can't enforce {limit}. Remove that, or upgrade the agent first."
+        );
+        let errors = vec![Failure::new(Code::NeedsUpgrade, message).at("budgets")];
+        Ok(FormCheck { errors, echoes: check.echoes, ..FormCheck::default() })
     }
 
     pub(crate) async fn load_policy(&self, network: &str, route: Route, path: &Path) -> Result<PolicyForm> {
+        without_budgets(self.load_permission(network, route, path).await?)
+    }
+
+    pub(crate) async fn load_permission(
+        &self,
+        network: &str,
+        route: Route,
+        path: &Path,
+    ) -> Result<PermissionForm> {
         let (mut network, limits) = (self.networks.get(network)?, Limits::from_file(path)?);
         let route = if implied_route(&limits)? == Route::Bundler { Route::Bundler } else { route };
-        let policy = resolve_limits(&mut network, &limits, route).await?;
-        Ok(PolicyForm::from_policy(&policy, &network.catalog))
+        let permission = resolve_limits(&mut network, &limits, route).await?;
+        Ok(PermissionForm::from_permission(&permission, &network.catalog))
     }
 
     pub(crate) async fn save_policy(
@@ -118,20 +164,37 @@ impl Forms {
         form: &PolicyForm,
         path: &Path,
     ) -> Result<()> {
+        self.save_permission(network, route, &form.clone().into(), path).await
+    }
+
+    pub(crate) async fn save_permission(
+        &self,
+        network: &str,
+        route: Route,
+        form: &PermissionForm,
+        path: &Path,
+    ) -> Result<()> {
         let mut network = self.networks.get(network)?;
-        let policy = resolve_limits(&mut network, &Limits::Form(Box::new(form.clone())), route).await?;
-        Ok(private_file::write(path, policy.to_file(&network.catalog).as_bytes(), Replace::Yes)?)
+        let permission = resolve_limits(&mut network, &Limits::of_form(form), route).await?;
+        Ok(private_file::write(path, permission.to_file(&network.catalog).as_bytes(), Replace::Yes)?)
     }
 
     pub(crate) async fn check_policy(&self, network: &str, limits: &Limits) -> Result<PolicyCheck> {
         let mut network = self.networks.get(network)?;
         let policy = resolve_limits(&mut network, limits, implied_route(limits)?).await?;
+        let policy = self.records.names(None).await?.on(policy);
         Ok(PolicyCheck {
             summary: policy.summary(),
             details: policy.details(),
-            worst_case: worst_case(&policy, now_on(&network)?),
+            worst_case: as_sentences(
+                policy.worst_case(self.faults_of_new_agents(&network)?, now_on(&network)?),
+            ),
             warnings: self.records.policy_warnings(&network, &policy).await?,
         })
+    }
+
+    fn faults_of_new_agents(&self, network: &Network) -> Result<Faults<'static>> {
+        Ok(self.networks.deployments(network)?.pop().map_or(Faults::None, faults_of))
     }
 
     pub(crate) async fn draft(&self) -> Result<Option<Draft>> {
@@ -159,10 +222,24 @@ impl Forms {
     }
 }
 
+fn faults_of(deployment: Deployment) -> Faults<'static> {
+    if deployment.version() == 1 { Faults::Version1 { payer: None } } else { Faults::None }
+}
+
+/// Dropping a budget would widen the permission once the form is given back.
+fn without_budgets(form: PermissionForm) -> Result<PolicyForm> {
+    if !form.budgets.is_empty() {
+        let message =
+            "These limits have budgets, for which a PolicyForm has no room. Read them as a PermissionForm.";
+        return refuse(Code::Unsuitable, message);
+    }
+    Ok(form.policy)
+}
+
 pub(crate) fn implied_route(limits: &Limits) -> Result<Route> {
-    Ok(match limits {
-        Limits::Form(_) => Route::Direct,
-        Limits::File(bytes) => PolicyFile::parse(bytes)?.implied_route(),
+    Ok(match limits.given() {
+        GivenLimits::Form(_) => Route::Direct,
+        GivenLimits::File(bytes) => PermissionFile::parse(bytes)?.implied_route(),
     })
 }
 

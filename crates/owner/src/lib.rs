@@ -54,7 +54,9 @@ mod watch;
 pub use aegis_chain::follow_waits;
 pub use aegis_chaingpt::View as PolicyFileView;
 pub use aegis_codes::Code;
-pub use aegis_policy::{Change, FormCheck, PolicyForm, Role, Route, Warning, looks_secret};
+pub use aegis_policy::{
+    BudgetForm, Change, FormCheck, Period, PermissionForm, PolicyForm, Role, Route, Warning, looks_secret,
+};
 pub use aegis_wallets::{PathScheme, WalletKind};
 pub use secrecy::SecretString;
 

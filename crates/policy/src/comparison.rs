@@ -51,6 +51,7 @@ impl Permission {
         }
         let budgets = [self.gas_budget.units, after.gas_budget.units];
         changes.ordered("Gas budget", budgets, |units| after.gas_budget.asset.amount(units).to_string());
+        changes.allowed("Renewing the gas budget daily".into(), [self.gas_is_daily(), after.gas_is_daily()]);
         let more_hours = adds_hours(self.active_hours, after.active_hours);
         changes.add("Active hours", [self.hours(), after.hours()], more_hours);
         changes.add("Expires", [self.expiry(), after.expiry()], after.valid_until > self.valid_until);

@@ -11,7 +11,10 @@ use crate::budget::{Budget, check_budget_count};
 use crate::catalog::Feed;
 use crate::error::{InputError, Result, refuse};
 use crate::name::AgentName;
-use crate::policy::Policy;
+use crate::policy::{Policy, Recipients};
+
+/// What follows the amount of a gas budget that is daily.
+const A_DAY: &str = " a day";
 
 /// A [`Policy`], its budgets, and what the owner calls its payees. A policy's JSON reads as one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,6 +26,8 @@ pub struct Permission {
     budgets: Vec<Budget>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     names: BTreeMap<Address, String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    gas_is_daily: bool,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +38,8 @@ struct Stored {
     budgets: Vec<Budget>,
     #[serde(default)]
     names: BTreeMap<Address, String>,
+    #[serde(default)]
+    gas_is_daily: bool,
 }
 
 impl Permission {
@@ -45,7 +52,19 @@ impl Permission {
             checked.push(budget);
         }
         checked.sort_by_key(|budget| budget.place(&policy));
-        Ok(Self { policy, budgets: checked, names: BTreeMap::new() })
+        Ok(Self { budgets: checked, ..policy.into() })
+    }
+
+    /// Whether anyone may renew the gas budget, once in each UTC day.
+    #[must_use]
+    pub fn with_daily_gas(self, gas_is_daily: bool) -> Self {
+        Self { gas_is_daily, ..self }
+    }
+
+    /// Fit for the agent's eyes.
+    #[must_use]
+    pub fn without_names(self) -> Self {
+        Self { names: BTreeMap::new(), ..self }
     }
 
     /// Adds names for the words to use. Those of addresses that aren't recipients are left out.
@@ -54,6 +73,14 @@ impl Permission {
         let listed = self.policy.recipients.listed();
         self.names.extend(names.into_iter().filter(|(payee, _)| listed.contains(payee)));
         self
+    }
+
+    /// With other recipients, as the contracts change them: a payee's budgets stay for as long as the payee does.
+    pub fn with_recipients(&self, recipients: Vec<Address>) -> Result<Self> {
+        let mut budgets = self.budgets.clone();
+        budgets.retain(|budget| budget.payee.is_none_or(|payee| recipients.contains(&payee)));
+        let policy = Policy { recipients: Recipients::Only(recipients), ..self.policy.clone() };
+        Ok(Self::new(policy, budgets)?.with_names(self.names.clone()).with_daily_gas(self.gas_is_daily))
     }
 
     /// Without the budgets, so its words can understate the limits.
@@ -66,6 +93,16 @@ impl Permission {
         &self.budgets
     }
 
+    pub fn gas_is_daily(&self) -> bool {
+        self.gas_is_daily
+    }
+
+    /// The gas budget as it parses back.
+    pub(crate) fn plain_gas_budget(&self) -> Option<String> {
+        let period = if self.gas_is_daily { A_DAY } else { "" };
+        (!self.gas_budget.units.is_zero()).then(|| format!("{}{period}", self.gas_budget.plain()))
+    }
+
     /// They stay on this computer.
     pub fn names(&self) -> &BTreeMap<Address, String> {
         &self.names
@@ -75,7 +112,9 @@ impl Permission {
     pub fn beyond_version_1(&self) -> Option<String> {
         let at_par = self.assets.iter().find(|limits| limits.feed == Some(Feed::ONE_DOLLAR));
         let budget = self.budgets.first().map(|budget| budget.kind(self.payee_name(budget)));
-        budget.or_else(|| at_par.map(|limits| format!("a price of 1 dollar for {}", limits.asset.symbol)))
+        budget
+            .or_else(|| at_par.map(|limits| format!("a price of 1 dollar for {}", limits.asset.symbol)))
+            .or_else(|| self.gas_is_daily.then(|| "a daily gas budget".into()))
     }
 
     /// "200 USDC a month to The printer".
@@ -96,13 +135,20 @@ impl Permission {
         self.budgets.iter().filter(move |budget| budget.asset_address() == asset && budget.payee == payee)
     }
 
-    pub(crate) fn counts_dollars(&self) -> bool {
+    /// Whether any budget is in dollars.
+    pub fn counts_dollars(&self) -> bool {
         counts_dollars(&self.budgets)
     }
 }
 
 pub(crate) fn counts_dollars(budgets: &[Budget]) -> bool {
     budgets.iter().any(|budget| budget.asset.is_none())
+}
+
+/// Leaves only the amount of a gas budget's text, and says whether it was daily.
+pub(crate) fn take_a_day(gas_budget: &mut String) -> bool {
+    let length = gas_budget.trim_end().strip_suffix(A_DAY).map(str::len);
+    length.inspect(|length| gas_budget.truncate(*length)).is_some()
 }
 
 /// A payee's name obeys the rules of an agent's.
@@ -118,7 +164,8 @@ pub(crate) fn parse_payee_name(text: &str) -> Result<String> {
 /// Equal as the chain sees them: names don't count.
 impl PartialEq for Permission {
     fn eq(&self, other: &Self) -> bool {
-        self.policy == other.policy && self.budgets == other.budgets
+        (&self.policy, &self.budgets, self.gas_is_daily)
+            == (&other.policy, &other.budgets, other.gas_is_daily)
     }
 }
 
@@ -134,7 +181,7 @@ impl Deref for Permission {
 
 impl From<Policy> for Permission {
     fn from(policy: Policy) -> Self {
-        Self { policy, budgets: Vec::new(), names: BTreeMap::new() }
+        Self { policy, budgets: Vec::new(), names: BTreeMap::new(), gas_is_daily: false }
     }
 }
 
@@ -142,6 +189,8 @@ impl TryFrom<Stored> for Permission {
     type Error = InputError;
 
     fn try_from(stored: Stored) -> Result<Self> {
-        Ok(Self::new(stored.policy, stored.budgets)?.with_names(stored.names))
+        Ok(Self::new(stored.policy, stored.budgets)?
+            .with_names(stored.names)
+            .with_daily_gas(stored.gas_is_daily))
     }
 }

@@ -122,6 +122,11 @@ impl AssetLimits {
         by_count.min(self.daily).min(self.total)
     }
 
+    /// The feed that a price floor can rest on. Counting as 1 dollar serves only budgets.
+    pub fn market_feed(&self) -> Option<Feed> {
+        self.feed.filter(|feed| *feed != Feed::ONE_DOLLAR)
+    }
+
     pub fn can_leave(&self) -> bool {
         self.most_in_a_day() != Limit::Capped(U256::ZERO)
     }

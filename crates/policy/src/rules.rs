@@ -181,16 +181,21 @@ fn trading_has_a_pair(policy: &Policy, _: &Catalog) -> Result<()> {
 }
 
 fn floor_has_feeds(policy: &Policy, catalog: &Catalog) -> Result<()> {
-    let (priced, unpriced): (Vec<_>, Vec<_>) = policy.assets.iter().partition(|limits| limits.feed.is_some());
+    let (priced, unpriced): (Vec<_>, Vec<_>) =
+        policy.assets.iter().partition(|limits| limits.market_feed().is_some());
     if policy.has_price_floor() && policy.assets.len() > 1 && priced.len() < 2 {
         let symbols: Vec<_> = unpriced.iter().map(|limits| limits.asset.symbol.as_str()).collect();
+        let lack = match unpriced.iter().find(|limits| limits.feed.is_some()) {
+            Some(at_par) => {
+                format!("counting {} as 1 dollar serves only limits in dollars", at_par.asset.symbol)
+            }
+            None => format!("{} lists none for {}", catalog.name, symbols.join(", ")),
+        };
         return refuse(
             Code::FeedMissing,
             format!(
-                "The price floor needs a price feed for both sides of a trade, and {} lists none for {}. Give a \
-                 feed, or choose no price floor, with which the whole daily limit can be lost.",
-                catalog.name,
-                symbols.join(", ")
+                "The price floor needs a price feed for both sides of a trade, and {lack}. Give a feed, or choose \
+                 no price floor, with which the whole daily limit can be lost."
             ),
         );
     }

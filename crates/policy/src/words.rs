@@ -79,7 +79,8 @@ impl Permission {
             sentences.push(format!("Acts only from {hours}."));
         }
         if !self.gas_budget.units.is_zero() {
-            sentences.push(format!("May also spend {} in all on network fees.", self.gas_budget));
+            let period = if self.gas_is_daily() { "a day" } else { "in all" };
+            sentences.push(format!("May also spend {} {period} on network fees.", self.gas_budget));
         }
         sentences.join(" ")
     }
@@ -117,6 +118,9 @@ impl Permission {
         }
         let gas_budget = match self.gas_budget.units.is_zero() {
             true => "None: the account pays no network fees".into(),
+            false if self.gas_is_daily() => {
+                format!("{} a day: anyone may renew it once in each UTC day", self.gas_budget)
+            }
             false => format!("{} in all, until the owner renews it", self.gas_budget),
         };
         lines.push(Line::new("Gas budget", gas_budget));

@@ -72,10 +72,8 @@ impl Permission {
             lines.push(Line::new("Money due to it", MONEY_DUE));
         }
         if !self.gas_budget.units.is_zero() {
-            let text = format!(
-                "{} on top, in all. An agent that runs its own bundler can keep it, at any hour.",
-                self.gas_budget
-            );
+            let text =
+                format!("{}. An agent that runs its own bundler can keep it, at any hour.", self.fees(days));
             lines.push(Line::new("Network fees", text));
         }
         if self.spendable().any(|limits| limits.ask_from.is_some_and(|units| units > U256::ONE)) {
@@ -84,6 +82,19 @@ impl Permission {
             lines.push(Line::new("Asking first", text));
         }
         lines
+    }
+
+    /// `days` are those until expiry.
+    fn fees(&self, days: Limit<u64>) -> String {
+        let budget = &self.gas_budget;
+        if !self.gas_is_daily() {
+            return format!("{budget} on top, in all");
+        }
+        let times = |count: u64| budget.asset.amount(budget.units.saturating_mul(U256::from(count)));
+        // A day's renewal can be put off, so 24 hours can hold an earlier day's budget and two renewals.
+        let in_24_hours = times(days.cap().map_or(3, |days| days.min(3)));
+        let in_all = days.cap().map(|days| format!(", and {} until expiry", times(days))).unwrap_or_default();
+        format!("{budget} a day on top: up to {in_24_hours} in 24 hours{in_all}")
     }
 
     fn bad_trades(&self, full_day: Stretch, faults: Faults<'_>) -> String {

@@ -28,6 +28,11 @@ export class Window {
     return new Window(this.driver, `${this.#scope}//*[self::article or self::section][.//h2[${named(heading)}]]`);
   }
 
+  /** The field with this label, and the controls beside it. */
+  around(label) {
+    return new Window(this.driver, `${this.#scope}//*[label[${named(label)}]]`);
+  }
+
   /** The dialog on top. */
   get dialog() {
     return new Window(this.driver, "(//dialog)[last()]");

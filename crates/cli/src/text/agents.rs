@@ -1,13 +1,14 @@
 //! Agents as text.
 
 use aegis_owner_core::{
-    AgentState, AgentView, GasMoney, GuardianReport, Holding, Money, OpenOrder, TripwireSettings, WatchState,
+    AgentState, AgentStatus, AgentView, BudgetView, GasMoney, GuardianReport, Holding, Money, OpenOrder,
+    TripwireSettings, WatchState,
 };
 
 use super::{guardians, tripwires};
 
 pub(crate) fn status(
-    agents: &[AgentView],
+    agents: &[AgentStatus],
     watched: &[WatchState],
     unfinished: &[OpenOrder],
     all_guardians: &[GuardianReport],
@@ -25,7 +26,7 @@ pub(crate) fn status(
     blocks.join("\n\n")
 }
 
-fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
+fn agent(agent: &AgentStatus, wires: TripwireSettings) -> String {
     let state = format!("{:?}", agent.state).to_lowercase();
     if let Some(elsewhere) = &agent.elsewhere {
         let lines = [super::other_agent(agent, elsewhere)].into_iter().chain(watching(agent, wires));
@@ -40,7 +41,8 @@ fn agent(agent: &AgentView, wires: TripwireSettings) -> String {
     let number = agent.number.map(|number| format!(" (number {number})"));
     lines.push(format!("Account: {}{}", agent.account, number.unwrap_or_default()));
     lines.push(format!("Agent key: {}", agent.signer));
-    lines.extend(agent.assets.iter().map(holding));
+    lines.extend(agent.assets.iter().map(|it| holding(&beside_budgets(it, &agent.budgets))));
+    lines.extend(agent.budgets.iter().filter_map(budget));
     lines.extend(agent.gas.iter().flat_map(|it| gas(it, agent.state, agent.gas_is_stranded())));
     if let Some(known) = &agent.last_known {
         lines.push(format!("It was then {}:", format!("{:?}", known.state).to_lowercase()));
@@ -63,6 +65,31 @@ fn watching(agent: &AgentView, wires: TripwireSettings) -> impl Iterator<Item = 
     let unwatched = |since| format!("Unwatched since {since}: open the app, or run `aegis-owner watch`.");
     let wires = (wires != TripwireSettings::default()).then(|| tripwires(wires));
     wires.into_iter().chain(agent.unwatched_since.as_ref().map(unwatched))
+}
+
+/// Where a budget binds, its own line says what is left.
+fn beside_budgets(holding: &Holding, budgets: &[BudgetView]) -> Holding {
+    let counts_it =
+        |budget: &&BudgetView| budget.asset.as_ref().is_none_or(|asset| *asset == holding.address);
+    let is_bound = budgets.iter().filter(counts_it).any(|budget| budget.binds && budget.payee.is_none());
+    let mut holding = holding.clone();
+    if let Some(quota) = &mut holding.quota {
+        // An asset that has a daily cap of its own may be bound by that instead.
+        quota.left_today.take_if(|_| is_bound && quota.max_daily.is_none());
+    }
+    holding
+}
+
+/// A limit on one transaction has no remainder.
+fn budget(budget: &BudgetView) -> Option<String> {
+    let BudgetView { text, spent, left, .. } = budget;
+    let binds = if budget.binds { ". This limit binds." } else { "" };
+    Some(format!(
+        "Of {text}: {} spent, {} left until {}{binds}",
+        spent.text,
+        left.text,
+        budget.resets_at.as_ref()?
+    ))
 }
 
 pub(super) fn holding(holding: &Holding) -> String {

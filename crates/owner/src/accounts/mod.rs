@@ -34,13 +34,19 @@ use crate::readings::Readings;
 use crate::request::Whom;
 use crate::road::{Author, LocalChange, Meaning, Means, Plan, Proposal, StoredStep, Task, Words};
 use crate::tripwires::TripwireSettings;
-use crate::{Addition, AgentKind, AgentView, AnyOrder, Diagnosis, Order, OtherStop, Session, Signing};
+use crate::{
+    Addition, AgentKind, AgentStatus, AgentView, AnyOrder, Diagnosis, Order, OtherStop, Session, Signing,
+};
 
 #[async_trait]
 pub(crate) trait Account: Debug + Send + Sync {
     /// By agent. One that can't be read is unknown, with its limits as they were last read.
     async fn read(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentView)>>;
     async fn diagnose(&self, agent: &Agent, session: &Session) -> Result<Diagnosis>;
+
+    async fn statuses(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentStatus)>> {
+        Ok(self.read(agents).await?.into_iter().map(|(id, view)| (id, view.into())).collect())
+    }
 
     /// The strongest response that each tripwire can have.
     fn tripwires(&self) -> TripwireSettings {
@@ -142,9 +148,14 @@ impl Accounts {
 
     /// Every kind at once, in the order given.
     pub(crate) async fn read(&self, agents: &[Agent]) -> Result<Vec<AgentView>> {
+        Ok(self.statuses(agents).await?.into_iter().map(|status| status.view).collect())
+    }
+
+    pub(crate) async fn statuses(&self, agents: &[Agent]) -> Result<Vec<AgentStatus>> {
         let by_kind =
             KINDS.map(|kind| (kind, Vec::from_iter(agents.iter().filter(|agent| agent.kind == kind))));
-        let reads = try_join_all(by_kind.iter().map(|(kind, agents)| self.of(*kind).read(agents))).await?;
+        let reads =
+            try_join_all(by_kind.iter().map(|(kind, agents)| self.of(*kind).statuses(agents))).await?;
         let mut views: HashMap<_, _> = reads.into_iter().flatten().collect();
         Ok(agents.iter().filter_map(|agent| views.remove(&agent.id)).collect())
     }

@@ -23,7 +23,8 @@ use crate::road::{Means, Plan, Proposal, StoredStep, Task, Words};
 use crate::tripwires::TripwireSettings;
 use crate::view::warning;
 use crate::{
-    Addition, AgentState, AgentView, Diagnosis, LaterOrder, Order, OtherStop, Response, Session, Signing,
+    Addition, AgentState, AgentStatus, AgentView, Diagnosis, LaterOrder, Order, OtherStop, Response, Session,
+    Signing,
 };
 
 const UNAUDITED: &str = "This is real money, and these contracts have not been audited. \
@@ -36,6 +37,10 @@ part! {
 #[async_trait]
 impl Account for Own {
     async fn read(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentView)>> {
+        Ok(self.statuses(agents).await?.into_iter().map(|(id, status)| (id, status.view)).collect())
+    }
+
+    async fn statuses(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentStatus)>> {
         self.readings.read_all(agents).await
     }
 

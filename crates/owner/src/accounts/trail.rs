@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aegis_policy::{Amount, Policy, Recipients};
+use aegis_policy::{Amount, Catalog, Permission, Recipients};
 use alloy::primitives::{Address, B256, U256};
 
 /// An asset, what counts it, and the count. A count may start again, as on a new day.
@@ -31,11 +31,11 @@ impl Bounds {
     pub(super) fn daily(caps: Vec<Amount>, recipients: Recipients) -> Self {
         Self { caps, span: "a day", recipients }
     }
-}
 
-impl From<Policy> for Bounds {
-    fn from(policy: Policy) -> Self {
-        let caps = policy.assets.iter().filter_map(|it| Some(it.asset.amount(it.daily.cap()?))).collect();
-        Self::daily(caps, policy.recipients)
+    pub(crate) fn of(permission: &Permission, catalog: &Catalog) -> Self {
+        let caps = permission.assets.iter().filter_map(|limits| {
+            Some(limits.asset.amount(permission.daily_yardstick(limits, catalog).cap()?))
+        });
+        Self::daily(caps.collect(), permission.recipients.clone())
     }
 }

@@ -53,6 +53,8 @@ forward! {
     /// Of every kind, oldest first. An agent that can't be read is listed as unknown.
     async fn agents() -> Result<Vec<AgentView>> = fleet.agents;
     async fn agent_status(name: &str) -> Result<Vec<AgentView>> = fleet.agent_status;
+    /// [`Self::agents`], or the one with this name, with their budgets.
+    async fn statuses(name: Option<&str>) -> Result<Vec<crate::AgentStatus>> = fleet.statuses;
     /// The agents whose tripwires nothing is watching, as the journal alone knows them.
     async fn unwatched_agents() -> Result<Vec<AgentView>> = fleet.unwatched_agents;
     /// The file in words, and as a form.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aegis_policy::{FormCheck, PolicyForm, Role, Route};
+use aegis_policy::{FormCheck, PermissionForm, PolicyForm, Role, Route};
 use aegis_wallets::WalletKind;
 
 use crate::{
@@ -31,12 +31,20 @@ forward! {
     async fn test_wallet(choice: WalletChoice, session: &Session) -> Result<WalletTest> = wallets.test_wallet;
     async fn check_agent(network: &str, name: &str, agent_address: &str) -> Result<FieldCheck> = forms.check_agent;
     async fn role_form(network: &str, role: Role) -> Result<PolicyForm> = forms.role_form;
-    /// An agent's limits as the chain has them now, to be edited.
+    /// An agent's limits as the chain has them now, to be edited. It refuses limits that have budgets.
     async fn limits_form(agent: &str) -> Result<PolicyForm> = forms.limits_form;
     async fn check_form(network: &str, route: Route, form: &PolicyForm) -> Result<FormCheck> = forms.check_form;
     /// A file that sets a gas budget is for the bundler route, whichever is chosen so far.
     async fn load_policy(network: &str, route: Route, path: &Path) -> Result<PolicyForm> = forms.load_policy;
     async fn save_policy(network: &str, route: Route, form: &PolicyForm, path: &Path) -> Result<()> = forms.save_policy;
+    /// [`Self::limits_form`], with budgets. [`Limits::of_form`] gives it back.
+    async fn permission_form(agent: &str) -> Result<PermissionForm> = forms.permission_form;
+    /// [`Self::check_form`], with budgets. `agent` is the one whose limits these would be, if it exists already.
+    async fn check_permission(network: &str, route: Route, form: &PermissionForm, agent: Option<&str>) -> Result<FormCheck> = forms.check_permission;
+    /// [`Self::load_policy`], with budgets.
+    async fn load_permission(network: &str, route: Route, path: &Path) -> Result<PermissionForm> = forms.load_permission;
+    /// [`Self::save_policy`], with budgets.
+    async fn save_permission(network: &str, route: Route, form: &PermissionForm, path: &Path) -> Result<()> = forms.save_permission;
     /// Needs the chain only for a token that the network's preset doesn't list.
     async fn check_policy(network: &str, limits: &Limits) -> Result<PolicyCheck> = forms.check_policy;
     async fn draft() -> Result<Option<Draft>> = forms.draft;

@@ -14,7 +14,7 @@ use crate::part::part;
 use crate::readings::Readings;
 use crate::records::Records;
 use crate::roster::Roster;
-use crate::{AgentView, Diagnosis, Session};
+use crate::{AgentStatus, AgentView, Diagnosis, Session};
 
 part! {
     Fleet { records: Records, networks: Networks, inventory: Inventory, roster: Roster, readings: Readings, accounts: Accounts, books: Books, looks: Looks }
@@ -27,6 +27,14 @@ impl Fleet {
 
     pub(crate) async fn agent_status(&self, name: &str) -> Result<Vec<AgentView>> {
         self.accounts.read(&[self.records.any_agent(name).await?]).await
+    }
+
+    pub(crate) async fn statuses(&self, name: Option<&str>) -> Result<Vec<AgentStatus>> {
+        let agents = match name {
+            Some(name) => vec![self.records.any_agent(name).await?],
+            None => self.records.all_agents().await?,
+        };
+        self.accounts.statuses(&agents).await
     }
 
     pub(crate) async fn unwatched_agents(&self) -> Result<Vec<AgentView>> {

@@ -108,7 +108,8 @@ impl FrontDesk {
         let block = reading.link.rpc.latest_block().await?;
         let verdict = judge(&reading.link, agent, &reading.state, request, block.number.into()).await?;
         let hold = self.put_to_owner(agent, reading, &verdict, body, MAX_WAITING).await?;
-        let explanation = explanation(&mut reading.link, &verdict, request.calls.len()).await;
+        let explanation =
+            explanation(&mut reading.link, &verdict, &reading.policy, request.calls.len()).await;
         Ok(replies::explanation(reading, request, block, explanation, hold))
     }
 
@@ -121,7 +122,8 @@ impl FrontDesk {
         let mut party = None;
         if let Some(request) = request {
             let verdict = judge(&reading.link, agent, &reading.state, &request, BlockId::latest()).await?;
-            let explanation = own_explanation(&mut reading.link, &verdict, request.calls.len()).await;
+            let explanation =
+                own_explanation(&mut reading.link, &verdict, &reading.policy, request.calls.len()).await;
             if let Some(hold) = self.put_to_owner(agent, reading, &verdict, body, MAX_REPORTED_HOLDS).await? {
                 return Ok(
                     json!({ "recorded": false, "code": hold.code(), "message": explanation.message, "hold": hold.json() }),

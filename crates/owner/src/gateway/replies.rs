@@ -41,7 +41,8 @@ impl Hold {
     }
 }
 
-pub(super) fn holdings(Reading { link, view, .. }: &Reading) -> Value {
+pub(super) fn holdings(reading: &Reading) -> Value {
+    let Reading { link, view, .. } = reading;
     let gas = view.gas.as_ref().map(|gas| {
         json!({
             "account": gas.account,
@@ -56,6 +57,7 @@ pub(super) fn holdings(Reading { link, view, .. }: &Reading) -> Value {
         "account": view.account,
         "state": view.state,
         "holdings": view.assets,
+        "budgets": reading.budgets(),
         "resetsAt": view.resets_at,
         "gas": gas,
     })

@@ -5,7 +5,7 @@ mod files;
 use aegis_chain::{Contracts, ENTRY_POINT, ENTRY_POINT_CODE_HASH, Endpoint, Network, Terms};
 use aegis_codes::Code;
 use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, MAX_ZIP_BYTES, Unsigned};
-use aegis_policy::{AgentName, Policy, Route};
+use aegis_policy::{AgentName, Permission, Route};
 use aegis_store::private_file;
 use alloy::primitives::{Address, B256, Signature};
 use jiff::Timestamp;
@@ -48,7 +48,7 @@ pub(crate) struct HandoffPlan {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Subject {
-    Own(Policy),
+    Own(Permission),
     Hosted(HostedAccount),
 }
 
@@ -80,7 +80,7 @@ impl HandoffPlan {
     pub(crate) fn new(
         agent: &Agent,
         target: &HandoffTarget,
-        (policy, version): (Policy, u64),
+        (policy, version): (Permission, u64),
         link: &Link,
         secrets: &mut Secrets,
     ) -> Result<Self> {
@@ -130,10 +130,12 @@ impl HandoffPlan {
     fn build(&self, agent: &Agent, link: &Link, secrets: &Secrets) -> Result<Package> {
         let file_name = self.target.path.file_name().unwrap_or_default().to_string_lossy();
         let (kind, unsigned, message_for_agent, key) = match self.subject.clone() {
-            Subject::Own(policy) => {
-                let policy_id = Terms::of(&policy)?.hash();
+            Subject::Own(permission) => {
+                let (policy_id, policy) =
+                    (Terms::of_permission(&permission)?.hash(), permission.policy().clone());
                 let handoff = Handoff { policy_id, ..self.as_our_own(agent, link, secrets, policy)? };
-                (AgentKind::Own, handoff.package()?, handoff.agent_message(&file_name), handoff.runtime_key)
+                let unsigned = handoff.package_with(&permission)?;
+                (AgentKind::Own, unsigned, handoff.agent_message(&file_name), handoff.runtime_key)
             }
             Subject::Hosted(hosted) => {
                 let handoff = self.as_our_own(agent, link, secrets, hosted.policy)?;

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use aegis_chain::{Rule, Snapshot, Verdict};
+use aegis_chain::{LaterRule, Rule, Ruling, Snapshot, Verdict};
 use aegis_codes::Code;
-use aegis_policy::{ActionRequest, Amount, MAX_FILE_BYTES, Route};
+use aegis_policy::{ActionRequest, Amount, MAX_FILE_BYTES, Permission, Route};
 use aegis_store::private_file;
 use alloy::eips::BlockId;
 use alloy::primitives::U256;
 
 use super::Holds;
+use super::later_rules::later_reason;
 use crate::Explanation;
 use crate::agent::Agent;
 use crate::error::{Result, refuse};
@@ -20,9 +21,10 @@ impl Holds {
         let (agent, request) =
             (self.records.own_agent(agent).await?, ActionRequest::parse(&read_request(request_file)?)?);
         let mut link = self.networks.link_to(&agent).await?;
-        let verdict =
-            judge(&link, &agent, &link.state(agent.account).await?, &request, BlockId::latest()).await?;
-        Ok(explanation(&mut link, &verdict, request.calls.len()).await)
+        let state = link.state(agent.account).await?;
+        let verdict = judge(&link, &agent, &state, &request, BlockId::latest()).await?;
+        let permission = self.records.names(None).await?.on(link.policy(&state.terms).await?);
+        Ok(explanation(&mut link, &verdict, &permission, request.calls.len()).await)
     }
 }
 
@@ -32,7 +34,7 @@ pub(crate) async fn judge(
     state: &Snapshot,
     request: &ActionRequest,
     block: BlockId,
-) -> Result<Verdict> {
+) -> Result<Ruling> {
     if (request.chain_id, request.account) != (link.network.chain_id(), agent.account) {
         return refuse(
             Code::OtherAccount,
@@ -46,11 +48,11 @@ pub(crate) async fn judge(
             ),
         );
     }
-    let mut verdict = link.rpc.verdict(request, block).await?;
-    if let (Some(rule), Rule::None) = (validation_refusal(request, state), verdict.rule) {
-        verdict.rule = rule;
+    let mut ruling = link.rpc.ruling(request, block).await?;
+    if let (Some(rule), Rule::None) = (validation_refusal(request, state), ruling.rule) {
+        ruling.verdict.rule = rule;
     }
-    Ok(verdict)
+    Ok(ruling)
 }
 
 pub(crate) fn read_request(path: &Path) -> Result<Vec<u8>> {
@@ -58,9 +60,15 @@ pub(crate) fn read_request(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// For text that is kept, or shown unasked. The target may be the agent's own contract, so its words are left out.
-pub(crate) async fn own_explanation(link: &mut Link, verdict: &Verdict, calls: usize) -> Explanation {
-    explanation(link, &Verdict { target_said: "its target refuses it".into(), ..verdict.clone() }, calls)
-        .await
+pub(crate) async fn own_explanation(
+    link: &mut Link,
+    ruling: &Ruling,
+    permission: &Permission,
+    calls: usize,
+) -> Explanation {
+    let mut ruling = ruling.clone();
+    ruling.verdict.target_said = "its target refuses it".into();
+    explanation(link, &ruling, permission, calls).await
 }
 
 /// What stops a UserOperation before its calls are looked at.
@@ -71,8 +79,15 @@ fn validation_refusal(request: &ActionRequest, state: &Snapshot) -> Option<Rule>
     (request.route == Some(Route::Bundler) && state.gas_budget_left.is_zero()).then_some(Rule::GasBudget)
 }
 
-pub(crate) async fn explanation(link: &mut Link, verdict: &Verdict, calls: usize) -> Explanation {
-    let asset = link.asset(verdict.asset).await.ok();
+pub(crate) async fn explanation(
+    link: &mut Link,
+    verdict: &Ruling,
+    permission: &Permission,
+    calls: usize,
+) -> Explanation {
+    // A budget's asset may be dollars, which no token can be asked about.
+    let is_over_budget = matches!(verdict.later_rule, Some(LaterRule::OverBudget(_)));
+    let asset = if is_over_budget { None } else { link.asset(verdict.asset).await.ok() };
     let is_about_amounts = matches!(
         verdict.rule,
         Rule::PerTxCap
@@ -90,7 +105,15 @@ pub(crate) async fn explanation(link: &mut Link, verdict: &Verdict, calls: usize
     };
 
     let allowed = verdict.rule == Rule::None;
-    let mut message = reason(verdict, &name, &in_words(verdict.attempted), &in_words(verdict.allowed));
+    let (rule, mut message, amounts) = match later_reason(verdict, permission, &name) {
+        Some(later) => (later.rule.into(), later.reason, later.amounts),
+        None => (
+            snake_case(&format!("{:?}", verdict.rule)),
+            reason(verdict, &name, &in_words(verdict.attempted), &in_words(verdict.allowed)),
+            amount(verdict.attempted).map(Into::into).zip(amount(verdict.allowed).map(Into::into)),
+        ),
+    };
+    let (attempted, limit) = amounts.unzip();
     if !allowed {
         let place = if calls > 1 {
             format!(" at call {} of {calls}", verdict.call.saturating_add(1))
@@ -100,16 +123,19 @@ pub(crate) async fn explanation(link: &mut Link, verdict: &Verdict, calls: usize
         message = format!("Denied{place}: {message}");
     }
     if let Some(at) = verdict.retry_at {
-        let event =
-            if verdict.rule == Rule::OutsideHours { "Its hours next begin" } else { "The quota resets" };
+        let event = match verdict.rule {
+            Rule::OutsideHours => "Its hours next begin",
+            Rule::FeedUnusable => "Prices count again",
+            _ => "The quota resets",
+        };
         message = format!("{message} {event} at {}.", at.strftime("%H:%M UTC on %-d %B %Y"));
     }
     Explanation {
         allowed,
-        rule: (!allowed).then(|| snake_case(&format!("{:?}", verdict.rule))),
+        rule: (!allowed).then_some(rule),
         message,
-        attempted: amount(verdict.attempted).map(Into::into),
-        limit: amount(verdict.allowed).map(Into::into),
+        attempted,
+        limit,
         resets_at: verdict.retry_at.map(|at| at.to_string()),
     }
 }

@@ -2,6 +2,7 @@
 //! never shown.
 
 mod explain;
+mod later_rules;
 
 use std::path::Path;
 
@@ -65,7 +66,8 @@ impl Holds {
         let state = link.state(agent.account).await?;
         let verdict = judge(&link, &agent, &state, &request, BlockId::latest()).await?;
         if verdict.rule != Rule::NeedsApproval {
-            let why = own_explanation(&mut link, &verdict, request.calls.len()).await.message;
+            let permission = link.policy(&state.terms).await?;
+            let why = own_explanation(&mut link, &verdict, &permission, request.calls.len()).await.message;
             return refuse(Code::NotAHold, format!("This request doesn't wait for approval. {why}"));
         }
         let held = Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes };
@@ -199,13 +201,14 @@ async fn effects(
     party: Address,
 ) -> Result<Vec<String>> {
     let approval = link.contracts.encode(&approval(link, request, state, (amount, party)).await?);
-    let Ok(rehearsal) = link.rpc.rehearse(request, state, &approval).await else {
+    let Ok((rehearsal, ruling)) = link.rpc.rehearse_with_ruling(request, state, &approval).await else {
         return Ok(vec![
             "The RPC couldn't simulate it, so only the amount and the address are known.".into(),
         ]);
     };
-    if rehearsal.verdict.rule != Rule::None {
-        let why = own_explanation(link, &rehearsal.verdict, request.calls.len()).await.message;
+    if ruling.rule != Rule::None {
+        let permission = link.policy(&state.terms).await?;
+        let why = own_explanation(link, &ruling, &permission, request.calls.len()).await.message;
         return Ok(vec![format!("This approval alone wouldn't let it through. {why}")]);
     }
     let mut effects = Vec::new();

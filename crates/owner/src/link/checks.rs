@@ -37,7 +37,7 @@ impl Link {
 
     /// Checks every token, feed and venue that a policy relies on.
     pub(crate) async fn check_policy(&self, policy: &Policy) -> Result<()> {
-        let feeds = policy.assets.iter().filter_map(|limits| limits.feed);
+        let feeds = policy.assets.iter().filter_map(|limits| limits.market_feed());
         let (assets, feeds, venues) = tokio::join!(
             try_join_all(policy.assets.iter().map(|limits| self.check_asset(limits.asset.address))),
             try_join_all(feeds.map(|feed| self.rpc.check_feed(feed))),

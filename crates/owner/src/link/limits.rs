@@ -1,7 +1,7 @@
 //! Limits as the owner gave them, resolved for one network.
 
 use aegis_chain::Network;
-use aegis_policy::{Policy, PolicyFile, Recipients, Route};
+use aegis_policy::{Permission, PermissionFile, Recipients, Route};
 use alloy::primitives::Address;
 use jiff::Timestamp;
 
@@ -9,10 +9,11 @@ use super::network::check_not_well_known;
 use super::{Link, learn_token};
 use crate::Limits;
 use crate::error::Result;
+use crate::request::GivenLimits;
 
 impl Link {
     /// Limits for an order. Their durations count from the chain's time.
-    pub(crate) async fn resolve(&mut self, limits: &Limits, route: Route) -> Result<Policy> {
+    pub(crate) async fn resolve(&mut self, limits: &Limits, route: Route) -> Result<Permission> {
         self.now().await?;
         resolve_limits(&mut self.network, limits, route).await
     }
@@ -23,14 +24,18 @@ pub(crate) fn now_on(network: &Network) -> Result<Timestamp> {
     Ok(network.rpc()?.now_unasked())
 }
 
-pub(crate) async fn resolve_limits(network: &mut Network, limits: &Limits, route: Route) -> Result<Policy> {
-    let policy = match limits {
-        Limits::Form(form) => {
+pub(crate) async fn resolve_limits(
+    network: &mut Network,
+    limits: &Limits,
+    route: Route,
+) -> Result<Permission> {
+    let policy = match limits.given() {
+        GivenLimits::Form(form) => {
             learn_tokens(network, form.token_addresses()).await?;
             form.resolve(&network.catalog, route, now_on(network)?)?
         }
-        Limits::File(bytes) => {
-            let file = PolicyFile::parse(bytes)?;
+        GivenLimits::File(bytes) => {
+            let file = PermissionFile::parse(bytes)?;
             learn_tokens(network, file.token_addresses()).await?;
             file.resolve(&network.catalog, route, now_on(network)?)?
         }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aegis_chain::{Act, Contract, Contracts, Deployment, Network, OwnerState, Rpc, Snapshot, Terms};
 use aegis_codes::Code;
-use aegis_policy::{Amount, Asset, Catalog, Policy};
+use aegis_policy::{Amount, Asset, Catalog, Permission};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, U256};
 use futures_util::future::{join_all, try_join_all};
@@ -110,11 +110,12 @@ impl Link {
             .map_or_else(|_| format!("{units} base units of {asset}"), |it| it.to_string())
     }
 
-    pub(crate) async fn policy(&mut self, terms: &Terms) -> Result<Policy> {
+    /// With its budgets, and no payee's name.
+    pub(crate) async fn policy(&mut self, terms: &Terms) -> Result<Permission> {
         for asset in terms.assets() {
             self.asset(asset).await?;
         }
-        Ok(terms.policy(self.catalog())?)
+        Ok(terms.permission(self.catalog())?)
     }
 
     /// `None` for an account that isn't on the chain. Balances cover the network's tokens and `also`.

@@ -1,7 +1,7 @@
 //! The same recipients for several agents.
 
 use aegis_chain::{Act, Snapshot};
-use aegis_policy::{Policy, Recipients, parse_recipients};
+use aegis_policy::parse_recipients;
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
@@ -11,7 +11,7 @@ use crate::agent::Agent;
 use crate::error::Result;
 use crate::link::check_not_well_known;
 use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
-use crate::view::line;
+use crate::view::{line, warning};
 
 /// Leaves room, under a transaction's 16.7 million, for long limits and for the statement's wording.
 const ORDER_GAS: usize = 10_000_000;
@@ -65,10 +65,20 @@ impl Meaning for SetRecipients {
             (plan.link.catalog().clone(), plan.means.records.names(None).await?.addresses());
         for state in plan.link.states(accounts, &[]).await?.into_iter().flatten() {
             let before = plan.link.policy(&state.terms).await?;
-            let after = Policy { recipients: Recipients::Only(recipients.clone()), ..before.clone() };
+            let after = before.with_recipients(recipients.clone())?;
             for change in before.changes_to(&after) {
                 if !words.comparison.contains(&change) {
                     words.comparison.push(change);
+                }
+            }
+            for budget in before.budgets().iter().filter(|budget| !after.budgets().contains(budget)) {
+                let message = format!(
+                    "The limit of {} ends, as that payee is dropped. Listing them again won't bring it back.",
+                    before.budget_words(budget)
+                );
+                let ended = warning("payee_budget_ends", message, false);
+                if !words.warnings.contains(&ended) {
+                    words.warnings.push(ended);
                 }
             }
             let old = before.warnings(&catalog, &known, state.at);

@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::fund::{funds_trail, note_funds, unpaid_key};
 use super::guardians::guard_both_versions;
 use super::known_faults::{old_card_warning, older_contracts_warning};
-use super::limits::{check_trusted, limits_words};
+use super::limits::{check_enforceable, check_trusted, limits_words};
 use super::read_back::{Afterwards, release_from_stops, unless};
 use super::salt::salt_for;
 use crate::agent::{Agent, name_taken};
@@ -48,12 +48,15 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
         None => means.networks.link(&setup.network).await?,
     };
     let policy = link.resolve(&setup.limits, setup.route).await?;
-    let terms = Terms::of(&policy)?;
+    check_enforceable(&link, &policy)?;
+    let terms = Terms::of_permission(&policy)?;
+    means.records.propose_payee_names(&terms, &policy).await?;
     if let Err(untrusted) = check_trusted(&link, owner, &terms, None).await {
         // Limits that release 0.1.0 took still make an agent, on the contracts that it had.
         let older = link
             .deployment
             .predecessor()
+            .filter(|_| policy.beyond_version_1().is_none())
             .filter(|_| untrusted.code == Code::UntrustedCode && pending.is_none());
         let older = means.networks.link_on(&setup.network, older.ok_or(untrusted)?).await?;
         link = Link { network: link.network, ..older };
@@ -265,6 +268,7 @@ impl Meaning for Create {
         }
         plan.means.roster.note_created(agent, policy.summary()).await?;
         Ok(if problems.is_empty() {
+            plan.means.records.keep_payee_names(&self.terms).await?;
             Finding::despite(unpaid_key(plan, self.account, receipt), block)
         } else {
             Finding::unless(problems, block)

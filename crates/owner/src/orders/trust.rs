@@ -32,7 +32,7 @@ pub(super) async fn propose(
         Some(limits) => {
             let policy = link.resolve(limits, implied_route(limits)?).await?;
             link.check_policy(&policy).await?;
-            vec![Terms::of(&policy)?]
+            vec![Terms::of_permission(&policy)?]
         }
         None => terms_left_behind(means, &link, owner).await?,
     };

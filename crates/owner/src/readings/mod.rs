@@ -1,17 +1,19 @@
 //! Our own accounts as the chain has them now.
 
+mod budgets;
 mod connection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use aegis_chain::{Contracts, Network, Snapshot, Usage};
-use aegis_policy::{Asset, AssetLimits, Limit, Policy, Recipients, Route};
+use aegis_policy::{Asset, AssetLimits, Limit, Permission, Policy, Recipients, Remainders, Route};
 use aegis_store::journal::ListRecord;
 use alloy::primitives::{Address, U256};
 use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
+use self::budgets::{budgets, own_left};
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::inventory::{Inventory, SecretId};
@@ -22,17 +24,25 @@ use crate::part::part;
 use crate::records::{Records, needs_gateway};
 use crate::time::DAY;
 use crate::tripwires::{TripwireSettings, unwatched_since};
-use crate::{AgentState, AgentView, GasMoney, Holding, LastKnown, Membership, OldKey, Quota};
+use crate::{
+    AgentState, AgentStatus, AgentView, BudgetView, GasMoney, Holding, LastKnown, Membership, OldKey, Quota,
+};
 
 pub(crate) const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(3 * 24);
 
-/// An agent whose account was just read.
+/// An agent whose account was just read. Agents are answered from it, so it has no payee's name.
 #[derive(Debug)]
 pub(crate) struct Reading {
     pub(crate) link: Link,
     pub(crate) state: Snapshot,
-    pub(crate) policy: Policy,
+    pub(crate) policy: Permission,
     pub(crate) view: AgentView,
+}
+
+impl Reading {
+    pub(crate) fn budgets(&self) -> Vec<BudgetView> {
+        budgets(&self.link, &self.state, &self.policy)
+    }
 }
 
 part! {
@@ -41,7 +51,7 @@ part! {
 
 impl Readings {
     /// By agent. One that can't be read is unknown.
-    pub(crate) async fn read_all(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentView)>> {
+    pub(crate) async fn read_all(&self, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentStatus)>> {
         let mut networks = BTreeMap::<_, Vec<_>>::new();
         for &agent in agents {
             networks.entry(agent.network.as_str()).or_default().push(agent);
@@ -49,7 +59,7 @@ impl Readings {
         let reads =
             join_all(networks.iter().map(|(network, agents)| self.read_network(network, agents))).await;
         let views = reads.into_iter().collect::<Result<Vec<_>>>()?.concat();
-        let remembered = |(id, view): &(Uuid, AgentView)| {
+        let remembered = |(id, view): &(Uuid, AgentStatus)| {
             let known = LastKnown { state: view.state, assets: view.assets.clone(), gas: view.gas.clone()? };
             Some((*id, view.summary.clone()?, serde_json::to_string(&known).ok()))
         };
@@ -85,23 +95,26 @@ impl Readings {
         Ok(Reading { link, state, policy, view })
     }
 
-    async fn read_network(&self, name: &str, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentView)>> {
+    async fn read_network(&self, name: &str, agents: &[&Agent]) -> Result<Vec<(Uuid, AgentStatus)>> {
         let (network, look) =
             (self.networks.get(name).ok(), self.looks.look(name, agents, Purpose::Show).await);
         let mut link = look.as_ref().map(|look| look.link.clone());
         let (mut views, lists) = (Vec::new(), self.records.journal().await?.lists().await?);
-        let mut asks_first = false;
+        let (mut asks_first, names) = (false, self.records.names(None).await?);
         for agent in agents {
             let mut view = self.unread(agent, network.as_ref()).await?;
+            let mut its_budgets = Vec::new();
             let outcome = async {
                 let (look, link) =
                     (look.as_ref().map_err(Clone::clone)?, link.as_mut().map_err(|it| it.clone())?);
                 match look.state(agent.account) {
                     Some(state) if let Err(taken) = agent.check_is_ours(state) => Err(taken),
                     Some(state) => {
-                        let policy = link.policy(&state.terms).await?;
+                        let policy = names.on(link.policy(&state.terms).await?);
                         asks_first |= !state.revoked && needs_gateway(&policy);
-                        self.fill(&mut view, agent, look, (state, &policy), &lists).await
+                        self.fill(&mut view, agent, look, (state, &policy), &lists).await?;
+                        its_budgets = budgets(link, state, &policy);
+                        Ok(())
                     }
                     None if let Err(error) = look.link_to(agent) => Err(error),
                     None if agent.last_read.is_some() => Err(link.no_account(agent.account)),
@@ -112,7 +125,7 @@ impl Readings {
                 }
             };
             view.problem = outcome.await.err().map(|error| error.message);
-            views.push((agent.id, view));
+            views.push((agent.id, AgentStatus { budgets: its_budgets, ..view.into() }));
         }
         if asks_first {
             self.records.note_need_of_gateway().await;
@@ -125,7 +138,7 @@ impl Readings {
         view: &mut AgentView,
         agent: &Agent,
         look: &Look,
-        (state, policy): (&Snapshot, &Policy),
+        (state, policy): (&Snapshot, &Permission),
         lists: &[ListRecord],
     ) -> Result<()> {
         let (link, is_held) = (&look.link, |key| self.inventory.has(SecretId::AgentKey(key)));
@@ -202,9 +215,10 @@ impl Readings {
     }
 }
 
-fn fill_limits(view: &mut AgentView, link: &Link, state: &Snapshot, policy: &Policy) {
+fn fill_limits(view: &mut AgentView, link: &Link, state: &Snapshot, policy: &Permission) {
     view.state = state_of(state);
     let active = view.state == AgentState::Active;
+    let remainders = Remainders::new(policy, &state.budgets_spent);
     let holding = |asset: &Asset, limits: Option<&AssetLimits>| Holding {
         symbol: asset.symbol.clone(),
         address: asset.address.to_string(),
@@ -218,7 +232,7 @@ fn fill_limits(view: &mut AgentView, link: &Link, state: &Snapshot, policy: &Pol
         quota: limits
             .zip(state.usage.get(&asset.address))
             .filter(|_| !state.revoked)
-            .map(|(limits, usage)| quota(limits, usage)),
+            .map(|(limits, usage)| quota(limits, usage, remainders.today(limits, state.at))),
         spendable: active && limits.is_some_and(AssetLimits::can_leave),
     };
     let listed = policy.assets.iter().map(|limits| holding(&limits.asset, Some(limits)));
@@ -253,14 +267,14 @@ pub(crate) fn state_of(state: &Snapshot) -> AgentState {
     }
 }
 
-fn quota(limits: &AssetLimits, usage: &Usage) -> Quota {
+fn quota(limits: &AssetLimits, usage: &Usage, in_budgets: Limit<U256>) -> Quota {
     let money = |limit: Limit<U256>| limit.cap().map(|units| limits.asset.amount(units).into());
     let left_in_total = limits.total.map(|cap| cap.saturating_sub(usage.total));
     Quota {
         max_per_tx: money(limits.per_tx),
         max_daily: money(limits.daily),
         spent_today: limits.asset.amount(usage.today).into(),
-        left_today: money(limits.daily.map(|cap| cap.saturating_sub(usage.today)).min(left_in_total)),
+        left_today: money(own_left(limits, usage).min(in_budgets)),
         left_in_total: money(left_in_total),
         transactions_left_today: limits.tx_count.cap().map(|cap| cap.saturating_sub(usage.count_today)),
     }

@@ -4,6 +4,7 @@ mod agents;
 mod lists;
 mod names;
 mod owners;
+mod payees;
 mod safes;
 mod settings;
 

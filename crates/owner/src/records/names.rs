@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use aegis_chain::{ENTRY_POINT, Network};
-use aegis_policy::{Catalog, Policy, Warning, look_alike, parse_address};
+use aegis_policy::{Catalog, Permission, Warning, look_alike, parse_address};
 use alloy::primitives::Address;
 
 use super::Records;
@@ -21,6 +21,15 @@ impl Names {
 
     pub(crate) fn party(&self, address: Address) -> Party {
         Party { address: address.to_string(), label: self.0.get(&address).cloned() }
+    }
+
+    pub(crate) fn knows(&self, address: Address) -> bool {
+        self.0.contains_key(&address)
+    }
+
+    /// For the owner's eyes only. A name here counts over one that came with the limits.
+    pub(crate) fn on(&self, permission: Permission) -> Permission {
+        permission.with_names(self.0.clone())
     }
 
     /// A warning, if `address` merely looks like a known one.
@@ -62,7 +71,11 @@ impl Records {
         Ok(Names(names))
     }
 
-    pub(crate) async fn policy_warnings(&self, network: &Network, policy: &Policy) -> Result<Vec<Warning>> {
+    pub(crate) async fn policy_warnings(
+        &self,
+        network: &Network,
+        policy: &Permission,
+    ) -> Result<Vec<Warning>> {
         Ok(policy.warnings(&network.catalog, &self.known_addresses().await?, now_on(network)?))
     }
 

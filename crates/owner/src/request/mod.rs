@@ -2,13 +2,14 @@
 
 mod elsewhere;
 mod later;
+mod limits;
 mod order;
 mod team;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use aegis_policy::{MAX_FILE_BYTES, PolicyForm, Route};
-use aegis_store::private_file::{self, Replace};
+use aegis_policy::Route;
+use aegis_store::private_file::Replace;
 use aegis_wallets::WalletKind;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
@@ -16,9 +17,9 @@ use ts_rs::TS;
 
 pub use self::elsewhere::*;
 pub use self::later::*;
+pub use self::limits::*;
 pub use self::order::*;
 pub use self::team::*;
-use crate::error::Result;
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -46,26 +47,6 @@ pub struct Setup {
     /// In place of the default gateway address.
     #[serde(skip)]
     pub gateway_url: Option<String>,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Limits {
-    Form(Box<PolicyForm>),
-    /// A policy file's contents.
-    #[serde(skip_deserializing)]
-    #[ts(skip)]
-    File(Vec<u8>),
-}
-
-impl Limits {
-    pub fn read(policy_file: &Path) -> Result<Self, crate::Error> {
-        Ok(Self::from_file(policy_file)?)
-    }
-
-    pub(crate) fn from_file(path: &Path) -> Result<Self> {
-        Ok(Self::File(private_file::read(path, MAX_FILE_BYTES as u64)?))
-    }
 }
 
 /// New keys for agents that share a network and an owner. Their old keys and handoffs stop working.

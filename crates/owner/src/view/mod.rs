@@ -9,6 +9,7 @@ mod incident;
 mod network;
 mod order;
 mod safe;
+mod status;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ pub use self::team::*;
 pub use self::upgrade::UpgradeAdvice;
 pub use self::{
     activity::*, agent::*, alerts::*, care::*, elsewhere::*, incident::*, network::*, order::*, safe::*,
-    ways_on::*,
+    status::*, ways_on::*,
 };
 
 #[derive(Clone, Debug, Deserialize, Serialize, TS)]

@@ -18,6 +18,7 @@ use super::board::{Board, Followed, alert};
 use super::cursor::Sight;
 use super::stray::Signs;
 use super::{Starting, Watcher, lock, patiently};
+use crate::accounts::Bounds;
 use crate::agent::Agent;
 use crate::alerts::Announcement;
 use crate::error::{Failure, Result};
@@ -298,6 +299,7 @@ impl<'a> Rounds<'a> {
 }
 
 fn sight(look: &Look, agent: &Agent, state: &Snapshot) -> Result<Sight> {
+    let catalog = look.link.catalog();
     Ok(Sight {
         at: state.at,
         created_at: state.created_at,
@@ -305,7 +307,7 @@ fn sight(look: &Look, agent: &Agent, state: &Snapshot) -> Result<Sight> {
         is_stopped: state.frozen,
         usage: state.usage.clone(),
         marks: None,
-        bounds: state.terms.policy(look.link.catalog()).map_err(Failure::from)?.into(),
+        bounds: Bounds::of(&state.terms.permission(catalog).map_err(Failure::from)?, catalog),
         signs: Signs {
             key: state.signer,
             balance: state.signer_balance,

@@ -12,6 +12,7 @@ use uuid::Uuid;
 use super::board::{Board, Followed};
 use super::cursor::{Marks, Past, Sight, Totals};
 use super::stray::Signs;
+use crate::accounts::Bounds;
 use crate::agent::Agent;
 use crate::entry::Entry;
 use crate::{Response, TripwireSettings};
@@ -46,7 +47,7 @@ fn sight(minute: i64, total: u64) -> Sight {
         is_stopped: false,
         usage: BTreeMap::from([(Address::ZERO, usage)]),
         marks: None,
-        bounds: policy.into(),
+        bounds: Bounds::of(&policy.into(), &Catalog::bare("test", 1)),
         signs: Signs::default(),
         key_is_ours: false,
     }

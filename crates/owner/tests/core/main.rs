@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod activity;
+mod budgets;
 mod chain;
 mod doctor;
 mod epochs;

@@ -13,7 +13,7 @@ use crate::dollars::Dollars;
 use crate::error::{Result, refuse};
 use crate::json::{Node, Object, Text};
 use crate::period::Period;
-use crate::permission::{Permission, counts_dollars, parse_payee_name};
+use crate::permission::{Permission, counts_dollars, parse_payee_name, take_a_day};
 use crate::policy::{Policy, Route};
 
 pub(super) const ASSET_KEYS: [&str; 4] = ["maxHourly", "maxWeekly", "maxMonthly", "price"];
@@ -33,6 +33,7 @@ pub(super) struct Additions {
     prices: Vec<(Text, Text)>,
     /// An address and its name.
     names: Vec<(Text, Text)>,
+    gas_is_daily: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -47,7 +48,9 @@ impl PermissionFile {
     /// Checks the file's size, syntax and keys.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let mut additions = Additions::default();
-        let policy = PolicyFile::parse_with(bytes, Some(&mut additions))?;
+        let mut policy = PolicyFile::parse_with(bytes, Some(&mut additions))?;
+        additions.gas_is_daily =
+            policy.gas_budget.as_mut().is_some_and(|budget| take_a_day(&mut budget.text));
         Ok(Self { policy, additions })
     }
 
@@ -80,8 +83,9 @@ impl PermissionFile {
         let names = self.additions.names.iter().map(|(payee, name)| {
             Ok((payee.read(|text| parse_address(text, catalog))?, name.read(parse_payee_name)?))
         });
+        let gas_is_daily = self.additions.gas_is_daily && !policy.gas_budget.units.is_zero();
         let permission = Permission::new(policy, budgets).map_err(|error| error.at("constraints"))?;
-        Ok(permission.with_names(names.collect::<Result<Vec<_>>>()?))
+        Ok(permission.with_names(names.collect::<Result<Vec<_>>>()?).with_daily_gas(gas_is_daily))
     }
 }
 

@@ -44,7 +44,7 @@ impl Permission {
             ("allowedRecipients", Some(recipients)),
             ("activeHours", active_hours),
             ("maxSlippageBps", self.trades().then(|| limit(self.max_slippage_bps, Value::from))),
-            ("gasBudget", (!self.gas_budget.units.is_zero()).then(|| json!(self.gas_budget.plain()))),
+            ("gasBudget", self.plain_gas_budget().map(Value::from)),
         ]);
         let file = json!({
             "actions": self.actions,

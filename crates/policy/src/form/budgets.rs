@@ -16,7 +16,7 @@ use crate::budget::{Budget, check_budget_count};
 use crate::catalog::{Catalog, Feed};
 use crate::dollars::Dollars;
 use crate::period::Period;
-use crate::permission::{Permission, parse_payee_name};
+use crate::permission::{Permission, parse_payee_name, take_a_day};
 use crate::policy::{Action, Route};
 use crate::secret::looks_secret;
 use crate::words;
@@ -25,6 +25,8 @@ use crate::worst_case::Faults;
 /// A permission as the owner is typing it. A [`PolicyForm`]'s JSON reads as one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+// The window has one form. Sharing the name makes its generator refuse a command that would drop the budgets.
+#[ts(rename = "PolicyForm")]
 #[non_exhaustive]
 pub struct PermissionForm {
     #[serde(flatten)]
@@ -77,8 +79,10 @@ impl PermissionForm {
             BudgetForm::new(asset, budget.payee.map(|payee| payee.to_string()), budget.period, budget.plain())
         });
         let at_par = permission.assets.iter().filter(|limits| limits.feed == Some(Feed::ONE_DOLLAR));
+        let mut policy = PolicyForm::from_policy(permission, catalog);
+        policy.gas_budget = permission.plain_gas_budget().unwrap_or(policy.gas_budget);
         Self {
-            policy: PolicyForm::from_policy(permission, catalog),
+            policy,
             budgets: budgets.collect(),
             one_dollar: at_par.map(|limits| catalog.name_of(&limits.asset)).collect(),
             names: permission.names().iter().map(|(payee, name)| (payee.to_string(), name.clone())).collect(),
@@ -143,7 +147,9 @@ impl Reader<'_> {
             form.budgets.iter().enumerate().filter(|(_, row)| pays || row.payee.is_none()).collect();
         let dollars = rows.iter().any(|(_, row)| row.asset.is_none());
         let at_par = dollars.then(|| self.at_par(form));
-        let policy = self.policy(&form.policy, at_par.as_deref(), route);
+        let mut typed = form.policy.clone();
+        let gas_is_daily = take_a_day(&mut typed.gas_budget);
+        let policy = self.policy(&typed, at_par.as_deref(), route);
         let names = self.names(form);
         self.accept("budgets", check_budget_count(rows.len()))?;
         let mut budgets = Vec::new();
@@ -155,7 +161,9 @@ impl Reader<'_> {
             budgets.push(budget);
         }
         let policy = policy.filter(|_| self.found.errors.is_empty())?;
-        Some(self.accept("budgets", Permission::new(policy, budgets))?.with_names(names))
+        let gas_is_daily = gas_is_daily && !policy.gas_budget.units.is_zero();
+        let permission = self.accept("budgets", Permission::new(policy, budgets))?;
+        Some(permission.with_names(names).with_daily_gas(gas_is_daily))
     }
 
     fn at_par(&mut self, form: &PermissionForm) -> Vec<Address> {

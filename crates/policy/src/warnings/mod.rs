@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::amount::Limit;
-use crate::catalog::{Catalog, Feed};
+use crate::catalog::Catalog;
 use crate::number;
 use crate::period::Period;
 use crate::permission::Permission;
@@ -226,9 +226,8 @@ impl Warnings {
         for limits in &policy.assets {
             let symbol = &limits.asset.symbol;
             let preset = catalog.feed(limits.asset.address).map(|feed| feed.address);
-            match limits.feed {
+            match limits.market_feed() {
                 None => self.note("no_feed", format!("{symbol} has no price feed, so trades in it are denied.")),
-                Some(Feed::ONE_DOLLAR) => {}
                 Some(feed) if Some(feed.address) != preset => self.insist(
                     "feed_unlisted",
                     format!(

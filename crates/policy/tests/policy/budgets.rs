@@ -264,3 +264,27 @@ fn the_form_reports_every_row() {
     assert!(check.echoes.iter().any(|echo| echo.field == "budgets.0.amount" && echo.text == "$400 a day"));
     assert_no_secret(&format!("{check:?} {:?}", form.without_secrets()));
 }
+
+#[test]
+fn counting_as_one_dollar_never_serves_the_price_floor() {
+    let in_dollars = with(trader(), "/constraints/dollarLimits", json!({ "maxDaily": "$400" }));
+    assert!(permit(&in_dollars).is_ok());
+    let pegged = with(in_dollars, &format!("{LIMITS}/price"), json!("$1"));
+    assert_refused(permit(&pegged), "feed_missing", "serves only limits in dollars");
+}
+
+#[test]
+fn a_daily_gas_budget_is_looser_and_counts_for_every_day() {
+    let [once, daily] =
+        ["0.001 ETH", "0.001 ETH a day"].map(|it| firm_with("/constraints", "gasBudget", json!(it)));
+    assert!(
+        worst(&daily)[2]
+            .starts_with("0.001 ETH a day on top: up to 0.003 ETH in 24 hours, and 0.076 ETH until")
+    );
+    let [once, daily] = [once, daily].map(|file| permit(&file).unwrap());
+    assert!(matches!(&once.changes_to(&daily)[..], [only] if only.looser));
+    assert_eq!(permit_on(&base(), &daily.to_file(&base())).unwrap(), daily);
+    let form = PermissionForm::from_permission(&daily, &base());
+    assert_eq!(form.resolve(&base(), Route::Bundler, now()).unwrap(), daily);
+    assert_eq!(serde_json::from_value::<Permission>(json!(daily)).unwrap(), daily);
+}

@@ -33,7 +33,7 @@ export const backend = {
   /** One turn of reading, so that leaving the screen ends it. Returns whether that was all. */
   catchUp: (agent: string | null, retry: boolean) => invoke<boolean>("catch_up", { agent, retry }),
   checkAgent: (network: string, name: string, agentAddress: string) => invoke<FieldCheck>("check_agent", { network, name, agentAddress }),
-  checkForm: (network: string, route: Route, form: PolicyForm) => invoke<FormCheck>("check_form", { network, route, form }),
+  checkForm: (network: string, route: Route, form: PolicyForm, agent: string | null) => invoke<FormCheck>("check_form", { network, route, form, agent }),
   checkFunding: (network: string, funding: Funding) => invoke<FieldCheck>("check_funding", { network, funding }),
   checkNetwork: (network: string) => invoke<NetworkReport>("check_network", { network }),
   /** As `suggest_destination`, but the owner chooses. `null` if they close the dialog. */

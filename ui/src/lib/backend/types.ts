@@ -72,7 +72,7 @@ export type AgentKind = "own" | "hosted" | "nexus" | "chaingpt";
 
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
-export type AgentView = { gasIsStranded: boolean, name: string, kind: AgentKind, 
+export type AgentView = { gasIsStranded: boolean, budgets: Array<BudgetView>, name: string, kind: AgentKind, 
 /**
  * `None` for our own kind.
  */
@@ -135,6 +135,8 @@ frozen: boolean, message: string, };
 
 export type Allowance = { cap: Money, left: Money, };
 
+export type AnyOrder = Order | LaterOrder;
+
 export type AssetForm = { 
 /**
  * A symbol, `native`, or a token's address.
@@ -150,6 +152,42 @@ askFirst: boolean, askFrom: string,
 feed: string, feedMaxAge: string, };
 
 export type AssetView = { symbol: string, address: string, decimals: number, };
+
+export type BudgetForm = { 
+/**
+ * A symbol, `native`, or a token's address. Null is dollars across all assets.
+ */
+asset: string | null, 
+/**
+ * A recipient's address. Null counts all spending.
+ */
+payee: string | null, period: Period, 
+/**
+ * In whole tokens or dollars. Blank is nothing.
+ */
+amount: string, };
+
+export type BudgetView = { 
+/**
+ * "200 USDC a month to The printer".
+ */
+text: string, 
+/**
+ * The asset's address. `None` is dollars, across all assets.
+ */
+asset: string | null, 
+/**
+ * `None` counts all spending.
+ */
+payee: Party | null, period: Period, cap: Money, spent: Money, left: Money, 
+/**
+ * `None` for a limit on one transaction.
+ */
+resetsAt: string | null, 
+/**
+ * Whether it is what stops the agent first: no other limit on the same spending is known to leave less.
+ */
+binds: boolean, };
 
 export type CapForm = { text: string, unlimited: boolean, };
 
@@ -452,6 +490,12 @@ agentAddress: string, limits: Limits, service: ServiceChoice, };
 
 export type LastKnown = { state: AgentState, assets: Array<Holding>, gas: GasMoney, };
 
+export type LaterOrder = { "kind": "withdrawAmount", agent: string, 
+/**
+ * As in "50 USDC".
+ */
+amount: string, };
+
 export type Limits = { "form": PolicyForm };
 
 export type Line = { label: string, text: string, };
@@ -599,7 +643,17 @@ asset: string,
  */
 amount: string, };
 
-export type PolicyForm = { actions: Array<Action>, assets: Array<AssetForm>, 
+export type Period = "action" | "hour" | "day" | "week" | "month";
+
+export type PolicyForm = { budgets: Array<BudgetForm>, 
+/**
+ * The assets that count as 1 dollar, whatever their feed. Read only with a budget in dollars.
+ */
+oneDollar: Array<string>, 
+/**
+ * Payees' names, by address.
+ */
+names: { [key in string]: string }, actions: Array<Action>, assets: Array<AssetForm>, 
 /**
  * Whether the agent may pay any address, whatever `recipients` holds.
  */

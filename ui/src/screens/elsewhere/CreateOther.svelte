@@ -77,7 +77,7 @@
     {#if hosted}<ServiceFields bind:service />{/if}
   </Page>
 {:else if step === "limits"}
-  <LimitsStep bind:form={setup.limits.form} route="direct" {network} {...moves} />
+  <LimitsStep bind:form={setup.limits.form} route="direct" hosted {network} {...moves} />
 {:else if step === "review"}
   <OrderFlow
     {order}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { AgentState, AgentView, GasMoney, Holding, Money, Quota } from "../../lib/backend";
   import { brief, count, fromNow, percent } from "../../lib/words";
+  import BudgetMeters from "./BudgetMeters.svelte";
 
   type Figure = readonly [label: string, money: Money, note?: string];
 
@@ -21,6 +22,8 @@
   const { agent, now, state, assets, gas, deposit, stale }: Props = $props();
 
   const shown = $derived(assets.filter(({ quota, balance }) => quota ?? balance?.units !== "0"));
+  const budgets = $derived(stale ? [] : agent.budgets);
+  const isBudgeted = (address: string) => budgets.some(({ asset, payee }) => !payee && (asset ?? address) === address);
   const gasFigures = (gas: GasMoney): Figure[] => [
     ["Gas on the agent key", gas.agentKey, agent.gasIsStranded ? NOT_HELD : ""],
     ...gas.oldKeys.map((old) => ["Gas left on an old key", old.gas, old.held ? "" : NOT_HELD] as const),
@@ -67,6 +70,8 @@
                 {#if quota.leftToday && quota.maxDaily}
                   <p><strong>{quota.leftToday.text}</strong> <span class="muted">of {quota.maxDaily.text}</span></p>
                   <div class="meter"><div style:width={percent(quota.leftToday, quota.maxDaily)}></div></div>
+                {:else if isBudgeted(address)}
+                  <p><strong>As its budgets allow</strong> <span class="muted">· {quota.spentToday.text} spent</span></p>
                 {:else}
                   <p><strong>No daily limit</strong> <span class="muted">· {quota.spentToday.text} spent</span></p>
                 {/if}
@@ -80,6 +85,7 @@
   {:else}
     <p class="muted empty">The account is empty.</p>
   {/if}
+  {#if state === "active" && budgets.length > 0}<BudgetMeters {budgets} {now} />{/if}
   <dl class="fine">
     {#each gasMoney as [label, money, note], index (index)}
       <div>

@@ -31,7 +31,7 @@
   );
   const formCheck = new Live(
     () => [setup.route, setup.limits.form] as const,
-    (typed) => backend.checkForm(network.name, ...typed),
+    (typed) => backend.checkForm(network.name, ...typed, null),
   );
 
   const bundled = $derived(setup.route === "bundler");

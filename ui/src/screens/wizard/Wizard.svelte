@@ -8,7 +8,7 @@
   import OrderFlow from "../order/OrderFlow.svelte";
   import SafeStep from "../safe/SafeStep.svelte";
   import AgentStep from "./AgentStep.svelte";
-  import { blankSetup, openingPlace, placeName, type Step, stepOrder } from "./draft";
+  import { openingPlace, openingSetup, placeName, type Step, stepOrder } from "./draft";
   import FundingStep from "./FundingStep.svelte";
   import LimitsStep from "./limits/LimitsStep.svelte";
   import NetworkStep from "./NetworkStep.svelte";
@@ -29,7 +29,7 @@
   const opening = untrack(() => openingPlace(draft));
   let step = $state<Step>(opening.step);
   let signing = $state(opening.signing);
-  let setup = $state(untrack(() => draft?.setup ?? blankSetup(networks.find(({ practice }) => practice)?.name ?? "")));
+  let setup = $state(untrack(() => openingSetup(draft, networks.find(({ practice }) => practice)?.name ?? "")));
   let created = $state(false);
   let saveFailure = $state.raw<Failure>();
   let lastSave: Promise<unknown> = Promise.resolve();

@@ -27,6 +27,12 @@ export function openingPlace(draft: Draft | null): { step: Step; signing: Signin
   };
 }
 
+/** A form that has no budgets is saved without their fields, as release 0.1.0 saved it. */
+export function openingSetup(draft: Draft | null, network: string): Setup {
+  const blank = blankSetup(network);
+  return draft ? { ...draft.setup, limits: { form: { ...blank.limits.form, ...draft.setup.limits.form } } } : blank;
+}
+
 export function blankSetup(network: string): Setup {
   const form: PolicyForm = {
     actions: [],
@@ -41,6 +47,9 @@ export function blankSetup(network: string): Setup {
     activeFrom: "",
     activeUntil: "",
     expiry: "",
+    budgets: [],
+    oneDollar: [],
+    names: {},
   };
   return {
     name: "",

@@ -38,7 +38,14 @@ impl Hosted {
             .await?
             .account
             .address;
-        let policy = link.resolve(&setup.limits, Route::Direct).await?;
+        let permission = link.resolve(&setup.limits, Route::Direct).await?;
+        if let Some(limit) = permission.beyond_version_1() {
+            let message = format!(
+                "A hosted account can't enforce {limit}. Remove it, or use an account of Aegis Owner's."
+            );
+            return refuse(Code::UnenforceableLimit, message);
+        }
+        let policy = permission.policy().clone();
         link.check_policy(&policy).await?;
         aegis_hosted::definition(&policy)?;
         let details = HostedDetails::new(&setup.service)?;

@@ -71,7 +71,9 @@ impl Task for ServiceStep {
         let (agent, hosted) = (plan.sole_agent()?, plan.sole_agent()?.details::<HostedDetails>()?);
         let mut words = match &self.request {
             ServiceRequest::Provision(policy) => {
-                let mut warnings = plan.means.records.policy_warnings(&plan.link.network, policy).await?;
+                let permission = Policy::clone(policy).into();
+                let mut warnings =
+                    plan.means.records.policy_warnings(&plan.link.network, &permission).await?;
                 warnings.extend([
                     warning("untried", UNTRIED, true),
                     warning("service_grants", SERVICE_GRANTS, true),

@@ -90,7 +90,7 @@
         <Field
           label="Its price is stale after"
           placeholder="The network’s own"
-          hint="Such as 1h. A stale price stops trading."
+          hint="Such as 1h. A stale price stops what needs it."
           {...feedback("feedMaxAge", limits.feedMaxAge)}
           bind:value={limits.feedMaxAge}
         />

@@ -6,6 +6,7 @@
   import type { Feedback } from "../../../lib/feedback";
   import { blankAsset } from "../draft";
   import AssetLimits from "./AssetLimits.svelte";
+  import { countsDollars } from "./budgets";
 
   interface Props {
     form: PolicyForm;
@@ -17,7 +18,7 @@
 
   const unlisted = $derived(assetNames(network).filter((name) => !form.assets.some(({ asset }) => asset === name)));
   const needsFeeds = $derived(
-    !form.noPriceFloor && form.actions.some((action) => action === "swap" || action === "liquidity"),
+    countsDollars(form) || (!form.noPriceFloor && form.actions.some((action) => action === "swap" || action === "liquidity")),
   );
 </script>
 

@@ -14,6 +14,7 @@
   import { Task } from "../../../lib/task.svelte";
   import Actions from "./Actions.svelte";
   import Assets from "./Assets.svelte";
+  import Budgets from "./Budgets.svelte";
   import Recipients from "./Recipients.svelte";
   import { isBlank, RoleForms, roleOf } from "./roles.svelte";
   import Timing from "./Timing.svelte";
@@ -25,11 +26,13 @@
     network: NetworkView;
     /** The agent whose limits these are, if it exists already. */
     agent?: string;
+    /** A hosted account has no budgets, so none is offered. */
+    hosted?: boolean;
     onback: () => void;
     onnext: () => void;
   }
 
-  let { form = $bindable(), route, network, agent, onback, onnext }: Props = $props();
+  let { form = $bindable(), route, network, agent, hosted, onback, onnext }: Props = $props();
 
   const roles: Record<Role, [string, string]> = {
     payer: ["Payer", "Pays the addresses you list. Can’t trade."],
@@ -45,7 +48,7 @@
 
   const check = new Live(
     () => [route, form] as const,
-    (typed) => backend.checkForm(network.name, ...typed),
+    (typed) => backend.checkForm(network.name, ...typed, agent ?? null),
   );
   const feedback = $derived(feedbackFrom(check.value, attempted));
   // For a new agent, the gas budget is asked for in the next step.
@@ -122,6 +125,7 @@
   {#if role !== "payer"}<Actions bind:form {feedback} />{/if}
   <Assets bind:form {network} {feedback} />
   {#if pays}<Recipients bind:form {feedback} />{/if}
+  {#if !hosted || form.budgets.length > 0}<Budgets bind:form {network} {feedback} />{/if}
   {#if usesVenues}<Venues bind:form {network} {feedback} />{/if}
   <Timing bind:form {feedback} />
   {#if asksBudget}
