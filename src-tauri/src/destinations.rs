@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use aegis_owner_core::{AnyOrder, Code, Error, Order, Signing};
+use aegis_owner_core::{AnyOrder, Code, Error, LaterOrder, Order, Signing};
 use tauri::ipc::Channel;
 use tauri::{State, Window};
 
@@ -15,13 +15,18 @@ use crate::sessions::{Event, lock};
 use crate::shown::Review;
 
 #[derive(Default)]
-pub(crate) struct Destinations(Mutex<HashSet<PathBuf>>);
+pub(crate) struct Destinations {
+    for_secrets: Mutex<HashSet<PathBuf>>,
+    /// These are passed round, so they may get a signature and nothing else.
+    opened_orders: Mutex<HashSet<PathBuf>>,
+}
 
 impl Destinations {
     pub(crate) fn check(&self, order: &AnyOrder) -> Result<(), Error> {
-        let is_chosen = |path: &Path| lock(&self.0).contains(path);
+        let is_chosen = |path: &Path| lock(&self.for_secrets).contains(path);
         let allowed = match order {
             AnyOrder::First(order) => Self::of(order).is_none_or(|path| is_chosen(path)),
+            AnyOrder::Later(LaterOrder::Cosign { file, .. }) => lock(&self.opened_orders).contains(file),
             AnyOrder::Later(order) => order.destination().is_none_or(is_chosen),
             _ => false,
         };
@@ -58,8 +63,13 @@ impl Destinations {
         }
     }
 
+    pub(crate) fn allow_cosigning(&self, path: PathBuf) -> PathBuf {
+        lock(&self.opened_orders).insert(path.clone());
+        path
+    }
+
     pub(crate) fn allow(&self, path: PathBuf) -> PathBuf {
-        lock(&self.0).insert(path.clone());
+        lock(&self.for_secrets).insert(path.clone());
         path
     }
 }

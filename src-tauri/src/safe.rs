@@ -43,7 +43,7 @@ crate::bridge::shell_commands!(
     async fn open_order_file(shell: State<'_, Shell>, window: Window) -> Result<Option<OpenedOrder>, Error> {
         let Some(path) = pick_order(&window, "Open an order to co-sign").await else { return Ok(None) };
         let order = shell.owner().await?.check_order_file(&path, None).await?;
-        Ok(Some(OpenedOrder { file: shell.destinations.allow(path), order }))
+        Ok(Some(OpenedOrder { file: shell.destinations.allow_cosigning(path), order }))
     }
 );
 

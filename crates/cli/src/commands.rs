@@ -153,12 +153,10 @@ impl Context {
                     None => (network, address.unwrap_or_default()),
                 };
                 let agents = owner.recover(&network, &address).await?;
-                let agents: Vec<_> = agents.into_iter().map(Into::into).collect();
                 let guardians = owner.guardian_reports(Some(&network)).await?;
-                Ok(Report::new(
-                    json!({ "agents": agents, "guardians": guardians }),
-                    text::status(&agents, &owner.watch_states().await?, &[], &guardians),
-                ))
+                let json = json!({ "agents": agents, "guardians": guardians });
+                let agents: Vec<_> = agents.into_iter().map(Into::into).collect();
+                Ok(Report::new(json, text::status(&agents, &owner.watch_states().await?, &[], &guardians)))
             }
             Command::Remove { name } => {
                 owner.remove_agent(&name).await.map(|()| Report::new(json!({}), "Removed."))

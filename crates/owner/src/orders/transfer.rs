@@ -1,13 +1,15 @@
 //! A plain transfer of the coin or a token, which many orders have.
 
 use aegis_chain::{Act, Receipt};
+use aegis_codes::Code;
 use alloy::primitives::{Address, U256};
 use async_trait::async_trait;
 
+use super::agents::check_still_theirs;
 use super::read_back::unless;
 use crate::agent::Agent;
 use crate::entry::Entry;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::road::{Finding, Meaning, Payer, Plan, Readably, Trail, Words};
 use crate::view::{line, warning};
 
@@ -26,6 +28,15 @@ impl Meaning for Transfer {
         let Self { asset, to, units } = *self;
         let to_guardian =
             plan.means.guardians.get(&plan.link.network).is_ok_and(|guardian| guardian.address() == to);
+        // A plain transfer never reverts, and the account may have changed hands since this order was begun.
+        if let Some(agent) = plan.agent_at(to).filter(|it| plan.is_resumed() && it.deployment.version() > 1)
+            && agent.owner == plan.order.owner
+            && let Some(state) = plan.link.on(agent.deployment)?.state_if_any(to).await?
+        {
+            check_still_theirs(agent, &state)?;
+        } else if plan.agent_at(to).is_some_and(|agent| agent.is_own() && agent.owner != plan.order.owner) {
+            return refuse(Code::OwnerChanged, "That agent has passed to a new owner. Discard this order.");
+        }
         let amount = plan.link.asset(asset).await?.amount(units);
         let (holder, whom) = match plan.agent_at(to) {
             Some(agent) => ("The account", format!("the account of {}", agent.name)),

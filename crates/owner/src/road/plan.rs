@@ -58,6 +58,10 @@ impl Plan {
     }
 
     /// What its steps do, but for tasks.
+    pub(crate) fn is_resumed(&self) -> bool {
+        self.journaled
+    }
+
     pub(crate) fn acts(&self) -> impl Iterator<Item = Act> {
         self.steps.iter().filter_map(|step| step.act().ok()?)
     }

@@ -113,6 +113,7 @@ impl Watchman {
                 watcher.networks(agents, Some(starting)),
                 watcher.post_alerts(),
                 Box::pin(watcher.complete_card_stops()),
+                Box::pin(watcher.watch_unwired_owners()),
                 ready,
                 self.stopper.keep_stops(watch.every, &on_alert)
             )

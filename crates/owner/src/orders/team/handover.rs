@@ -49,9 +49,7 @@ pub(super) async fn propose(means: &Means, hub: TeamHub, heir: Address) -> Resul
 
 /// For agents that the chain shows as `heir`'s. Their names, keys and history stay as they are.
 pub(crate) async fn follow_owner(means: &Means, agents: &[Agent], heir: Address) -> Result<()> {
-    if agents.is_empty() {
-        return Ok(());
-    }
+    // Even with none: a crash may have come between the journal and the roster.
     let ids: Vec<_> = agents.iter().map(|agent| agent.id).collect();
     means.records.journal().await?.note_owner(&ids, heir).await?;
     // A stop in the old owner's name can't hold them any more, and would be sent again and again.

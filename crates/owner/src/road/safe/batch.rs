@@ -58,10 +58,17 @@ impl Plan {
 
     /// Checks that the Safe holds what the batch sends, and tries each call as the Safe.
     pub(in crate::road) async fn rehearse_safe_calls(&mut self) -> Result<()> {
-        let (safe, batch) = (self.order.owner, self.batch());
-        if batch.is_empty() || self.batch_is_handed_over() {
+        let is_handed_over = self.batch_is_handed_over();
+        if self.batch().is_empty() || (is_handed_over && self.execution().await?.is_some()) {
             return Ok(());
         }
+        // A stop of all, for one, voids a batch that waits.
+        let way_out = "If the Safe can no longer run this batch, discard the order and give it again.";
+        self.rehearse_batch().await.map_err(|error| if is_handed_over { error.and(way_out) } else { error })
+    }
+
+    async fn rehearse_batch(&mut self) -> Result<()> {
+        let (safe, batch) = (self.order.owner, self.batch());
         let mut sent = BTreeMap::<Address, U256>::new();
         for step in &self.steps {
             let (asset, amount) = match (safe_call(step), step.act()?) {
