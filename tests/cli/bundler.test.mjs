@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { alto, strictBundler } from "../support/bundlers.mjs";
 import { eth, transfer, usdc } from "../support/chain.mjs";
-import { statusOf } from "../support/fleet.mjs";
+import { artifact } from "../support/fleet.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newCertificate, rpcProxy } from "../support/proxy.mjs";
@@ -79,7 +79,8 @@ test("after Stop all, no operation gets as far as costing a fee", async () => {
   const nonce = await chain.nonceOf(guardian);
   await owner.ok(["freeze", "--all"]);
   assert.equal(await chain.nonceOf(guardian), nonce + 2);
-  assert.equal((await statusOf(chain, agent.account)).stopUncopied, false);
+  const status = await chain.readContract({ address: agent.account, abi: artifact("AgentAccount").abi, functionName: "status" });
+  assert.deepEqual([status.frozen, status.stopUncopied], [true, false]);
 });
 
 test("setup refuses, with nothing signed,", async (t) => {

@@ -90,10 +90,11 @@ test("an agent's whole life, with a Ledger", async () => {
   }
   await watch.until("a refusal is listed", async () => (await ok("alerts list")).channels.some(({ problem }) => problem));
   await ok("alerts remove slack");
+  await ok("doctor a");
   await chain.setBalance({ address: (await owner.status("a")).signer, value: 1n });
   const guardian = newAddress();
   for (const line of [
-    ...["status", "doctor a", "delete-handoff a", "activity --csv activity.csv", "spending a", "report a --out report.txt", "card --out card.html"],
+    ...["status", "delete-handoff a", "activity --csv activity.csv", "spending a", "report a --out report.txt", "card --out card.html"],
     ...["top-up a", "renew a --until 40d", `limits a --policy ${owner.file(policy)}`, "resume"],
     ...[`lists set payees ${PAYEE}`, "lists list", "lists remove payees", "labels note a private", `labels contact ${PAYEE} shop`],
     ...["labels contacts", "labels export --out labels.json", "labels restore labels.json", "labels rename a b", "labels rename b a"],

@@ -17,7 +17,7 @@ import { CREATE2_DEPLOYER, eth, newAddress } from "./chain.mjs";
 import { PAYEE } from "./owner.mjs";
 import { root } from "./paths.mjs";
 
-const artifact = (name, version = 2) =>
+export const artifact = (name, version = 2) =>
   JSON.parse(readFileSync(join(root, `contracts/releases/v${version}/${name}.json`), "utf8"));
 export const hubAbi = artifact("Hub").abi;
 // Version 2 only adds to the end of what `status` returns.

@@ -137,6 +137,7 @@ class Finger(Hands):
     MAIN_BUTTON = (240, 440)
     # Only its font tells a label from a value. One that isn't listed shows up in the value before it.
     LABELS = ("Address", "Message", "From", "To", "Amount", "Send", "Network", "Max fees")
+    END_OF_STATEMENT = re.compile(r"void [\d :-]+UTC\.$")
 
     def tick(self) -> None:
         """Moves the app's clock on by 0.1 s, and returns once it has handled everything sent so far."""
@@ -176,8 +177,8 @@ class Finger(Hands):
             page = self.next_screen()
             prompt.screens.append(lines(page))
             value += "".join(text.words for text in page[1:] if text.y < self.FOOTER_TOP)
-            # A single page has Close for its whole footer.
-            if page[-1].y < self.FOOTER_TOP:
+            # A single page has Close for its whole footer. The app crashes on turning a last page that is full.
+            if page[-1].y < self.FOOTER_TOP and not self.END_OF_STATEMENT.search(value):
                 self.tap(self.NEXT)
                 self.tick()
             if self.screens.empty():

@@ -162,9 +162,12 @@ async fn run_stop(stops: Stops, world: Arc<Mutex<World>>, intents: Vec<Intent>) 
             world.count("reported");
         }
         if verdict.is_whole && mined.contains(&intent.id) && intent.is_for_everyone() {
-            let untold = accounts_of(intent.whose)
-                .into_iter()
-                .find(|it| world.owed.contains(it) && !verdict.stopped.contains_key(it));
+            // A stop by the epoch holds even those whose names couldn't be read.
+            let is_stopped = |it| world.seen_frozen.get(it).is_some_and(|at| *at >= intent.asked_at);
+            let accounts = accounts_of(intent.whose);
+            let untold = accounts.iter().find(|it| {
+                world.owed.contains(*it) && !verdict.stopped.contains_key(*it) && !is_stopped(*it)
+            });
             let is_gone = world.intents.iter().all(|it| it.id != intent.id || !it.is_for_everyone());
             assert!(untold.is_none() || is_gone, "seed {}: all, without {untold:?}", world.seed);
         }

@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { KnownSafe, OpenedOrder, SafeView, SafeWait, About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AssetView, ChainGptView, AnyOrder, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, Order, OtherStop, Outcome, Overview, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, Signing, SpendingReport, Stop, StopPart, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AnyOrder, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, KnownSafe, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, OpenedOrder, Order, OtherStop, Outcome, Overview, OwnerNotice, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, SafeView, SafeWait, Signing, SpendingReport, Stop, StopPart, TeamView, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
@@ -11,13 +11,6 @@ export const backend = {
   /** With `from_file` the owner picks a handoff or a policy file. `null` if they close the dialog. */
   addAgent: (addition: Addition, fromFile: boolean) => invoke<AgentView | null>("add_agent", { addition, fromFile }),
   addAlertChannel: (to: NewChannel) => invoke<AddedChannel>("add_alert_channel", { to }),
-  safes: () => invoke<Array<KnownSafe>>("safes"),
-  readSafe: (network: string, safe: string) => invoke<SafeView>("read_safe", { network, safe }),
-  useSafe: (network: string, safe: string, wallet: string) => invoke<SafeView>("use_safe", { network, safe, wallet }),
-  safeWait: (id: string) => invoke<SafeWait | null>("safe_wait", { id }),
-  saveForSafe: (order: string) => invoke<string | null>("save_for_safe", { order }),
-  takeSignatures: () => invoke<SafeWait | null>("take_signatures"),
-  openOrderFile: () => invoke<OpenedOrder | null>("open_order_file"),
   addHold: () => invoke<HoldView | null>("add_hold"),
   addNetwork: (settings: NetworkSettings) => invoke<NetworkView>("add_network", { settings }),
   addressBook: () => invoke<Array<Contact>>("address_book"),
@@ -72,10 +65,14 @@ export const backend = {
   offersLogin: () => invoke<boolean>("offers_login"),
   /** The web view names a transaction, never a URL. */
   openExplorer: (network: string, transaction: string) => invoke<null>("open_explorer", { network, transaction }),
+  /** Checks an order's file, which may then be co-signed. */
+  openOrderFile: () => invoke<OpenedOrder | null>("open_order_file"),
   openOrders: () => invoke<Array<OpenOrder>>("open_orders"),
   overview: () => invoke<Overview>("overview"),
+  ownerNotices: () => invoke<Array<OwnerNotice>>("owner_notices"),
   plan: (order: AnyOrder, signing: Signing | null, session: Session) => invoke<Review>("plan", { order, signing, channel: session.channel }),
   policyFile: (agent: string) => invoke<ChainGptView>("policy_file", { agent }),
+  readSafe: (network: string, safe: string) => invoke<SafeView>("read_safe", { network, safe }),
   recover: (network: string, owner: string) => invoke<Array<AgentView>>("recover", { network, owner }),
   rejectHold: (hold: string) => invoke<HoldView>("reject_hold", { hold }),
   removeAgent: (agent: string) => invoke<null>("remove_agent", { agent }),
@@ -90,7 +87,11 @@ export const backend = {
   revocations: (agents: Array<string>, withdraw: boolean) => invoke<Array<Order>>("revocations", { agents, withdraw }),
   roleForm: (network: string, role: Role) => invoke<PolicyForm>("role_form", { network, role }),
   rotations: (rotate: Rotate) => invoke<Array<Order>>("rotations", { rotate }),
+  /** `id` is an open order's, or its review's. */
+  safeWait: (id: string) => invoke<SafeWait | null>("safe_wait", { id }),
+  safes: () => invoke<Array<KnownSafe>>("safes"),
   saveDraft: (draft: Draft | null) => invoke<null>("save_draft", { draft }),
+  saveForSafe: (order: string) => invoke<string | null>("save_for_safe", { order }),
   /** Returns the orders that would give its agents those recipients. */
   saveList: (name: string, recipients: string, agents: Array<string>) => invoke<Array<Order>>("save_list", { name, recipients, agents }),
   savePolicy: (network: string, route: Route, form: PolicyForm) => invoke<string | null>("save_policy", { network, route, form }),
@@ -112,6 +113,10 @@ export const backend = {
   /** A file for one agent's handoff, or with no agent a folder for several. */
   suggestDestination: (agent: string | null) => invoke<string>("suggest_destination", { agent }),
   switchGateway: (enabled: boolean | null) => invoke<GatewayView>("switch_gateway", { enabled }),
+  /** Returns how the order that the file came from stands now. */
+  takeSignatures: () => invoke<SafeWait | null>("take_signatures"),
+  takeoverOrders: (network: string, owner: string, heir: string) => invoke<Array<LaterOrder>>("takeover_orders", { network, owner, heir }),
+  teams: () => invoke<Array<TeamView>>("teams"),
   testAlertChannel: (name: string) => invoke<null>("test_alert_channel", { name }),
   /** With no names, for every agent that needs it. */
   topUpOrders: (agents: Array<string>) => invoke<Array<Order>>("top_up_orders", { agents }),
@@ -119,11 +124,9 @@ export const backend = {
   unstick: (order: string, remedy: Remedy, session: Session) => invoke<Review>("unstick", { order, remedy, channel: session.channel }),
   upgradeAdvice: () => invoke<Array<UpgradeAdvice>>("upgrade_advice"),
   upgradeOrders: (agents: Array<string>, handoff: HandoffTarget) => invoke<Array<LaterOrder>>("upgrade_orders", { agents, handoff }),
+  useSafe: (network: string, safe: string, wallet: string) => invoke<SafeView>("use_safe", { network, safe, wallet }),
   usesPractice: () => invoke<boolean>("uses_practice"),
   walletAccounts: (kind: WalletKind, network: string, page: number, session: Session) => invoke<Array<WalletAccount>>("wallet_accounts", { kind, network, page, channel: session.channel }),
   wallets: () => invoke<Array<WalletView>>("wallets"),
-  teams: () => invoke<Array<TeamView>>("teams"),
-  ownerNotices: () => invoke<Array<OwnerNotice>>("owner_notices"),
-  takeoverOrders: (network: string, owner: string, heir: string) => invoke<Array<LaterOrder>>("takeover_orders", { network, owner, heir }),
   watchStates: () => invoke<Array<WatchState>>("watch_states"),
 };

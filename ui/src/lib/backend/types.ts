@@ -125,7 +125,7 @@ lastKnown: LastKnown | null, };
 export type Alert = { agent: string, network: string, account: string, 
 /**
  * "burst", "stray", "newPayee" or "denials". It is "stop" where the chain has undone a stop, and when that
- * holds again.
+ * holds again, and where the watch has answered an old stop card. It is "owner" for a change of owner.
  */
 tripwire: string, 
 /**
@@ -488,17 +488,51 @@ owner: string,
  */
 agentAddress: string, limits: Limits, service: ServiceChoice, };
 
+export type KnownSafe = { network: string, address: string, 
+/**
+ * The co-signer that signs on this computer.
+ */
+wallet: string, };
+
 export type LastKnown = { state: AgentState, assets: Array<Holding>, gas: GasMoney, };
 
-export type LaterOrder = { "kind": "withdrawAmount", agent: string, 
+export type LaterOrder = { "kind": "upgrade", agents: Array<string>, 
+/**
+ * A file for one agent, or a folder.
+ */
+handoff: HandoffTarget, } | { "kind": "withdrawFromOldAccount", agent: string, 
+/**
+ * Addresses of tokens to take too, that neither the limits nor the network list.
+ */
+tokens: Array<string>, } | { "kind": "trust", network: string, owner: string, 
+/**
+ * Without them, those of the owner's agents that are yet to move.
+ */
+limits: Limits | null, } | { "kind": "enrollSafe", network: string, safe: string, enrolled: boolean, } | { "kind": "cosign", file: string, 
+/**
+ * The address of an enrolled wallet.
+ */
+wallet: string, } | { "kind": "withdrawAmount", agent: string, 
 /**
  * As in "50 USDC".
  */
-amount: string, };
+amount: string, } | { "kind": "team", network: string, 
+/**
+ * The address that signs.
+ */
+wallet: string, order: TeamOrder, } | { "kind": "approveAsMember", hold: string, wallet: string, } | { "kind": "execute", agent: string, to: string, value: string, data: string, };
 
 export type Limits = { "form": PolicyForm };
 
 export type Line = { label: string, text: string, };
+
+export type MemberLimits = { each: Money, daily: Money, leftToday: Money, };
+
+export type MemberView = { address: string, label: string | null, 
+/**
+ * Whether it is this computer's guardian.
+ */
+thisComputer: boolean, freezes: boolean, approves: MemberLimits | null, };
 
 export type Membership = { name: string, 
 /**
@@ -566,14 +600,7 @@ export type OpenOrder = { id: string, title: string, network: string, agents: Ar
  */
 waitingTransaction: string | null, };
 
-export type AnyOrder = Order | LaterOrder;
-
-export type KnownSafe = { network: string, address: string, wallet: string };
-export type SafeView = { network: string, address: string, cosigners: Array<string>, threshold: number, enrolled: boolean, hasGuard: boolean };
-export type Signatures = { signed: Array<string>, unsigned: Array<string>, missing: number, deadline: string };
-export type SafeWait = { order: string, title: string, safe: string, networkLabel: string, fileName: string, signatures: Signatures | null, isReady: boolean };
-export type OpenedOrder = { file: string, order: { network: string, safe: string, signatures: Signatures } };
-export type LaterOrder = { "kind": "enrollSafe", network: string, safe: string, enrolled: boolean } | { "kind": "cosign", file: string, wallet: string } | { "kind": "upgrade", agents: Array<string>, handoff: HandoffTarget, } | { "kind": "withdrawFromOldAccount", agent: string, tokens: Array<string>, } | { "kind": "trust", network: string, owner: string, limits: Limits | null, } | { "kind": "withdrawAmount", agent: string, amount: string, };
+export type OpenedOrder = { file: string, order: OrderFileView, };
 
 export type Order = { "kind": "setup" } & Setup | { "kind": "fund", agent: string, funding: Funding, } | { "kind": "changeLimits", agent: string, limits: Limits, } | { "kind": "renew", agent: string, 
 /**
@@ -592,6 +619,8 @@ fingerprint: string,
  * Each field's new text, by its key.
  */
 fields: { [key in string]: string }, };
+
+export type OrderFileView = { network: string, safe: string, signatures: Signatures, };
 
 export type OtherStop = { holds: boolean, name: string, kind: AgentKind, 
 /**
@@ -627,7 +656,31 @@ confirmations: number, handoffs: Array<SavedHandoff>, sessions: Array<SavedSessi
 
 export type Overview = { agents: Array<AgentView>, orders: Array<OpenOrder>, standingStops: Array<StandingStop>, draft: Draft | null, networks: Array<NetworkView>, };
 
+export type OwnerChange = { to: Party, 
+/**
+ * From when the new owner can take over.
+ */
+readyAt: string, 
+/**
+ * Whether that time has come, by the chain's clock.
+ */
+ready: boolean, accepted: boolean, 
+/**
+ * Whether the recovery address asked for it, and not the owner.
+ */
+byRecovery: boolean, };
+
 export type OwnerError = { code: string, message: string, };
+
+export type OwnerNotice = { network: string, 
+/**
+ * As this computer lists them.
+ */
+owner: string, to: string, 
+/**
+ * From when they can be taken over. `None` if they have been.
+ */
+from: string | null, message: string, };
 
 export type Party = { address: string, label: string | null, };
 
@@ -753,7 +806,11 @@ export type Restored = { agents: number, contacts: number,
  */
 notListed: Array<string>, };
 
-export type Review = { maySwitch: boolean, safe?: string, 
+export type Review = { maySwitch: boolean, 
+/**
+ * The owner, if that is a Safe.
+ */
+safe?: string, 
 /**
  * By the code of the error, should applying it fail.
  */
@@ -804,6 +861,30 @@ agentGas: string | null,
 handoff: HandoffTarget | null, };
 
 export type Route = "direct" | "bundler";
+
+export type SafeView = { network: string, address: string, cosigners: Array<string>, 
+/**
+ * How many of them must sign.
+ */
+threshold: number, 
+/**
+ * Whether they may give orders in words.
+ */
+enrolled: boolean, hasGuard: boolean, };
+
+export type SafeWait = { order: string, title: string, safe: string, networkLabel: string, 
+/**
+ * A name for its file.
+ */
+fileName: string, 
+/**
+ * `None` where it waits for the Safe to run a batch from its Transaction Builder.
+ */
+signatures: Signatures | null, 
+/**
+ * Whether the Safe has done its part, so that resuming the order takes it further.
+ */
+isReady: boolean, };
 
 export type SavedHandoff = { agent: string, kind: AgentKind, path: string, 
 /**
@@ -884,6 +965,20 @@ export type Shortcoming = { of: string, code: string, what: string,
 cost: string, };
 
 export type SignIn = "wallet" | "key";
+
+export type Signatures = { signed: Array<string>, 
+/**
+ * The Safe's other co-signers.
+ */
+unsigned: Array<string>, 
+/**
+ * How many more it takes.
+ */
+missing: number, 
+/**
+ * When the order becomes void.
+ */
+deadline: string, };
 
 export type Signing = "readable" | "direct";
 
@@ -975,9 +1070,26 @@ code: Array<Array<boolean>>, };
 
 export type Symptom = { 
 /**
- * "code", "binding", "signer", "validity", "quota", "route" or "funding".
+ * "code", "binding", "signer", "validity", "quota", "route" or "funding". "version" is there only
+ * as a warning.
  */
 code: string, status: Health, message: string, remedy: string | null, };
+
+export type TeamOrder = { "kind": "addMember", address: string, freeze: boolean, 
+/**
+ * The most for one approval, as in "200 USDC". Blank, with `daily`, for a member who approves nothing.
+ */
+each: string, daily: string, } | { "kind": "removeMember", address: string, } | { "kind": "freezeAsMember", owner: string, } | { "kind": "setRecovery", address: string | null, } | { "kind": "changeOwner", to: string, } | { "kind": "recoverOwner", owner: string, to: string, } | { "kind": "cancelChange" } | { "kind": "acceptChange", owner: string, } | { "kind": "takeOver", owner: string, };
+
+export type TeamView = { network: string, networkLabel: string, practice: boolean, owner: string, members: Array<MemberView>, 
+/**
+ * The address that may ask for a new owner.
+ */
+recovery: Party | null, change: OwnerChange | null, 
+/**
+ * Why none of that could be read. It is then unknown, not empty.
+ */
+problem: OwnerError | null, };
 
 export type TripwireSettings = { 
 /**
@@ -1017,7 +1129,19 @@ export type UnusualKind = "tripwire" | "newPayees" | "highSpending";
 
 export type UpdateOffer = { version: string, notes: string, };
 
-export type UpgradeAdvice = { agent: string, atRisk: boolean, reasons: Array<string>, needsTrust: string | null, };
+export type UpgradeAdvice = { agent: string, 
+/**
+ * Whether a known fault lets it lose more than its limits say.
+ */
+atRisk: boolean, 
+/**
+ * Sentences, the gravest first.
+ */
+reasons: Array<string>, 
+/**
+ * A sentence, if its limits rest on a protocol or a price feed that those contracts don't know.
+ */
+needsTrust: string | null, };
 
 export type VenueForm = { 
 /**

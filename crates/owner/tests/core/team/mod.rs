@@ -79,8 +79,9 @@ async fn team(home: &Home) -> TeamView {
     team
 }
 
+/// But for the one about the chain's clock, which these tests move.
 fn warnings(review: &Review) -> Vec<&str> {
-    review.warnings.iter().map(|warning| warning.code.as_str()).collect()
+    review.warnings.iter().map(|warning| warning.code.as_str()).filter(|code| *code != "clock_skew").collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
