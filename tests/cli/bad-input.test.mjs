@@ -67,7 +67,7 @@ const assetLimits = many(17).map((asset) => ({ asset, maxPerTx: "1", maxDaily: "
 refusals("policy files", [
   ["a zero cap", { policy: capped("0") }, "ambiguous_zero", /"unlimited"/],
   ["an empty list", { policy: paying() }, "ambiguous_empty", /"anyone"/],
-  ["an unknown key", { policy: payerPolicy({ limit: { maxWeekly: "1" } }) }, "unknown_key", /maxWeekly/],
+  ["an unknown key", { policy: payerPolicy({ limit: { maxYearly: "1" } }) }, "unknown_key", /maxYearly/],
   ["wrong decimals", { policy: payerPolicy({ limit: { decimals: 18 } }) }, "decimals_mismatch", /18/],
   [
     "a limit that can't be enforced",

@@ -62,7 +62,7 @@ test("an order that another computer began is co-signed in the window", async ()
   await second.ok(["recover", "--network", "practice", "--owner", safe.address]);
   const [{ file }] = (await second.exits(3, ["withdraw", "agent-1", "--amount", "40 USDC"])).waitingForSafe;
   await app.click("Continue to the handoff");
-  await app.click("Close");
+  await app.click("Later");
   await app.click("Settings");
   await app.click("Co-sign…");
   await app.click("Open the file…");

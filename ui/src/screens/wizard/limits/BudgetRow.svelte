@@ -64,6 +64,8 @@
 
 <style>
   .budget {
+    /* WebKit would let a long choice widen the page, though it shows only the start of it. */
+    contain: layout;
     padding-top: 10px;
     border-top: 1px solid var(--line);
   }
