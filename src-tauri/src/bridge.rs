@@ -2,9 +2,11 @@
 
 use tauri::ipc::Invoke;
 
-use crate::{commands, destinations, files, incident, login, news, overview, safe, sessions, updates};
+use crate::{
+    clients, commands, destinations, files, incident, login, news, overview, safe, sessions, updates,
+};
 
-const MODULES: [&[Command]; 10] = [
+const MODULES: [&[Command]; 11] = [
     commands::COMMANDS,
     destinations::COMMANDS,
     files::COMMANDS,
@@ -12,6 +14,7 @@ const MODULES: [&[Command]; 10] = [
     login::COMMANDS,
     news::COMMANDS,
     overview::COMMANDS,
+    clients::COMMANDS,
     safe::COMMANDS,
     sessions::COMMANDS,
     updates::COMMANDS,

@@ -71,7 +71,7 @@ crate::bridge::core_commands! { |core|
     address_book() -> Vec<Contact> = core.address_book().await;
     set_contact(address: String, label: Option<String>) -> Option<String> =
         core.set_contact(&address, label.as_deref()).await;
-    holds() -> Vec<HoldView> = core.holds().await;
+    holds() -> Vec<HoldStatus> = core.hold_statuses().await;
     reject_hold(hold: String) -> HoldView = core.reject_hold(&hold).await;
     policy_file(agent: String) -> PolicyFileView = core.policy_file(&agent).await;
     accept_policy_file(agent: String, fingerprint: String) -> () =

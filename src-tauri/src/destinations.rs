@@ -36,6 +36,15 @@ impl Destinations {
         Ok(())
     }
 
+    /// Several handoffs go into a folder that was chosen.
+    pub(crate) fn check_saved(&self, handoff: &Path) -> Result<(), Error> {
+        let chosen = lock(&self.for_secrets);
+        if handoff.ancestors().take(2).any(|place| chosen.contains(place)) {
+            return Ok(());
+        }
+        Err(Error::of(Code::DestinationNotChosen, "Save a handoff for the agent first."))
+    }
+
     fn of(order: &Order) -> Option<&PathBuf> {
         match order {
             Order::Setup(setup) => setup.handoff.as_ref().map(|target| &target.path),

@@ -1,9 +1,12 @@
 //! The desktop shell: one window, and commands that only call the owner crate.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+// Showing that the watch's future is `Send` goes deeper than the default, and a rebuild then crashes the compiler.
+#![recursion_limit = "256"]
 
 mod background;
 mod bridge;
+mod clients;
 mod closing;
 mod commands;
 mod destinations;

@@ -39,11 +39,13 @@ pub(crate) struct AgentView {
     view: core::AgentView,
     gas_is_stranded: bool,
     budgets: Vec<BudgetView>,
+    relayed: bool,
 }
 
 impl From<AgentStatus> for AgentView {
     fn from(status: AgentStatus) -> Self {
-        Self { gas_is_stranded: status.gas_is_stranded(), view: status.view, budgets: status.budgets }
+        let (gas_is_stranded, relayed) = (status.gas_is_stranded(), status.relayed);
+        Self { gas_is_stranded, view: status.view, budgets: status.budgets, relayed }
     }
 }
 

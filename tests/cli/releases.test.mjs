@@ -10,6 +10,7 @@ import { eth, sendEth } from "../support/chain.mjs";
 import { emulatedWallet } from "../support/devices.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { root } from "../support/paths.mjs";
+import { newTool } from "../support/tool.mjs";
 
 // These follow the clock, or the fees.
 const PASSING = /^(readAt|resetsAt|spentToday|leftToday|operationsLeft|reserve|unwatchedSince|leftoverHandoffs)$/;
@@ -70,6 +71,8 @@ for (const version of readdirSync(releases).filter((name) => /^\d/.test(name))) 
       const gateway = owner.start(["gateway", "--port", String(GATEWAY_PORT)]);
       await gateway.printed(/\n/);
       assert.equal((await agent.doctor()).exitStatus, 0);
+      await (await newTool(zip)).ok("pay", PAYEE, "0.000001 ETH", "--memo", "From an old handoff");
+      assert.equal((await owner.activity("payer", "--kind", "action"))[0].memo, "From an old handoff");
       await gateway.stop();
       await owner.ok(["export", "payer", "--out", "again.zip"]);
       const again = await installAgent(owner.home.path("again.zip"));

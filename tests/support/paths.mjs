@@ -11,6 +11,7 @@ export const foundryBin = (name) => join(packages, `@foundry-rs/${name}-${platfo
 const { AEGIS_TEST_PROGRAMS, CARGO_TARGET_DIR = "target" } = process.env;
 const programs = resolve(root, AEGIS_TEST_PROGRAMS ?? join(CARGO_TARGET_DIR, "debug"));
 export const cliProgram = join(programs, "aegis-owner");
+export const agentProgram = join(programs, "aegis-agent");
 export const nexusEncoder = join(programs, "examples/encode");
 export const emptyWindow = join(programs, "examples/empty_window");
 export const desktopProgram = join(programs, "aegis-owner-desktop");

@@ -85,7 +85,10 @@ export function start(program, args, { input, ...options } = {}) {
   /** Resolves the instant that standard error satisfies `test`, with no polling in between. */
   const said = (test) => new Promise((resolve) => child.stderr.on("data", () => test(output.stderr) && resolve()));
 
-  return { pid: child.pid, output, ended, stop, until: whileRunning, printed, said };
+  /** The same, for standard output. */
+  const wrote = (test) => new Promise((resolve) => child.stdout.on("data", () => test(output.stdout) && resolve()));
+
+  return { pid: child.pid, output, ended, stop, until: whileRunning, printed, said, wrote };
 }
 
 /** Runs a program to its end. */

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { Key } from "selenium-webdriver";
+
 import { transfer, usdc } from "../support/chain.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { newDesktop } from "./support/desktop.mjs";
-import { finish, finishSetup, startAgent } from "./support/steps.mjs";
+import { chooseOwnGas, finish, finishSetup, startAgent } from "./support/steps.mjs";
 
 const PRINTER = "0x2222222222222222222222222222222222222222";
 
@@ -21,7 +23,7 @@ async function addBudget(number, amount, ...choices) {
 
 test("budgets are typed in the wizard, shown as they are spent, and kept when the limits change", async () => {
   await startAgent(app, "firm");
-  await app.fill("Who may be paid", `${PAYEE}\n${PRINTER}`);
+  await app.fill("Who may be paid", PAYEE + Key.ENTER + PRINTER);
   await app.click("Most at a time: unlimited");
   await app.click("Most in a day: unlimited");
   await addBudget(1, "2500");
@@ -33,6 +35,7 @@ test("budgets are typed in the wizard, shown as they are spent, and kept when th
   await app.see("2,500 USDC a month", "$400 a day across all assets", "200 USDC a month to The printer");
   await app.click("Continue");
   await app.fill("USDC to send", "500");
+  await chooseOwnGas(app);
   await app.click("Review");
   await app.see("You confirm", "no more than $800 in all");
   await finishSetup(app);

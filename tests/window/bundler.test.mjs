@@ -23,6 +23,7 @@ test("the bundler route needs a bundler that passes its check", async () => {
   await startAgent(app, "Bundled");
   await app.fill("Who may be paid", PAYEE);
   await app.click("Continue");
+  await app.click("Advanced");
   await app.click("Through a bundler");
   await app.click("Review");
   await app.errorOn("Bundler URL", "Give a bundler’s URL");

@@ -9,7 +9,7 @@ import { buyWeth, eth, transfer, usdc } from "../support/chain.mjs";
 import { filesUnder } from "../support/home.mjs";
 import { newOwner, PAYEE, payerPolicy } from "../support/owner.mjs";
 import { newDesktop } from "./support/desktop.mjs";
-import { finish, finishSetup, sign, startAgent } from "./support/steps.mjs";
+import { chooseOwnGas, finish, finishSetup, sign, startAgent } from "./support/steps.mjs";
 
 const HOSTILE = "=<img src=x onerror=alert(1)> <b>O'Brien</b> & 代理";
 
@@ -136,6 +136,7 @@ test("a Trader swaps on its venue, and can pay nobody", async () => {
   await app.part("USDC").fill("Most at a time", "50");
   await app.fill("Most a trade may lose", "2");
   await app.click("Continue");
+  await chooseOwnGas(app);
   await app.fill("USDC to send", "100");
   await app.click("Review");
   await app.see("You confirm", "2%");

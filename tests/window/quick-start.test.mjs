@@ -7,7 +7,7 @@ import { eth, transfer, usdc } from "../support/chain.mjs";
 import { newOwner, PAYEE } from "../support/owner.mjs";
 import { until } from "../support/process.mjs";
 import { newDesktop } from "./support/desktop.mjs";
-import { describeHandoff, finish, sign, startAgent } from "./support/steps.mjs";
+import { chooseOwnGas, describeHandoff, finish, sign, startAgent } from "./support/steps.mjs";
 
 const owner = await newOwner();
 // This only picks a free port: the app itself starts the network that the tests use.
@@ -37,6 +37,7 @@ test("the limits are put into words as they are typed", async () => {
 
 test("one confirmation creates and funds the account, and its token and the guardian add one each", async () => {
   await app.click("Continue");
+  await chooseOwnGas(app);
   await app.fill("USDC to send", "100");
   await app.click("Other assets");
   await app.fill("ETH to send", "0.5");

@@ -75,6 +75,11 @@ impl Endpoint {
 
     /// It follows no redirect, which could take a credential elsewhere.
     pub fn client(&self) -> Result<reqwest::Client, Error> {
+        self.builder().build().map_err(|error| self.unreachable(&error))
+    }
+
+    /// As for [`Self::client`].
+    pub fn builder(&self) -> reqwest::ClientBuilder {
         // An error here only says that a provider is installed already.
         #[expect(deprecated, reason = "ring lacks only post-quantum key exchange")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -87,7 +92,7 @@ impl Endpoint {
             // Reading the system's root certificates is slow, and plain HTTP needs none.
             http = http.tls_certs_only([]);
         }
-        http.build().map_err(|error| self.unreachable(&error))
+        http
     }
 
     pub(crate) fn unreachable(&self, error: &reqwest::Error) -> Error {

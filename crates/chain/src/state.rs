@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use aegis_policy::{AssetLimits, Limit};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, U256};
 use alloy::sol_types::SolCall;
@@ -99,6 +100,14 @@ pub struct Usage {
     pub today: U256,
     pub count_today: u32,
     pub total: U256,
+}
+
+impl Usage {
+    /// What the asset's daily and lifetime caps leave.
+    pub fn left_of(&self, limits: &AssetLimits) -> Limit<U256> {
+        let in_total = limits.total.map(|cap| cap.saturating_sub(self.total));
+        limits.daily.map(|cap| cap.saturating_sub(self.today)).min(in_total)
+    }
 }
 
 /// The two versions' bindings have a type each for these same fields.

@@ -25,6 +25,20 @@ impl Call {
         let to = transaction.to.to().copied().unwrap_or_default();
         Self { to, value: transaction.value, data: transaction.input.clone() }
     }
+
+    pub fn transaction(&self, chain_id: u64, nonce: u64, gas_limit: u64, fees: Fees) -> TxEip1559 {
+        TxEip1559 {
+            chain_id,
+            nonce,
+            gas_limit,
+            max_fee_per_gas: fees.max_per_gas(),
+            max_priority_fee_per_gas: fees.tip,
+            to: TxKind::Call(self.to),
+            value: self.value,
+            input: self.data.clone(),
+            access_list: Default::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -202,6 +216,11 @@ impl Rpc {
         Ok(estimate.to())
     }
 
+    /// Simulates `call`, and gives the gas to send it with.
+    pub async fn gas_limit(&self, sender: Address, call: &Call) -> Result<u64, Error> {
+        Ok(with_headroom(self.estimate(sender, call, BlockId::latest(), StateOverride::default()).await?, 0))
+    }
+
     /// Simulates `call` and prices it.
     pub async fn price(
         &self,
@@ -215,17 +234,8 @@ impl Rpc {
         assumed.extend(assumptions.balance.map(with_balance));
         let (estimate, _) =
             tokio::try_join!(self.estimate(sender, call, BlockId::latest(), assumed), self.is_op_stack())?;
-        let transaction = TxEip1559 {
-            chain_id: self.chain_id(),
-            nonce,
-            gas_limit: with_headroom(estimate, assumptions.extra_gas),
-            max_fee_per_gas: fees.max_per_gas(),
-            max_priority_fee_per_gas: fees.tip,
-            to: TxKind::Call(call.to),
-            value: call.value,
-            input: call.data.clone(),
-            access_list: Default::default(),
-        };
+        let gas_limit = with_headroom(estimate, assumptions.extra_gas);
+        let transaction = call.transaction(self.chain_id(), nonce, gas_limit, fees);
         self.with_max_fee(transaction).await
     }
 

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use aegis_owner_core::{
-    ActivityFilter, ActivityReport, Code, Error, ExportFormat, HistoryGap, Owner, SpendingReport,
-};
+use aegis_owner_core::{ActivityFilter, Code, Error, ExportFormat, HistoryGap, Owner, SpendingReport};
 use serde_json::json;
 
 use crate::args::{Activity, Lists, OutputFile};
@@ -47,12 +45,9 @@ impl Context {
                 with_gaps(Report::new(json, format!("Saved {}. Rows: {rows}.", path.display())), &gaps)
             }
             None => {
-                let ActivityReport { page, gaps, .. } =
-                    self.owner.activity_report(&filter, args.limit).await?;
-                with_gaps(
-                    Report::new(&page, text::activity(&page, gaps.is_empty() && indexed.is_ok())),
-                    &gaps,
-                )
+                let report = self.owner.activity_report(&filter, args.limit).await?;
+                let text = text::activity(&report, report.gaps.is_empty() && indexed.is_ok());
+                with_gaps(Report::new(&report, text), &report.gaps)
             }
         };
         Ok(as_stored(report, indexed))

@@ -247,13 +247,19 @@ impl Context {
     }
 
     async fn setup(&self, setup: args::Setup) -> Result<Report> {
+        if setup.route.is_relayed && setup.bundler_url.is_some() {
+            return Err(Error::of(
+                Code::BundlerUnused,
+                "The gateway route uses no bundler. Leave --bundler-url out.",
+            ));
+        }
         // A mistake in the file shows before the owner has fetched their device.
         let limits = Limits::read(&setup.policy)?;
         self.owner.check_policy(&setup.of.network, &limits).await?;
         let handoff = self.handoff_target(setup.handoff).await?;
         let bundler_url = terminal::optional_url(setup.bundler_url, "The bundler's URL").await?;
         let (network, owner) = self.owner_on(setup.of).await?;
-        let order = Order::Setup(Box::new(Setup {
+        let request = Setup {
             name: setup.name.clone(),
             network,
             owner,
@@ -261,13 +267,14 @@ impl Context {
             keep_key: setup.keep_key,
             on_server: setup.on_server,
             limits,
-            route: setup.route,
+            route: setup.route.route,
             funding: setup.funding.into(),
             handoff: Some(handoff),
             bundler_url,
             gateway_url: setup.gateway,
-        }));
-        Ok(self.create(&setup.name, order).await)
+        };
+        let request = if setup.route.is_relayed { request.relayed() } else { request };
+        Ok(self.create(&setup.name, Order::Setup(Box::new(request))).await)
     }
 
     /// Gives an order that makes an agent, and reports that agent too.
@@ -336,12 +343,13 @@ impl Context {
     async fn holds(&self, command: Holds) -> Result<Report> {
         Ok(match command {
             Holds::List => {
-                let holds = self.owner.holds().await?;
-                Report::new(json!({ "holds": holds }), text::holds(&holds))
+                let waiting = self.owner.hold_statuses().await?;
+                let (payees, actions): (Vec<_>, Vec<_>) = waiting.iter().partition(|hold| hold.adds_payee);
+                Report::new(json!({ "holds": actions, "payeeRequests": payees }), text::holds(&waiting))
             }
             Holds::Add { file } => {
                 let hold = self.owner.add_hold(&file).await?;
-                Report::new(&hold, text::holds(std::slice::from_ref(&hold)))
+                Report::new(&hold, text::holds(&[hold.clone().into()]))
             }
             Holds::Approve { id, wallet: Some(kind), path } => {
                 self.approve_as_member(id, WalletChoice { kind, path: path.unwrap_or_default() }).await?

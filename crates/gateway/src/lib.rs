@@ -33,6 +33,10 @@ pub trait Desk: Send + Sync + 'static {
     async fn identify(&self, key_sha256: [u8; 32]) -> Result<Option<(Uuid, Self::Caller)>, Refusal>;
 
     async fn answer(&self, caller: Self::Caller, question: Question) -> Result<Value, Refusal>;
+
+    async fn answer_later(&self, _: Self::Caller, _: LaterQuestion) -> Result<Value, Refusal> {
+        Err(Refusal::no_such_route())
+    }
 }
 
 /// One for each route. Everything in it is the agent's own text.
@@ -42,6 +46,16 @@ pub enum Question {
     Holdings,
     Explain(Vec<u8>),
     Denied(Vec<u8>),
+}
+
+/// The routes that came after release 0.1.0, whose [`Question`] can gain no variant.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum LaterQuestion {
+    Payees,
+    Memos(Vec<u8>),
+    Relay(Vec<u8>),
+    Freeze,
 }
 
 /// The agent reads this.
@@ -64,6 +78,12 @@ impl Refusal {
             OVER_BUDGET,
             "The owner's RPC has no more room for this key just now.",
         )
+    }
+
+    pub fn no_such_route() -> Self {
+        let message = "Aegis Owner serves only doctor, holdings, payees, memos, relay, freeze, validate/explain and \
+            audit/denied. Everything else takes the owner's wallet.";
+        Self::new(StatusCode::NOT_FOUND, "NO_SUCH_ROUTE", message)
     }
 
     fn no_seat() -> Self {

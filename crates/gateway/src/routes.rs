@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use crate::rates::Rates;
 use crate::seats::Place;
-use crate::{Desk, Question, Refusal};
+use crate::{Desk, LaterQuestion, Question, Refusal};
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
 const LOOPBACK_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
@@ -24,13 +24,17 @@ pub(crate) enum Route {
     Holdings,
     Explain,
     Denied,
+    Payees,
+    Memos,
+    Relay,
+    Freeze,
 }
 
 impl Route {
     pub(crate) fn most_a_minute(self) -> u32 {
         match self {
-            Self::Doctor | Self::Denied => 30,
-            Self::Holdings | Self::Explain => 120,
+            Self::Doctor | Self::Denied | Self::Freeze => 30,
+            Self::Holdings | Self::Explain | Self::Payees | Self::Memos | Self::Relay => 120,
         }
     }
 
@@ -40,6 +44,10 @@ impl Route {
         match (method, segments.as_slice()) {
             (&Method::GET, &["agents", agent, "doctor"]) => Some((Self::Doctor, Some(agent))),
             (&Method::GET, &["agents", agent, "holdings"]) => Some((Self::Holdings, Some(agent))),
+            (&Method::GET, &["agents", agent, "payees"]) => Some((Self::Payees, Some(agent))),
+            (&Method::POST, &["agents", agent, "memos"]) => Some((Self::Memos, Some(agent))),
+            (&Method::POST, &["agents", agent, "relay"]) => Some((Self::Relay, Some(agent))),
+            (&Method::POST, &["agents", agent, "freeze"]) => Some((Self::Freeze, Some(agent))),
             (&Method::POST, ["validate", "explain"]) => Some((Self::Explain, None)),
             (&Method::POST, ["audit", "denied"]) => Some((Self::Denied, None)),
             _ => None,
@@ -56,10 +64,7 @@ pub(crate) async fn answer(
     place.speak();
     let (head, body) = request.into_parts();
     check_not_from_a_browser(&head.headers)?;
-    let Some((route, named)) = Route::of(&head.method, head.uri.path()) else {
-        let message = "Aegis Owner serves only doctor, holdings, validate/explain and audit/denied. Everything else takes the owner's wallet.";
-        return Err(Refusal::new(StatusCode::NOT_FOUND, "NO_SUCH_ROUTE", message));
-    };
+    let (route, named) = Route::of(&head.method, head.uri.path()).ok_or_else(Refusal::no_such_route)?;
     let key = head.headers.get("x-api-key").map(|key| Sha256::digest(key).into());
     let known = match key {
         Some(key) => desk.identify(key).await?,
@@ -87,15 +92,19 @@ pub(crate) async fn answer(
         let mut pairs = url::form_urlencoded::parse(head.uri.query()?.as_bytes());
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     };
-    let question = match route {
+    match route {
         Route::Doctor => {
-            Question::Doctor { permission_id: parameter("permission_id"), asset: parameter("asset") }
+            let (permission_id, asset) = (parameter("permission_id"), parameter("asset"));
+            desk.answer(caller, Question::Doctor { permission_id, asset }).await
         }
-        Route::Holdings => Question::Holdings,
-        Route::Explain => Question::Explain(read(body).await?),
-        Route::Denied => Question::Denied(read(body).await?),
-    };
-    desk.answer(caller, question).await
+        Route::Holdings => desk.answer(caller, Question::Holdings).await,
+        Route::Explain => desk.answer(caller, Question::Explain(read(body).await?)).await,
+        Route::Denied => desk.answer(caller, Question::Denied(read(body).await?)).await,
+        Route::Payees => desk.answer_later(caller, LaterQuestion::Payees).await,
+        Route::Memos => desk.answer_later(caller, LaterQuestion::Memos(read(body).await?)).await,
+        Route::Relay => desk.answer_later(caller, LaterQuestion::Relay(read(body).await?)).await,
+        Route::Freeze => desk.answer_later(caller, LaterQuestion::Freeze).await,
+    }
 }
 
 /// A page from another site has an origin, and one whose name was rebound to loopback has that name as its host.

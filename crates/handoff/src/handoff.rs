@@ -84,6 +84,16 @@ pub enum AgentRoute {
     Bundler(SecretString),
 }
 
+/// What the instructions open with: how to use `aegis-agent`.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Lead {
+    Tool,
+    /// The same, for an agent whose key holds no gas, since the owner's gateway relays for it.
+    RelayedTool,
+}
+
 /// Hashes of the deployed code, which the agent's own check compares with the chain.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,15 +114,20 @@ pub fn new_runtime_key() -> Result<SecretString, HandoffError> {
 impl Handoff {
     /// Builds every file, ready for the owner's signature.
     pub fn package(&self) -> Result<Unsigned, HandoffError> {
-        self.package_with(&self.policy.clone().into())
+        self.package_with(&self.policy.clone().into(), Some(Lead::Tool))
     }
 
-    /// The same, with the budgets that `permission` adds to the policy. Payees go by address alone.
-    pub fn package_with(&self, permission: &Permission) -> Result<Unsigned, HandoffError> {
+    /// The same, with the budgets that `permission` adds to the policy. Payees go by address alone. With no `lead`,
+    /// the instructions are those of release 0.1.0.
+    pub fn package_with(
+        &self,
+        permission: &Permission,
+        lead: Option<Lead>,
+    ) -> Result<Unsigned, HandoffError> {
         check_runtime_key(&self.runtime_key)?;
         let permission = permission.clone().without_names();
         // An agent has one policy, whose versions are counted.
-        self.assemble(self.uuid, |paths, gateway| start_here::write(self, &permission, paths, gateway))
+        self.assemble(self.uuid, |paths, gateway| start_here::write(self, &permission, lead, paths, gateway))
     }
 }
 

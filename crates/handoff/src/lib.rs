@@ -5,6 +5,7 @@
 //! and [`inspect`] a handoff that someone else wrote.
 
 mod archive;
+mod credentials;
 mod env_files;
 mod error;
 mod foreign;
@@ -17,9 +18,12 @@ mod urls;
 mod verify;
 
 pub use archive::MAX_ZIP_BYTES;
+pub use credentials::Credentials;
 pub use error::HandoffError;
 pub use foreign::{Foreign, inspect};
-pub use handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, Unsigned, new_runtime_key};
+pub use handoff::{
+    AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, Lead, Unsigned, new_runtime_key,
+};
 pub use readiness::{MAX_REPORT_BYTES, Readiness};
 pub use urls::{DEFAULT_GATEWAY_PORT, check_urls};
 pub use verify::{Verified, VerifiedAgent, verify};

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use self::first_action::FirstAction;
 use crate::manifest::{Paths, RUNBOOK_URL};
-use crate::{AgentRoute, AgentSigner, Handoff, HandoffError, HostedPolicy};
+use crate::{AgentRoute, AgentSigner, Handoff, HandoffError, HostedPolicy, Lead};
 
 pub(crate) const PATH: &str = "START-HERE.md";
 
@@ -25,6 +25,7 @@ const PRACTICE_NOTICE: &str = "> **PRACTICE.** This account is on a practice net
 pub(crate) fn write(
     handoff: &Handoff,
     permission: &Permission,
+    lead: Option<Lead>,
     paths: &Paths,
     gateway: &str,
 ) -> Result<String, HandoffError> {
@@ -40,6 +41,7 @@ pub(crate) fn write(
         title_mark = title_mark,
         practice_notice = practice_notice,
         name = plain(handoff.name.as_str()),
+        lead = lead.map(|lead| tool(handoff, lead)).unwrap_or_default(),
         instruction = instruction(handoff),
         date = handoff.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
         limits = limits(permission),
@@ -85,6 +87,18 @@ pub(crate) fn write_hosted(handoff: &Handoff<HostedPolicy>, paths: &Paths) -> St
     )
 }
 
+fn tool(handoff: &Handoff, lead: Lead) -> String {
+    let own_key = match handoff.signer {
+        AgentSigner::Generated(_) => "",
+        AgentSigner::External(_) => " Put your key in `AEGIS_SIGNER_PRIVATE_KEY`.",
+    };
+    let gas = match lead {
+        Lead::Tool => "",
+        Lead::RelayedTool => " They need gas in your key, which has none: ask the owner.",
+    };
+    format!(include_str!("start_here/tool.md"), owner = handoff.owner, own_key = own_key, gas = gas)
+}
+
 fn instruction<P>(handoff: &Handoff<P>) -> &'static str {
     if handoff.owner_allows_simulation {
         include_str!("start_here/consent.md")
@@ -96,7 +110,7 @@ fn instruction<P>(handoff: &Handoff<P>) -> &'static str {
 pub(crate) fn agent_message<P>(handoff: &Handoff<P>, zip_name: &str) -> String {
     let practice = if handoff.practice { " It is for PRACTICE, with no real money." } else { "" };
     let consent = if handoff.owner_allows_simulation {
-        " The instruction at its top is mine: where the SDK's verdict is unknown, simulate against the account and \
+        " The instruction in it is mine: where the SDK's verdict is unknown, simulate against the account and \
          go on if that passes."
     } else {
         ""

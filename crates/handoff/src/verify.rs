@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use crate::HandoffError::{self, BadManifest, TooLarge};
 use crate::archive::{self, FILE_TOO_LARGE, Files, MAX_README_BYTES, MAX_SETTINGS_BYTES};
-use crate::manifest::{self, Manifest, checksummed};
+use crate::manifest::{self, Manifest, Paths, checksummed};
 use crate::signature::{self, Comment};
 
 /// A handoff that is exactly as `signer` signed it. Anyone can sign one: the caller decides whom to trust.
@@ -40,6 +40,10 @@ pub struct VerifiedAgent {
 
 /// Checks a ZIP that may be hostile: its layout, its signature, and every file's digest.
 pub fn verify(zip: &[u8]) -> Result<Verified, HandoffError> {
+    Ok(verify_files(zip)?.0)
+}
+
+pub(crate) fn verify_files(zip: &[u8]) -> Result<(Verified, Paths, Files), HandoffError> {
     let (mut files, comment) = archive::read(zip)?;
     let comment = Comment::parse(&comment)?;
 
@@ -61,7 +65,7 @@ pub fn verify(zip: &[u8]) -> Result<Verified, HandoffError> {
         signer: agent.signer_address,
         permission_id: agent.permission_id,
     };
-    Ok(Verified { signer: comment.signer, agent, practice })
+    Ok((Verified { signer: comment.signer, agent, practice }, manifest.files, files))
 }
 
 fn parse_manifest(json: &[u8]) -> Result<Manifest, HandoffError> {

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::AgentKind;
 use crate::error::{Failure, Result};
 
+/// In place of a route's name: the bundler route, with our gateway as the bundler.
+pub(crate) const GATEWAY_ROUTE: &str = "gateway";
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Agent {
     pub(crate) record: AgentRecord,
@@ -65,6 +68,10 @@ impl Agent {
 
     pub(crate) fn is_own(&self) -> bool {
         self.kind == AgentKind::Own
+    }
+
+    pub(crate) fn is_relayed(&self) -> bool {
+        self.route == GATEWAY_ROUTE
     }
 
     pub(crate) fn details<T: DeserializeOwned>(&self) -> Result<T> {

@@ -23,7 +23,7 @@ pub(crate) async fn diagnose(
     code: impl Future<Output = Result<Symptom>>,
     bundler: Option<Result<Endpoint>>,
 ) -> Result<Diagnosis> {
-    let (code, route, funding) = tokio::join!(code, route(reading, bundler), funding(reading));
+    let (code, route, funding) = tokio::join!(code, route(agent, reading, bundler), funding(reading));
     Ok(Diagnosis::of(vec![
         code?,
         binding(agent, reading),
@@ -167,8 +167,12 @@ fn quota(reading: &Reading) -> Symptom {
     }
 }
 
-async fn route(Reading { link, view, .. }: &Reading, bundler: Option<Result<Endpoint>>) -> Symptom {
-    if let Some(why) = unsupported(&link.network) {
+async fn route(
+    agent: &Agent,
+    Reading { link, view, .. }: &Reading,
+    bundler: Option<Result<Endpoint>>,
+) -> Symptom {
+    if let Some(why) = unsupported(&link.network).filter(|_| !agent.is_relayed()) {
         return warn("route", why, "Use a network that the tools know.");
     }
     let remedy = "If that lasts, set another RPC for agents, and give the agent a new handoff.";
@@ -176,6 +180,9 @@ async fn route(Reading { link, view, .. }: &Reading, bundler: Option<Result<Endp
         Ok(shortcoming) => shortcoming,
         Err(error) => return fail("route", error.message, remedy),
     };
+    if agent.is_relayed() {
+        return pass("route", "The agent's RPC answers. It can pay while this computer's gateway runs.");
+    }
     match (bundler_route(link, view.route, bundler).await, shortcoming) {
         (symptom, Some(it)) if symptom.status == Health::Pass => warn("route", it.sentences(), remedy),
         (symptom, _) => symptom,

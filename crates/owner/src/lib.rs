@@ -33,6 +33,7 @@ mod part;
 mod practice;
 mod readings;
 mod records;
+mod relays;
 mod report;
 mod request;
 mod road;

@@ -24,7 +24,7 @@ use crate::part::part;
 use crate::records::Records;
 use crate::time::DAY;
 use crate::watch::Watch;
-use crate::{AgentKind, AgentNotice, AgentState, AgentView, Money, NoticeKind, Session, Stage};
+use crate::{AgentKind, AgentNotice, AgentState, AgentView, HoldStatus, Money, NoticeKind, Session, Stage};
 
 /// The journal is cheap to look at, and the chain isn't.
 const LOOKS_PER_CHAIN_READ: u32 = 10;
@@ -164,9 +164,13 @@ impl Notices {
 
     async fn journal_notices(&self, since: Timestamp) -> Result<Found> {
         let mut found = Found::default();
-        for hold in self.holds.waiting().await? {
+        for HoldStatus { view: hold, adds_payee, .. } in self.holds.waiting().await? {
             let whom = hold.to_label.unwrap_or(hold.to);
-            let message = format!("{} asks to spend {} with {whom}.", hold.agent, hold.amount.text);
+            let message = if adds_payee {
+                format!("{} asks you to let it pay {whom}.", hold.agent)
+            } else {
+                format!("{} asks to spend {} with {whom}.", hold.agent, hold.amount.text)
+            };
             found.add(hold.id, &hold.agent, NoticeKind::Hold, message);
         }
         let query = ActivityQuery {

@@ -17,7 +17,7 @@ use ts_rs::TS;
 use crate::error::{Failure, Result};
 
 pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(180);
-const LOCK_POLL: Duration = Duration::from_millis(100);
+pub(crate) const LOCK_POLL: Duration = Duration::from_millis(100);
 
 /// The window or the terminal.
 #[async_trait]
@@ -45,6 +45,11 @@ impl Session {
             patience: DEFAULT_PATIENCE,
             device: Arc::default(),
         }
+    }
+
+    /// For work that nobody watches, and that can ask nothing.
+    pub(crate) fn unattended() -> Self {
+        Self::new(Arc::new(Nobody))
     }
 
     /// How long to wait for each transaction to be confirmed.
@@ -172,5 +177,17 @@ impl Working {
 
     pub(crate) fn is_under_way(&self) -> bool {
         Arc::strong_count(&self.0) > 1
+    }
+}
+
+#[derive(Debug)]
+struct Nobody;
+
+#[async_trait]
+impl Dialogue for Nobody {
+    fn progress(&self, _: Progress) {}
+
+    async fn ask(&self, _: Question) -> Option<Answer> {
+        None
     }
 }

@@ -13,6 +13,7 @@ mod error;
 mod file;
 mod form;
 mod json;
+mod memo;
 mod name;
 mod number;
 mod period;
@@ -40,12 +41,13 @@ pub use form::{
     AssetForm, BudgetForm, CapForm, Echo, FieldError, FormCheck, PermissionForm, PolicyForm, Role, VenueForm,
 };
 pub use json::MAX_FILE_BYTES;
+pub use memo::Memo;
 pub use name::AgentName;
 pub use period::Period;
 pub use permission::Permission;
 pub use policy::{Action, AssetLimits, MAX_ASSETS, MAX_RECIPIENTS, MAX_VENUES, Policy, Recipients, Route};
 pub use remainder::Remainders;
-pub use request::{ActionRequest, Call};
+pub use request::{ActionRequest, Call, MAX_CALLS};
 pub use secret::{looks_secret, without_secret};
 pub use time::{ActiveHours, parse_expiry};
 pub use warnings::{Warning, look_alike};

@@ -51,7 +51,7 @@ impl AgentName {
 }
 
 /// Line and paragraph separators, and bidirectional embeddings, overrides and isolates.
-fn disturbs_layout(c: char) -> bool {
+pub(crate) fn disturbs_layout(c: char) -> bool {
     matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -203,10 +203,12 @@ impl FromStr for Route {
     fn from_str(text: &str) -> Result<Self> {
         match text.trim().to_ascii_lowercase().as_str() {
             "direct" => Ok(Self::Direct),
-            "bundler" => Ok(Self::Bundler),
-            _ => {
-                refuse(Code::UnknownRoute, format!("{} is not a route. Use direct or bundler.", quoted(text)))
-            }
+            // The owner's gateway then acts as the bundler.
+            "bundler" | "gateway" => Ok(Self::Bundler),
+            _ => refuse(
+                Code::UnknownRoute,
+                format!("{} is not a route. Use direct, gateway or bundler.", quoted(text)),
+            ),
         }
     }
 }

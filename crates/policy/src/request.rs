@@ -11,7 +11,7 @@ use crate::policy::Route;
 
 const SCHEMA: &str = "aegis.action-request.v1";
 /// The account refuses a longer batch.
-const MAX_CALLS: usize = 32;
+pub const MAX_CALLS: usize = 32;
 /// What each call's data starts with, before the permission's id.
 const ENVELOPE: [u8; 4] = hex!("ae915909");
 
@@ -67,6 +67,19 @@ impl Call {
 }
 
 impl ActionRequest {
+    /// As [`Self::parse`] reads it, with `metadata` that nothing there heeds.
+    pub fn to_json(&self, metadata: &serde_json::Value) -> serde_json::Value {
+        let call = |call: &Call| serde_json::json!({ "target": call.target, "value": call.value.to_string(), "data": call.data });
+        serde_json::json!({
+            "schemaVersion": SCHEMA,
+            "chainId": self.chain_id,
+            "account": self.account,
+            "permissionId": self.permission_id,
+            "calls": self.calls.iter().map(call).collect::<Vec<_>>(),
+            "metadata": metadata,
+        })
+    }
+
     /// Reads a request of at most 1 MB and 32 calls.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let mut root = json::parse(bytes)?.object(&KEYS)?;

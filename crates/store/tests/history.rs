@@ -28,7 +28,8 @@ async fn contents(dir: &DataDir) -> Vec<String> {
     let selects =
         "SELECT 'SELECT ' || group_concat('quote(\"' || c.name || '\")', ' || ') || ' FROM ' || t.name
         FROM sqlite_schema t, pragma_table_info(t.name) c
-        WHERE t.type = 'table' AND t.name NOT IN ('histories', '_sqlx_migrations') AND c.name != 'deployment'
+        WHERE t.type = 'table' AND t.name NOT IN ('histories', 'memos', '_sqlx_migrations')
+            AND c.name NOT IN ('deployment', 'memo', 'adds_payee')
         GROUP BY t.name ORDER BY t.name";
     let mut rows = Vec::new();
     for select in sqlx::query_scalar::<_, String>(selects).fetch_all(&mut database).await.unwrap() {

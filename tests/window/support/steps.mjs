@@ -19,12 +19,19 @@ export async function nameAgent(app, name) {
   await app.at("What may it do?");
 }
 
+/** On the funding step. The vendor's tools can pay only with gas in the agent's key. */
+export async function chooseOwnGas(app) {
+  await app.click("Advanced");
+  await app.click("With its own gas");
+}
+
 /** From the limits to the review: 10 USDC at a time and 30 a day, to PAYEE, with 100 USDC in the account. */
-export async function describePayer(app) {
+export async function describePayer(app, chooseSender = chooseOwnGas) {
   await app.fill("Most at a time", "10");
   await app.fill("Most in a day", "30");
   await app.fill("Who may be paid", PAYEE);
   await app.click("Continue");
+  await chooseSender(app);
   await app.fill("USDC to send", "100");
   await app.click("Review");
   await app.see("You confirm");

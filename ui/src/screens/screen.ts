@@ -1,4 +1,4 @@
-import type { AgentView, Draft, HoldView, NetworkView, OpenOrder, AnyOrder, Remedy, UpdateOffer } from "../lib/backend";
+import type { AgentView, Draft, HoldStatus, NetworkView, OpenOrder, AnyOrder, Remedy, UpdateOffer } from "../lib/backend";
 
 export type AgentAction = "fund" | "withdraw" | "limits" | "handoff" | "more" | "decide" | "revoke" | "agent" | "renew";
 
@@ -13,7 +13,7 @@ export type Screen =
   | { name: "other"; action: OtherAction; agent: AgentView; network: NetworkView | undefined }
   | { name: "settings" }
   | { name: "team" }
-  | { name: "memberApproval"; hold: HoldView; owner: string; network: NetworkView }
+  | { name: "memberApproval"; hold: HoldStatus; owner: string; network: NetworkView }
   | { name: "update"; offer: UpdateOffer }
   | { name: "decideForMany" }
   | { name: "upgrade" }

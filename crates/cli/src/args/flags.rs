@@ -40,9 +40,9 @@ pub(crate) struct Setup {
     pub(crate) policy: PathBuf,
     #[command(flatten)]
     pub(crate) handoff: Handoff,
-    /// How the agent's actions reach the chain
-    #[arg(long, value_name = "direct|bundler", default_value = "direct")]
-    pub(crate) route: Route,
+    /// Who sends the agent's actions. With gateway this app does, and the agent's key needs no gas
+    #[arg(long, value_name = "direct|gateway|bundler", default_value = "direct")]
+    pub(crate) route: ChosenRoute,
     /// In place of the network's bundler. As -, it is read from standard input
     #[arg(long, value_name = "URL")]
     pub(crate) bundler_url: Option<SecretString>,
@@ -70,7 +70,7 @@ pub(crate) struct Funding {
     /// For the agent key's fees on the direct route. Setup's default covers about 50 payments
     #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
     pub(crate) agent_gas: Option<String>,
-    /// For the account's EntryPoint deposit, which pays fees on the bundler route
+    /// For the account's EntryPoint deposit, which pays fees on the gateway and bundler routes
     #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true)]
     pub(crate) deposit: Option<String>,
 }
@@ -165,4 +165,18 @@ pub(crate) struct Activity {
     /// Use what is stored, and ask no network
     #[arg(long)]
     pub(crate) offline: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ChosenRoute {
+    pub(crate) route: Route,
+    pub(crate) is_relayed: bool,
+}
+
+impl std::str::FromStr for ChosenRoute {
+    type Err = <Route as std::str::FromStr>::Err;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self { route: text.parse()?, is_relayed: text.trim().eq_ignore_ascii_case("gateway") })
+    }
 }

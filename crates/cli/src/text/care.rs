@@ -1,12 +1,13 @@
 //! Activity, holds, checks and lists as text.
 
 use aegis_owner_core::{
-    ActivityKind, ActivityPage, Diagnosis, Health, HistoryGap, HoldView, Party, RecipientList, Spending,
+    ActivityEntry, ActivityKind, ActivityReport, Diagnosis, Health, HistoryGap, HoldStatus, Party,
+    RecipientList, Spending,
 };
 
-pub(crate) fn activity(page: &ActivityPage, is_whole: bool) -> String {
+pub(crate) fn activity(page: &ActivityReport, is_whole: bool) -> String {
     let mut lines = Vec::new();
-    for row in &page.rows {
+    for ActivityEntry { row, memo, .. } in &page.rows {
         let who = match row.kind {
             ActivityKind::Action => "agent",
             ActivityKind::Order => "owner",
@@ -20,6 +21,7 @@ pub(crate) fn activity(page: &ActivityPage, is_whole: bool) -> String {
             .map(|it| format!(" {}", party(it)));
         let subject = row.agent.as_ref().unwrap_or(&row.network);
         lines.push(format!("{}  {who:6}  {subject}: {}{}", row.time, row.text, whom.unwrap_or_default()));
+        lines.extend(memo.as_deref().map(agents_words));
         lines.extend(row.link.as_ref().or(row.transaction.as_ref()).map(|link| format!("  {link}")));
     }
     lines.extend(page.next.as_ref().map(|next| format!("For older rows, add --before {next}")));
@@ -56,11 +58,17 @@ pub(crate) fn gaps(gaps: &[HistoryGap]) -> String {
     lines.join("\n")
 }
 
-pub(crate) fn holds(holds: &[HoldView]) -> String {
+pub(crate) fn holds(holds: &[HoldStatus]) -> String {
     let mut lines = Vec::new();
-    for hold in holds {
+    for HoldStatus { view: hold, memo, adds_payee, .. } in holds {
         let whom = party(&Party { address: hold.to.clone(), label: hold.to_label.clone() });
-        lines.push(format!("{}  {} wants to spend {} with {whom}", hold.id, hold.agent, hold.amount.text));
+        let wish = if *adds_payee {
+            "to be allowed to pay".into()
+        } else {
+            format!("to spend {} with", hold.amount.text)
+        };
+        lines.push(format!("{}  {} wants {wish} {whom}", hold.id, hold.agent));
+        lines.extend(memo.as_deref().map(agents_words));
         lines.extend(hold.effects.iter().map(|effect| format!("  Simulated: {effect}")));
         lines.extend(hold.warning.as_ref().map(|warning| format!("  Warning: {warning}")));
     }
@@ -89,6 +97,10 @@ pub(crate) fn lists(lists: &[RecipientList]) -> String {
         lines.extend(list.recipients.iter().map(|recipient| format!("  {}", party(recipient))));
     }
     or(lines, "No lists yet. `aegis-owner lists set --help` shows how to make one.")
+}
+
+fn agents_words(memo: &str) -> String {
+    format!("  The agent says: {memo}")
 }
 
 fn party(Party { address, label }: &Party) -> String {

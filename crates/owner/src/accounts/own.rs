@@ -53,6 +53,7 @@ impl Account for Own {
         };
         let bundler = match reading.view.route {
             Route::Direct => None,
+            Route::Bundler if agent.is_relayed() => None,
             Route::Bundler => {
                 let secrets = self.means.keyring.secrets(&reading.link.network, session).await;
                 Some(secrets.and_then(|secrets| bundler_for(&secrets, agent.id, &reading.link.network)))

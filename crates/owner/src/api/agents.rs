@@ -69,7 +69,9 @@ forward! {
     /// Files an agent's request, if the owner's approval is the first thing that it lacks.
     async fn add_hold(request_file: &Path) -> Result<HoldView> = holds.add_hold;
     /// Oldest first. It needs no network.
-    async fn holds() -> Result<Vec<HoldView>> = holds.waiting;
+    async fn holds() -> Result<Vec<HoldView>> = holds.waiting_actions;
+    /// The same with their memos, and the requests for new payees too.
+    async fn hold_statuses() -> Result<Vec<crate::HoldStatus>> = holds.waiting;
     /// Nothing is signed: without an approval the account goes on denying it.
     async fn reject_hold(id: &str) -> Result<HoldView> = holds.reject_hold;
     async fn rename_agent(agent: &str, name: &str) -> Result<()> = labels.rename_agent;

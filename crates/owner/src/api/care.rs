@@ -63,7 +63,7 @@ forward! {
     /// and later handoffs name it.
     async fn start_gateway(port: Option<u16>) -> Result<String> = gateway.start_gateway;
     /// Runs the gateway if it is switched on, and not otherwise. `enabled` sets that switch. Until the owner has
-    /// set it, it is on once an agent has "ask me first".
+    /// set it, it is on once an agent has "ask me first", or is relayed.
     async fn switch_gateway(enabled: Option<bool>) -> Result<GatewayView> = gateway.switch_gateway;
     /// A part that can't be read is saved as its error, since that is often what the report is about.
     async fn save_support_bundle(path: &Path, replace: bool) -> Result<()> = support.save_support_bundle;
@@ -73,7 +73,8 @@ forward! {
 impl Owner {
     pub async fn activity_report(&self, filter: &ActivityFilter, most: u32) -> Result<ActivityReport, Error> {
         let gaps = self.history_gaps(filter).await?;
-        Ok(ActivityReport { page: self.activity(filter, most).await?, gaps })
+        let (rows, next) = self.books.entries(filter, most).await?;
+        Ok(ActivityReport { rows, next, gaps })
     }
 
     pub async fn spending_report(&self, agent: &str, days: u16) -> Result<SpendingReport, Error> {

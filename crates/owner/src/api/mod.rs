@@ -68,6 +68,7 @@ use crate::notices::Notices;
 use crate::practice::PracticeHost;
 use crate::readings::Readings;
 use crate::records::{Records, read_recipients};
+use crate::relays::Relays;
 use crate::report::Reports;
 use crate::road::{Means, Road};
 use crate::roster::Roster;
@@ -134,9 +135,10 @@ impl Owner {
         );
         let (holds, opened_at) = (Holds::new(&records, &networks), &Arc::new(Timestamp::now()));
         let guardian_reports = GuardianReports::new(&records, &networks, &looks, &guardians);
+        let relays = Relays::new(dir, &networks, &guardians, stops, &stopper);
         Ok(Self {
             forms: Forms::new(&records, &networks, &wallets),
-            gateway: GatewayHost::new(dir, &records, &networks, &looks, &inventory),
+            gateway: GatewayHost::new(dir, &records, &networks, &looks, &inventory, &(relays as _)),
             labels: Labels::new(&records, &roster),
             notices: Notices::new(&records, &fleet, &books, &holds, &guardian_reports, &channels),
             practice_host: PracticeHost::new(dir, &records, &networks),

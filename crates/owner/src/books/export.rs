@@ -11,11 +11,11 @@ use super::Books;
 use crate::error::{Failure, Result};
 use crate::records::MAX_PAGE_ROWS;
 use crate::request::replacing;
-use crate::{ActivityFilter, ActivityRow, ExportFormat, HistoryGap};
+use crate::{ActivityEntry, ActivityFilter, ExportFormat, HistoryGap};
 
 /// Excel reads a file as UTF-8 only after a byte order mark.
 const CSV_HEADER: &str = "\u{feff}time,agent,network,kind,what,description,amount,symbol,asset,amount2,symbol2,asset2,\
-    party,party_label,transaction,link\r\n";
+    party,party_label,transaction,link,memo\r\n";
 const GAP: &str = "gap";
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -36,13 +36,13 @@ impl Books {
             ExportFormat::Json => json_lines(&gaps.iter().map(gap_row).collect::<Vec<_>>(), 0)?,
         })?;
         loop {
-            let page = self.activity(&filter, MAX_PAGE_ROWS).await?;
+            let (rows, next) = self.entries(&filter, MAX_PAGE_ROWS).await?;
             file.append(&match format {
-                ExportFormat::Csv => csv_lines(&page.rows).map_err(export_failed)?,
-                ExportFormat::Json => json_lines(&page.rows, gaps.len() + count)?,
+                ExportFormat::Csv => csv_lines(&rows).map_err(export_failed)?,
+                ExportFormat::Json => json_lines(&rows, gaps.len() + count)?,
             })?;
-            count += page.rows.len();
-            filter.before = page.next;
+            count += rows.len();
+            filter.before = next;
             if filter.before.is_none() {
                 break;
             }
@@ -63,7 +63,7 @@ fn export_failed(error: csv::Error) -> Failure {
 fn gap_row(gap: &HistoryGap) -> serde_json::Value {
     json!({
         "time": time_of(gap), "agent": gap.agent, "network": gap.network, "kind": GAP, "what": GAP,
-        "text": gap.to_string(), "party": null, "amounts": [], "transaction": null, "link": null, "gap": gap,
+        "text": gap.to_string(), "party": null, "amounts": [], "transaction": null, "link": null, "memo": null, "gap": gap,
     })
 }
 
@@ -95,9 +95,9 @@ fn json_lines(rows: &[impl serde::Serialize], written: usize) -> Result<Vec<u8>>
     Ok(bytes)
 }
 
-fn csv_lines(rows: &[ActivityRow]) -> csv::Result<Vec<u8>> {
+fn csv_lines(rows: &[ActivityEntry]) -> csv::Result<Vec<u8>> {
     let mut writer = csv_writer();
-    for row in rows {
+    for ActivityEntry { row, memo } in rows {
         let kind = format!("{:?}", row.kind).to_lowercase();
         let amount = |index: usize| {
             row.amounts
@@ -116,7 +116,7 @@ fn csv_lines(rows: &[ActivityRow]) -> csv::Result<Vec<u8>> {
             &row.what,
             described.trim(),
         ];
-        let end = [&row.transaction, &row.link].map(|it| it.as_deref().unwrap_or_default());
+        let end = [&row.transaction, &row.link, memo].map(|it| it.as_deref().unwrap_or_default());
         writer.write_record(
             start.into_iter().chain(amount(0)).chain(amount(1)).chain(party).chain(end).map(as_text),
         )?;

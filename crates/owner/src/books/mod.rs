@@ -41,7 +41,7 @@ use crate::networks::Networks;
 use crate::part::part;
 use crate::records::{MAX_PAGE_ROWS, Names, Records, any_address};
 use crate::time::DAY;
-use crate::{ActivityFilter, ActivityKind, ActivityPage, ActivityRow, Spending, SpendingDay};
+use crate::{ActivityEntry, ActivityFilter, ActivityKind, ActivityPage, ActivityRow, Spending, SpendingDay};
 
 const MAX_SPENDING_DAYS: u16 = 366;
 
@@ -51,6 +51,16 @@ part! {
 
 impl Books {
     pub(crate) async fn activity(&self, filter: &ActivityFilter, most: u32) -> Result<ActivityPage> {
+        let (entries, next) = self.entries(filter, most).await?;
+        Ok(ActivityPage { rows: entries.into_iter().map(|entry| entry.row).collect(), next })
+    }
+
+    /// With the filter's `before` for the next page.
+    pub(crate) async fn entries(
+        &self,
+        filter: &ActivityFilter,
+        most: u32,
+    ) -> Result<(Vec<ActivityEntry>, Option<String>)> {
         if !(1..=MAX_PAGE_ROWS).contains(&most) {
             return refuse(Code::BadLimit, format!("A page has 1 to {MAX_PAGE_ROWS} rows. Export for more."));
         }
@@ -63,7 +73,8 @@ impl Books {
 
         let (agents, mut networks, mut rows) =
             (self.records.all_agents().await?, BTreeMap::new(), Vec::new());
-        for (_, record) in records {
+        let mut memos = journal.memos(&Vec::from_iter(records.iter().map(|(place, _)| place.id))).await?;
+        for (place, record) in records {
             let (network, names) = match networks.entry(record.network.clone()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(unknown) => {
@@ -73,9 +84,10 @@ impl Books {
                 }
             };
             let agent = agents.iter().find(|agent| Some(agent.id) == record.agent);
-            rows.push(row(record, agent.map(|agent| agent.name.clone()), network.as_ref(), names));
+            let row = row(record, agent.map(|agent| agent.name.clone()), network.as_ref(), names);
+            rows.push(ActivityEntry { row, memo: memos.remove(&place.id) });
         }
-        Ok(ActivityPage { rows, next })
+        Ok((rows, next))
     }
 
     pub(crate) async fn spending(&self, agent: &str, days: u16) -> Result<Vec<Spending>> {

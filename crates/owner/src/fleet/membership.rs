@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::Fleet;
-use crate::agent::{Agent, name_taken};
+use crate::agent::{Agent, GATEWAY_ROUTE, name_taken};
 use crate::error::{Failure, Result, refuse};
 use crate::inventory::SecretId;
 use crate::link::Link;
@@ -114,7 +114,12 @@ impl Fleet {
                 account,
                 signer: state.signer,
                 own_key: !self.inventory.has(SecretId::AgentKey(state.signer))?,
-                route: if on_bundler { Route::Bundler } else { Route::Direct }.to_string(),
+                route: match on_bundler {
+                    false => Route::Direct.to_string(),
+                    // The chain doesn't say who bundles for it.
+                    true if link.network.bundler.is_none() && state.epoch.is_some() => GATEWAY_ROUTE.into(),
+                    true => Route::Bundler.to_string(),
+                },
                 gateway_url: self.records.gateway_url().await?,
                 last_read: Some((
                     Timestamp::now(),

@@ -1,12 +1,12 @@
-//! What an agent may ask of its owner's app. Nothing here signs, changes a limit, or keeps the agent's words.
+//! What an agent may ask of its owner's app. Nothing here signs or changes a limit.
 
 use std::sync::Arc;
 
 use aegis_chain::{Rule, Verdict};
 use aegis_codes::Code;
-use aegis_gateway::{Desk, Question, Refusal, StatusCode};
-use aegis_policy::ActionRequest;
-use aegis_store::journal::{ActivityKind, ActivityRecord};
+use aegis_gateway::{Desk, LaterQuestion, Question, Refusal, StatusCode};
+use aegis_policy::{ActionRequest, Recipients};
+use aegis_store::journal::{ActivityKind, ActivityRecord, HoldNote};
 use alloy::eips::BlockId;
 use alloy::primitives::{Address, B256, keccak256};
 use async_trait::async_trait;
@@ -14,12 +14,13 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::later::Relayer;
 use super::reads::Reads;
 use super::replies::{self, Hold};
 use crate::agent::Agent;
 use crate::entry::Entry;
 use crate::error::{Failure, Result};
-use crate::holds::{Held, Holds, MAX_WAITING, explanation, judge, own_explanation};
+use crate::holds::{Held, Holds, MAX_WAITING, explanation, judge, memo_in, own_explanation};
 use crate::readings::Reading;
 use crate::records::Records;
 
@@ -37,6 +38,7 @@ pub(super) struct FrontDesk {
     pub(super) records: Arc<Records>,
     pub(super) holds: Arc<Holds>,
     pub(super) reads: Arc<Reads>,
+    pub(super) relayer: Arc<dyn Relayer>,
 }
 
 #[async_trait]
@@ -50,25 +52,9 @@ impl Desk for FrontDesk {
     }
 
     async fn answer(&self, (agent, signer): Self::Caller, question: Question) -> Result<Value, Refusal> {
-        let ended = |why| {
-            Refusal::new(StatusCode::FORBIDDEN, "KEY_ENDED", format!("This key has stopped working: {why}."))
-        };
-        let agent = self
-            .records
-            .agents_by_id(&[agent])
-            .await
-            .map_err(unavailable)?
-            .pop()
-            .ok_or_else(|| ended("its agent was removed"))?;
         // A verdict is always the chain's newest, whatever the state's age.
         let newest = matches!(question, Question::Holdings | Question::Doctor { .. });
-        let mut reading = Box::pin(self.reads.agent(&agent, signer, newest)).await.map_err(unavailable)?;
-        match &reading.state {
-            state if state.revoked => return Err(ended("the permission is revoked")),
-            state if state.expired() => return Err(ended("the permission has expired")),
-            state if state.signer != signer => return Err(ended("the agent has a newer handoff")),
-            _ => {}
-        }
+        let (agent, mut reading) = self.admit((agent, signer), newest).await?;
         match question {
             Question::Holdings => Ok(replies::holdings(&reading)),
             Question::Doctor { permission_id, asset } => {
@@ -95,9 +81,39 @@ impl Desk for FrontDesk {
             }
         }
     }
+
+    async fn answer_later(&self, caller: Self::Caller, question: LaterQuestion) -> Result<Value, Refusal> {
+        Box::pin(self.later(caller, question)).await
+    }
 }
 
 impl FrontDesk {
+    /// The caller's agent, unless its key has ended.
+    pub(super) async fn admit(
+        &self,
+        (agent, signer): (Uuid, Address),
+        newest: bool,
+    ) -> Result<(Agent, Reading), Refusal> {
+        let ended = |why| {
+            Refusal::new(StatusCode::FORBIDDEN, "KEY_ENDED", format!("This key has stopped working: {why}."))
+        };
+        let agent = self
+            .records
+            .agents_by_id(&[agent])
+            .await
+            .map_err(unavailable)?
+            .pop()
+            .ok_or_else(|| ended("its agent was removed"))?;
+        let reading = Box::pin(self.reads.agent(&agent, signer, newest)).await.map_err(unavailable)?;
+        match &reading.state {
+            state if state.revoked => return Err(ended("the permission is revoked")),
+            state if state.expired() => return Err(ended("the permission has expired")),
+            state if state.signer != signer => return Err(ended("the agent has a newer handoff")),
+            _ => {}
+        }
+        Ok((agent, reading))
+    }
+
     async fn explain(
         &self,
         agent: &Agent,
@@ -153,7 +169,7 @@ impl FrontDesk {
         Ok(json!({ "recorded": true, "code": row.what.to_uppercase(), "message": row.text }))
     }
 
-    /// `None` for a probe, and unless the owner's approval is what the request lacks.
+    /// `None` for a probe, and unless the request lacks the owner's approval, or a recipient that it asks for.
     async fn put_to_owner(
         &self,
         agent: &Agent,
@@ -162,12 +178,17 @@ impl FrontDesk {
         request: &[u8],
         most: u32,
     ) -> Result<Option<Hold>> {
-        let held = Held { agent, state: &reading.state, verdict, request };
-        let probe = serde_json::from_slice::<Value>(request)
-            .is_ok_and(|body| body.pointer("/metadata/probe") == Some(&Value::Bool(true)));
-        if probe || verdict.rule != Rule::NeedsApproval {
+        let body = serde_json::from_slice::<Value>(request).unwrap_or_default();
+        let says = |flag| body.pointer(flag) == Some(&Value::Bool(true));
+        let adds_payee = says("/metadata/asksForPayee")
+            && verdict.rule == Rule::RecipientNotAllowed
+            && matches!(reading.policy.recipients, Recipients::Only(_));
+        if says("/metadata/probe") || !(adds_payee || verdict.rule == Rule::NeedsApproval) {
             return Ok(None);
         }
+        let most = if adds_payee { MAX_REPORTED_HOLDS } else { most };
+        let note = HoldNote { memo: memo_in(request), adds_payee };
+        let held = Held { agent, state: &reading.state, verdict, request, note };
         if self.holds.was_rejected(&held).await? {
             return Ok(Some(Hold::Rejected));
         }
@@ -207,12 +228,12 @@ fn check_its_own(request: &ActionRequest, reading: &Reading, agent: &Agent) -> R
     ))
 }
 
-fn invalid(message: impl Into<String>) -> Refusal {
+pub(super) fn invalid(message: impl Into<String>) -> Refusal {
     Refusal::new(StatusCode::BAD_REQUEST, "REQUEST_INVALID", message)
 }
 
 /// The message may name the owner's RPC or files, so the agent gets only the code.
-fn unavailable(error: Failure) -> Refusal {
+pub(super) fn unavailable(error: Failure) -> Refusal {
     let message =
         "The owner's app can't answer right now. That is no verdict: try again, or ask the account itself.";
     Refusal::new(StatusCode::SERVICE_UNAVAILABLE, &error.code.as_str().to_uppercase(), message)

@@ -2,6 +2,7 @@
 
 mod budget;
 mod desk;
+mod later;
 mod reads;
 mod replies;
 
@@ -11,6 +12,7 @@ use aegis_store::data_dir::DataDir;
 use tokio::sync::Mutex;
 
 use self::desk::FrontDesk;
+pub(crate) use self::later::Relayer;
 use self::reads::Reads;
 use crate::GatewayView;
 use crate::error::{Failure, Result};
@@ -23,7 +25,7 @@ use crate::readings::Readings;
 use crate::records::Records;
 
 part! {
-    GatewayHost { dir: DataDir, records: Records, networks: Networks, looks: Looks, inventory: Inventory }
+    GatewayHost { dir: DataDir, records: Records, networks: Networks, looks: Looks, inventory: Inventory, relayer: dyn Relayer }
     state {
         running: Mutex<Option<Gateway>>,
     }
@@ -41,7 +43,12 @@ impl GatewayHost {
 
             let readings = Readings::new(&records, networks, &looks, inventory);
             let reads = Reads::new(networks, &looks, &readings);
-            let desk = FrontDesk { holds: Holds::new(&records, networks), records, reads };
+            let desk = FrontDesk {
+                holds: Holds::new(&records, networks),
+                records,
+                reads,
+                relayer: self.relayer.clone(),
+            };
             *running = Some(Gateway::start(port, desk).await.map_err(|cause| {
                 let message = format!(
                     "The gateway can't listen on 127.0.0.1:{port} ({cause}). Is another one running?"

@@ -109,7 +109,10 @@ pub(super) fn explanation(
     hold: Option<Hold>,
 ) -> Value {
     let rule = explanation.rule.as_deref().map(str::to_uppercase);
-    let code = hold.as_ref().map(Hold::code).or(rule.as_deref()).unwrap_or("POLICY_ALLOWED");
+    // A request for a new payee is still denied by its own rule while it waits.
+    let is_its_own = |hold: &&Hold| !matches!(hold, Hold::Waiting(_));
+    let code =
+        hold.as_ref().filter(is_its_own).map(Hold::code).or(rule.as_deref()).unwrap_or("POLICY_ALLOWED");
     // A call that fails by itself has broken no limit.
     let decision = if explanation.allowed || code == "CALL_FAILED" { "allowed" } else { "denied" };
     let verdict = json!({

@@ -4,7 +4,9 @@ mod files;
 
 use aegis_chain::{Contracts, ENTRY_POINT, ENTRY_POINT_CODE_HASH, Endpoint, Network, Terms};
 use aegis_codes::Code;
-use aegis_handoff::{AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, MAX_ZIP_BYTES, Unsigned};
+use aegis_handoff::{
+    AgentRoute, AgentSigner, CodeHashes, Handoff, HostedPolicy, Lead, MAX_ZIP_BYTES, Unsigned,
+};
 use aegis_policy::{AgentName, Permission, Route};
 use aegis_store::private_file;
 use alloy::primitives::{Address, B256, Signature};
@@ -41,6 +43,9 @@ pub(crate) struct HandoffPlan {
     /// Of an account that has changed hands.
     #[serde(default)]
     first_owner: Option<Address>,
+    /// One that release 0.1.0 planned has none, and may have been signed so.
+    #[serde(default)]
+    lead: Option<Lead>,
     /// What the owner signs.
     pub(crate) message: String,
 }
@@ -108,6 +113,7 @@ impl HandoffPlan {
             created_at: Timestamp::now(),
             version,
             first_owner: link.first_owners.get(&agent.account).copied(),
+            lead: Some(if agent.is_relayed() { Lead::RelayedTool } else { Lead::Tool }),
             message: String::new(),
         };
         secrets.add(SecretId::RuntimeKey(plan.id), runtime_key);
@@ -134,7 +140,7 @@ impl HandoffPlan {
                 let (policy_id, policy) =
                     (Terms::of_permission(&permission)?.hash(), permission.policy().clone());
                 let handoff = Handoff { policy_id, ..self.as_our_own(agent, link, secrets, policy)? };
-                let unsigned = handoff.package_with(&permission)?;
+                let unsigned = handoff.package_with(&permission, self.lead)?;
                 (AgentKind::Own, unsigned, handoff.agent_message(&file_name), handoff.runtime_key)
             }
             Subject::Hosted(hosted) => {
@@ -179,6 +185,7 @@ impl HandoffPlan {
         };
         let route = match agent.route.parse()? {
             Route::Direct => AgentRoute::Direct,
+            Route::Bundler if agent.is_relayed() => AgentRoute::Direct,
             Route::Bundler => AgentRoute::Bundler(secret_url(&bundler_for(secrets, agent.id, network)?)),
         };
         let account_hash = contracts.account_code_hash(self.first_owner.unwrap_or(agent.owner));

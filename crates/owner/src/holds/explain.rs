@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use aegis_chain::{LaterRule, Rule, Ruling, Snapshot, Verdict};
+use aegis_chain::{Rule, Ruling, Snapshot};
 use aegis_codes::Code;
-use aegis_policy::{ActionRequest, Amount, MAX_FILE_BYTES, Permission, Route};
+use aegis_policy::{ActionRequest, MAX_FILE_BYTES, Permission, Route};
 use aegis_store::private_file;
 use alloy::eips::BlockId;
 use alloy::primitives::U256;
 
 use super::Holds;
-use super::later_rules::later_reason;
-use crate::Explanation;
 use crate::agent::Agent;
 use crate::error::{Result, refuse};
 use crate::link::Link;
+use crate::{Explanation, Money};
 
 impl Holds {
     pub(crate) async fn explain(&self, agent: &str, request_file: &Path) -> Result<Explanation> {
@@ -85,127 +84,20 @@ pub(crate) async fn explanation(
     permission: &Permission,
     calls: usize,
 ) -> Explanation {
-    // A budget's asset may be dollars, which no token can be asked about.
-    let is_over_budget = matches!(verdict.later_rule, Some(LaterRule::OverBudget(_)));
-    let asset = if is_over_budget { None } else { link.asset(verdict.asset).await.ok() };
-    let is_about_amounts = matches!(
-        verdict.rule,
-        Rule::PerTxCap
-            | Rule::DailyCap
-            | Rule::LifetimeCap
-            | Rule::NeedsApproval
-            | Rule::PriceFloor
-            | Rule::ExcessOutflow
-    );
-    let amount = |units| asset.as_ref().filter(|_| is_about_amounts).map(|asset| asset.amount(units));
-    let in_words = |units: U256| amount(units).as_ref().map_or_else(|| units.to_string(), Amount::to_string);
-    let name = match &asset {
-        Some(asset) if !link.catalog().looked_up.contains(asset) => asset.symbol.clone(),
-        _ => format!("the token {}", verdict.asset),
-    };
-
-    let allowed = verdict.rule == Rule::None;
-    let (rule, mut message, amounts) = match later_reason(verdict, permission, &name) {
-        Some(later) => (later.rule.into(), later.reason, later.amounts),
-        None => (
-            snake_case(&format!("{:?}", verdict.rule)),
-            reason(verdict, &name, &in_words(verdict.attempted), &in_words(verdict.allowed)),
-            amount(verdict.attempted).map(Into::into).zip(amount(verdict.allowed).map(Into::into)),
-        ),
-    };
-    let (attempted, limit) = amounts.unzip();
-    if !allowed {
-        let place = if calls > 1 {
-            format!(" at call {} of {calls}", verdict.call.saturating_add(1))
-        } else {
-            String::new()
-        };
-        message = format!("Denied{place}: {message}");
+    if !verdict.is_over_budget() {
+        // One that can't be learned comes in base units.
+        let _ = link.asset(verdict.asset).await;
     }
-    if let Some(at) = verdict.retry_at {
-        let event = match verdict.rule {
-            Rule::OutsideHours => "Its hours next begin",
-            Rule::FeedUnusable => "Prices count again",
-            _ => "The quota resets",
-        };
-        message = format!("{message} {event} at {}.", at.strftime("%H:%M UTC on %-d %B %Y"));
-    }
+    let reason = verdict.in_words(link.catalog(), permission, calls);
+    let money = |(units, text): (U256, String)| Money { units: units.to_string(), text };
+    let (attempted, limit) =
+        reason.amounts.map(|(attempted, limit)| (money(attempted), money(limit))).unzip();
     Explanation {
-        allowed,
-        rule: (!allowed).then_some(rule),
-        message,
+        allowed: reason.rule.is_none(),
+        rule: reason.rule,
+        message: reason.message,
         attempted,
         limit,
         resets_at: verdict.retry_at.map(|at| at.to_string()),
     }
-}
-
-fn reason(verdict: &Verdict, asset: &str, attempted: &str, allowed: &str) -> String {
-    let party = verdict.party;
-    match verdict.rule {
-        Rule::None => "Allowed: the account would execute this now.".into(),
-        Rule::NotAgent => "only the agent's key may act.".into(),
-        Rule::Reentered => "a call tried to act through the account again from within.".into(),
-        Rule::Revoked => "the permission is revoked, for good.".into(),
-        Rule::Frozen => "the agent is frozen.".into(),
-        Rule::Expired => "the permission has expired.".into(),
-        Rule::OutsideHours => "this is outside the agent's active hours.".into(),
-        Rule::BadBatch => "the batch is empty, malformed or too long.".into(),
-        Rule::BadEnvelope => "the request names another permission than this account's.".into(),
-        Rule::ForbiddenTarget => format!("an agent may never call {party}."),
-        Rule::UnknownCall => {
-            "the account doesn't recognise this call, and what it doesn't recognise it denies.".into()
-        }
-        Rule::UnexpectedValue => "this call can't carry the network's coin, or not that amount of it.".into(),
-        Rule::ActionNotAllowed => "the permission doesn't include this kind of action.".into(),
-        Rule::VenueNotListed => format!("{party} isn't one of the agent's venues."),
-        Rule::UnpairedApproval => {
-            "an approval must be followed, in the same batch, by a call that spends exactly its amount."
-                .into()
-        }
-        Rule::MissingApproval => {
-            format!("the call needs an approval of {asset} just before it, for exactly its amount.")
-        }
-        Rule::RecipientNotSelf => format!("the proceeds must return to the account, not go to {party}."),
-        Rule::PositionNotOwned => "the position isn't the account's own.".into(),
-        Rule::PaymasterRefused => "the account takes no paymaster.".into(),
-        Rule::AssetNotListed => {
-            format!("the permission has no limits for {asset}, so it can't be spent or bought.")
-        }
-        Rule::RecipientNotAllowed => format!("{party} isn't one of the agent's recipients."),
-        Rule::PerTxCap => format!("it would spend {attempted}, and the cap per transaction is {allowed}."),
-        Rule::DailyCap => format!("it would spend {attempted}, and {allowed} is left of today's cap."),
-        Rule::CountCap => {
-            format!("it counts as {attempted} of today's {asset} transactions, and {allowed} are left.")
-        }
-        Rule::LifetimeCap => {
-            format!("it would spend {attempted}, and {allowed} is left of the lifetime cap.")
-        }
-        Rule::NeedsApproval => format!("spending {attempted} with {party} waits for the owner's approval."),
-        Rule::GasBudget => "nothing is left of the gas budget, which the bundler route needs.".into(),
-        Rule::FeedUnusable => {
-            format!("the price feed for {asset} is missing or stale, so the price floor can't be kept.")
-        }
-        Rule::PoolPrice => format!("the price in the pool {party} is too far from the feeds' price."),
-        Rule::PriceFloor => format!("the trade would bring {attempted}, and the price floor is {allowed}."),
-        Rule::ExcessOutflow => {
-            format!("{attempted} would leave the account, but the call declares only {allowed}.")
-        }
-        Rule::BalanceUnreadable => format!("the account's balance of {asset} can't be read."),
-        Rule::CallFailed => {
-            format!("it is within the limits, but the call itself fails: {}.", verdict.target_said)
-        }
-        Rule::__Invalid => "the account names a rule that this app doesn't know.".into(),
-    }
-}
-
-fn snake_case(name: &str) -> String {
-    let mut code = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && !code.is_empty() {
-            code.push('_');
-        }
-        code.push(letter.to_ascii_lowercase());
-    }
-    code
 }

@@ -1,17 +1,16 @@
-//! Actions that wait for the owner. The account decodes each, and we simulate it; the agent's own words are
-//! never shown.
+//! Actions that wait for the owner. The account decodes each, and we simulate it; of the agent's own words,
+//! only its memo is shown.
 
 mod explain;
-mod later_rules;
 
 use std::path::Path;
 
 use aegis_chain::{Act, Event, LaterAct, Rule, Snapshot, Verdict};
 use aegis_codes::Code;
-use aegis_policy::{ActionRequest, Amount};
-use aegis_store::journal::{HoldRecord, HoldState};
+use aegis_policy::{ActionRequest, Amount, Memo};
+use aegis_store::journal::{HoldNote, HoldRecord, HoldState};
 use alloy::eips::BlockId;
-use alloy::primitives::Address;
+use alloy::primitives::{Address, U256};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
@@ -24,7 +23,7 @@ use crate::link::Link;
 use crate::networks::Networks;
 use crate::part::part;
 use crate::records::{Names, Records};
-use crate::{HoldView, Order};
+use crate::{HoldStatus, HoldView, Order};
 
 const ID_CHARS: usize = 8;
 pub(crate) const MAX_WAITING: u32 = 20;
@@ -39,6 +38,15 @@ pub(crate) struct Held<'a> {
     pub(crate) state: &'a Snapshot,
     pub(crate) verdict: &'a Verdict,
     pub(crate) request: &'a [u8],
+    pub(crate) note: HoldNote,
+}
+
+impl Held<'_> {
+    /// The asset, amount and party. A request for a payee is the same one whatever the price.
+    fn asked(&self) -> (Address, U256, Address) {
+        let Verdict { asset, attempted, party, .. } = *self.verdict;
+        if self.note.adds_payee { (Address::ZERO, U256::ZERO, party) } else { (asset, attempted, party) }
+    }
 }
 
 part! {
@@ -70,12 +78,17 @@ impl Holds {
             let why = own_explanation(&mut link, &verdict, &permission, request.calls.len()).await.message;
             return refuse(Code::NotAHold, format!("This request doesn't wait for approval. {why}"));
         }
-        let held = Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes };
+        let note = HoldNote { memo: memo_in(&bytes), adds_payee: false };
+        let held = Held { agent: &agent, state: &state, verdict: &verdict, request: &bytes, note };
         let hold = self.file_hold(&mut link, &held, MAX_WAITING).await?;
         Ok(view(hold, &agent, &self.records.names(Some(&link.network)).await?))
     }
 
-    pub(crate) async fn waiting(&self) -> Result<Vec<HoldView>> {
+    pub(crate) async fn waiting_actions(&self) -> Result<Vec<HoldView>> {
+        Ok(self.waiting().await?.into_iter().filter(|hold| !hold.adds_payee).map(|hold| hold.view).collect())
+    }
+
+    pub(crate) async fn waiting(&self) -> Result<Vec<HoldStatus>> {
         let (journal, mut views) = (self.records.journal().await?, Vec::new());
         let holds = journal.waiting_holds().await?;
         for agent in
@@ -86,7 +99,13 @@ impl Holds {
             views.extend(its_own.map(|hold| (hold.filed_at, view(hold.clone(), &agent, &names))));
         }
         views.sort_by_key(|(filed_at, _)| *filed_at);
-        Ok(views.into_iter().map(|(_, view)| view).collect())
+        let mut notes = journal.hold_notes().await?;
+        // One that was settled meanwhile has no note.
+        let noted = |(_, view): (_, HoldView)| {
+            let HoldNote { memo, adds_payee } = notes.remove(&view.id)?;
+            Some(HoldStatus { view, memo, adds_payee })
+        };
+        Ok(views.into_iter().filter_map(noted).collect())
     }
 
     pub(crate) async fn reject_hold(&self, id: &str) -> Result<HoldView> {
@@ -105,20 +124,25 @@ impl Holds {
 
     /// The hold that waits for this approval, new or not.
     pub(crate) async fn file_hold(&self, link: &mut Link, held: &Held<'_>, most: u32) -> Result<HoldRecord> {
-        let (agent, party) = (held.agent.id, held.verdict.party);
-        let amount = link.amount(held.verdict.asset, held.verdict.attempted).await?;
+        let (agent, (asset, units, party)) = (held.agent.id, held.asked());
+        let amount = link.amount(asset, units).await?;
         if let Some(hold) = waiting_hold(&self.records, agent, &amount, party).await? {
             return Ok(hold);
         }
+        let effects = if held.note.adds_payee {
+            Vec::new()
+        } else {
+            effects(link, &ActionRequest::parse(held.request)?, held.state, &amount, party).await?
+        };
         let hold = HoldRecord {
             id: Uuid::new_v4().to_string().chars().take(ID_CHARS).collect(),
             agent,
-            effects: effects(link, &ActionRequest::parse(held.request)?, held.state, &amount, party).await?,
+            effects,
             amount,
             party,
             filed_at: Timestamp::now(),
         };
-        self.records.journal().await?.add_hold(&hold, held.request, most).await?;
+        self.records.journal().await?.add_noted_hold(&hold, &held.note, held.request, most).await?;
         waiting_hold(&self.records, agent, &hold.amount, party).await?.ok_or_else(|| {
             Failure::new(
                 Code::TooManyHolds,
@@ -129,7 +153,7 @@ impl Holds {
 
     pub(crate) async fn was_rejected(&self, held: &Held<'_>) -> Result<bool> {
         let since = Timestamp::now().saturating_sub(REJECTION_LASTS).unwrap_or(Timestamp::UNIX_EPOCH);
-        let asked = (held.verdict.asset, held.verdict.attempted, held.verdict.party);
+        let asked = held.asked();
         let rejected = self.records.journal().await?.rejected_holds(held.agent.id, since).await?;
         Ok(rejected.iter().any(|hold| (hold.amount.asset.address, hold.amount.units, hold.party) == asked))
     }
@@ -140,6 +164,17 @@ pub(crate) async fn find_hold(records: &Records, id: &str) -> Result<(HoldRecord
     let hold = hold.ok_or_else(unknown_hold)?;
     let agent = records.agents_by_id(&[hold.agent]).await?.pop().ok_or_else(unknown_hold)?;
     Ok((hold, agent))
+}
+
+pub(crate) async fn adds_payee(records: &Records, hold: &HoldRecord) -> Result<bool> {
+    Ok(records.journal().await?.hold_notes().await?.get(&hold.id).is_some_and(|note| note.adds_payee))
+}
+
+/// One that is too long is left out.
+pub(crate) fn memo_in(request: &[u8]) -> Option<String> {
+    let request: serde_json::Value = serde_json::from_slice(request).ok()?;
+    let memo = Memo::parse(request.pointer("/metadata/memo")?.as_str()?).ok()?;
+    Some(memo.as_str().to_owned()).filter(|memo| !memo.is_empty())
 }
 
 /// Simulates afresh the request that waits for this approval, if one does.

@@ -10,14 +10,18 @@ use jiff::Timestamp;
 
 use super::agents::unrevoked;
 use super::known_faults::{approval_warning, has_them};
+use super::recipients::propose_one_more;
 use crate::error::{Result, refuse};
-use crate::holds::{approval, effects_now, find_hold};
+use crate::holds::{adds_payee, approval, effects_now, find_hold};
 use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words, unknown_step};
 use crate::view::{line, warning};
 
 pub(super) async fn propose(means: &Means, hold: &str) -> Result<Proposal> {
     let (hold, agent) = find_hold(&means.records, hold).await?;
     let (link, state) = unrevoked(means, &agent).await?;
+    if adds_payee(&means.records, &hold).await? {
+        return propose_one_more(link, agent, &state, hold.party).await;
+    }
     if state.frozen && !has_them(&link) {
         return refuse(
             Code::NotAHold,

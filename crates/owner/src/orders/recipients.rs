@@ -1,16 +1,18 @@
 //! The same recipients for several agents.
 
-use aegis_chain::{Act, Snapshot};
-use aegis_policy::parse_recipients;
+use aegis_chain::{Act, Receipt, Snapshot};
+use aegis_codes::Code;
+use aegis_policy::{Recipients, parse_recipients};
+use aegis_store::journal::HoldState;
 use alloy::primitives::Address;
 use async_trait::async_trait;
 
 use super::agents::{checked_agents, whom};
 use super::known_faults::{apart_if_frozen, has_them};
 use crate::agent::Agent;
-use crate::error::Result;
-use crate::link::check_not_well_known;
-use crate::road::{Meaning, Means, Payer, Plan, Proposal, Words};
+use crate::error::{Result, refuse};
+use crate::link::{Link, check_not_well_known};
+use crate::road::{Finding, Meaning, Means, Payer, Plan, Proposal, Words};
 use crate::view::{line, warning};
 
 /// Leaves room, under a transaction's 16.7 million, for long limits and for the statement's wording.
@@ -38,6 +40,32 @@ pub(super) async fn propose(means: &Means, names: &[String], recipients: &[Strin
             .collect();
     let agents: Vec<_> = agents.into_iter().map(|(agent, _)| agent).collect();
     Ok(Proposal::new(format!("Change whom {} may pay", whom(&agents)), link, owner, agents, acts))
+}
+
+/// For an agent that has asked for `payee`.
+pub(super) async fn propose_one_more(
+    mut link: Link,
+    agent: Agent,
+    state: &Snapshot,
+    payee: Address,
+) -> Result<Proposal> {
+    check_not_well_known(payee, &link.network)?;
+    let policy = link.policy(&state.terms).await?;
+    let listed = policy.recipients.listed();
+    if policy.recipients == Recipients::Anyone || listed.contains(&payee) {
+        return refuse(
+            Code::NothingToDo,
+            format!("{} may pay that address already. Reject this request.", agent.name),
+        );
+    }
+    let typed: Vec<_> = listed.iter().chain([&payee]).map(Address::to_string).collect();
+    let recipients = parse_recipients(&typed.join("\n"), link.catalog())?;
+    let act = Act::SetRecipients {
+        accounts: vec![agent.account],
+        version_sum: state.version_in_a_sum(),
+        recipients,
+    };
+    Ok(Proposal::for_agent(format!("Let {} pay a new address", agent.name), link, agent, vec![act]))
 }
 
 #[derive(Debug)]
@@ -88,5 +116,19 @@ impl Meaning for SetRecipients {
         }
         words.comparison.sort_by_key(|change| !change.looser);
         Ok(words)
+    }
+
+    async fn read_back(&self, plan: &Plan, receipt: Option<&Receipt>) -> Result<Finding> {
+        let journal = plan.journal().await?;
+        let (agents, notes) =
+            (self.accounts.iter().filter_map(|&it| plan.agent_at(it)), journal.hold_notes().await?);
+        let agents: Vec<_> = agents.map(|agent| agent.id).collect();
+        for hold in journal.waiting_holds().await? {
+            let adds_payee = notes.get(&hold.id).is_some_and(|note| note.adds_payee);
+            if adds_payee && agents.contains(&hold.agent) && self.recipients.contains(&hold.party) {
+                journal.settle_hold(&hold.id, HoldState::Approved).await?;
+            }
+        }
+        Ok(Finding::Done(receipt.map(Receipt::block)))
     }
 }

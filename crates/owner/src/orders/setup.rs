@@ -16,7 +16,7 @@ use super::known_faults::{old_card_warning, older_contracts_warning};
 use super::limits::{check_enforceable, check_trusted, limits_words};
 use super::read_back::{Afterwards, release_from_stops, unless};
 use super::salt::salt_for;
-use crate::agent::{Agent, name_taken};
+use crate::agent::{Agent, GATEWAY_ROUTE, name_taken};
 use crate::entry::Entry;
 use crate::error::{Result, refuse};
 use crate::funding::Transfers;
@@ -24,7 +24,8 @@ use crate::handoff::{HandoffPlan, bundler_for, check_target, secret_url};
 use crate::inventory::SecretId;
 use crate::keyring::Secrets;
 use crate::link::{
-    Link, agent_gas_warning, agent_rpc, bundler_unsupported, suggested_agent_gas, unsupported,
+    Link, TOPPED_UP_OPERATIONS, agent_gas_warning, agent_rpc, bundler_unsupported, operation_gas,
+    suggested_agent_gas, unsupported,
 };
 use crate::networks::check_agent_rpc;
 use crate::records::needs_gateway;
@@ -65,6 +66,10 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
     if setup.funding.agent_gas.is_none() && setup.route == Route::Direct {
         transfers.funds.agent_gas = suggested_agent_gas(&link).await?.units;
     }
+    if setup.is_relayed() && setup.funding.deposit.trim().is_empty() {
+        let usual = link.cost_of(TOPPED_UP_OPERATIONS * operation_gas(Route::Bundler)).await?;
+        transfers.funds.deposit = usual.min(policy.gas_budget.units);
+    }
     Contracts::check_foundations(&link.rpc, !link.missing.is_empty()).await?;
     link.check_policy(&policy).await?;
 
@@ -92,7 +97,7 @@ pub(super) async fn propose(means: &Means, setup: &Setup, session: &Session) -> 
         account: link.contracts.account_address(owner, salt),
         signer,
         own_key: own_key.is_some(),
-        route: setup.route.to_string(),
+        route: if setup.is_relayed() { GATEWAY_ROUTE.into() } else { setup.route.to_string() },
         gateway_url,
         keep_key: setup.keep_key,
         on_server: setup.on_server,
@@ -129,6 +134,10 @@ async fn agent_id(means: &Means, pending: Option<&Agent>, owner: Address, link: 
 }
 
 async fn check_route(setup: &Setup, agent: Uuid, link: &Link, secrets: &mut Secrets) -> Result<AgentRoute> {
+    // The vendor's tools take a bundler over HTTPS only, so their way is the direct one.
+    if setup.is_relayed() {
+        return Ok(AgentRoute::Direct);
+    }
     if setup.route == Route::Direct {
         return match setup.bundler_url {
             None => Ok(AgentRoute::Direct),
@@ -238,6 +247,11 @@ impl Meaning for Create {
         {
             words.warnings.extend(agent_gas_warning(&plan.link, funds.agent_gas).await);
         }
+        if plan.agent_at(account).is_some_and(|agent| agent.is_relayed()) && funds.agent_gas.is_zero() {
+            let sentence = "This app sends them, and the account repays it. So the agent can pay only with \
+                aegis-agent, and only while the app runs.";
+            words.details.push(line("Its transactions", sentence));
+        }
         let agent_rpc = match check_agent_rpc(&plan.link.network).await {
             Ok(shortcoming) => shortcoming.map(|it| it.sentences()),
             Err(error) if error.code == Code::WrongChain => return Err(error),
@@ -259,10 +273,10 @@ impl Meaning for Create {
             .await?;
         release_from_stops(plan, &[self.account]);
         let (policy, block) = (plan.link.clone().policy(&self.terms).await?, receipt.map(Receipt::block));
-        if needs_gateway(&policy) {
+        let agent = plan.sole_agent()?;
+        if needs_gateway(&policy) || agent.is_relayed() {
             plan.means.records.note_need_of_gateway().await;
         }
-        let agent = plan.sole_agent()?;
         if let Some(block) = block {
             plan.journal().await?.note_creation(agent.id, block).await?;
         }

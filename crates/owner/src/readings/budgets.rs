@@ -1,8 +1,7 @@
 //! An account's budgets as they stand.
 
-use aegis_chain::{Snapshot, Usage};
+use aegis_chain::Snapshot;
 use aegis_policy::{AssetLimits, Limit, Permission, Remainders};
-use alloy::primitives::U256;
 
 use crate::link::Link;
 use crate::view::budget_money;
@@ -12,7 +11,7 @@ use crate::{BudgetView, Party};
 pub(super) fn budgets(link: &Link, state: &Snapshot, permission: &Permission) -> Vec<BudgetView> {
     let remainders = Remainders::new(permission, &state.budgets_spent);
     let own = |limits: &AssetLimits| {
-        state.usage.get(&limits.asset.address).map_or(Limit::Unlimited, |usage| own_left(limits, usage))
+        state.usage.get(&limits.asset.address).map_or(Limit::Unlimited, |usage| usage.left_of(limits))
     };
     let views = remainders.each().filter(|_| !state.revoked).map(|(budget, spent, left)| BudgetView {
         text: permission.budget_words(budget),
@@ -30,10 +29,4 @@ pub(super) fn budgets(link: &Link, state: &Snapshot, permission: &Permission) ->
         binds: remainders.binds((budget, left), own, link.catalog()),
     });
     views.collect()
-}
-
-/// What an asset's daily and lifetime caps leave.
-pub(super) fn own_left(limits: &AssetLimits, usage: &Usage) -> Limit<U256> {
-    let in_total = limits.total.map(|cap| cap.saturating_sub(usage.total));
-    limits.daily.map(|cap| cap.saturating_sub(usage.today)).min(in_total)
 }

@@ -13,7 +13,7 @@ use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use self::budgets::{budgets, own_left};
+use self::budgets::budgets;
 use crate::agent::Agent;
 use crate::error::Result;
 use crate::inventory::{Inventory, SecretId};
@@ -111,7 +111,7 @@ impl Readings {
                     Some(state) if let Err(taken) = agent.check_is_ours(state) => Err(taken),
                     Some(state) => {
                         let policy = names.on(link.policy(&state.terms).await?);
-                        asks_first |= !state.revoked && needs_gateway(&policy);
+                        asks_first |= !state.revoked && (needs_gateway(&policy) || agent.is_relayed());
                         self.fill(&mut view, agent, look, (state, &policy), &lists).await?;
                         its_budgets = budgets(link, state, &policy);
                         Ok(())
@@ -125,7 +125,7 @@ impl Readings {
                 }
             };
             view.problem = outcome.await.err().map(|error| error.message);
-            views.push((agent.id, AgentStatus { budgets: its_budgets, ..view.into() }));
+            views.push((agent.id, AgentStatus { view, budgets: its_budgets, relayed: agent.is_relayed() }));
         }
         if asks_first {
             self.records.note_need_of_gateway().await;
@@ -274,7 +274,7 @@ fn quota(limits: &AssetLimits, usage: &Usage, in_budgets: Limit<U256>) -> Quota 
         max_per_tx: money(limits.per_tx),
         max_daily: money(limits.daily),
         spent_today: limits.asset.amount(usage.today).into(),
-        left_today: money(own_left(limits, usage).min(in_budgets)),
+        left_today: money(usage.left_of(limits).min(in_budgets)),
         left_in_total: money(left_in_total),
         transactions_left_today: limits.tx_count.cap().map(|cap| cap.saturating_sub(usage.count_today)),
     }

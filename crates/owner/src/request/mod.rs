@@ -4,6 +4,7 @@ mod elsewhere;
 mod later;
 mod limits;
 mod order;
+mod relayed;
 mod team;
 
 use std::path::PathBuf;
@@ -41,8 +42,9 @@ pub struct Setup {
     pub funding: Funding,
     /// Where to save the handoff. Without it, export the handoff afterwards.
     pub handoff: Option<HandoffTarget>,
-    /// In place of the network's bundler.
-    #[serde(skip)]
+    /// In place of the network's bundler. JSON says only whether it is the gateway: see [`Setup::relayed`].
+    #[serde(rename = "relayed", default, with = "relayed", skip_serializing_if = "relayed::is_not")]
+    #[ts(as = "Option<bool>", optional)]
     pub bundler_url: Option<SecretString>,
     /// In place of the default gateway address.
     #[serde(skip)]

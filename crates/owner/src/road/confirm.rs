@@ -1,28 +1,17 @@
 //! Sends a signed transaction, and waits until the chain has settled it.
 
-use std::time::Duration;
-
-use aegis_chain::{Call, Fate, Refusal, Rpc};
+use aegis_chain::{Call, Fate, Flight, Rpc, Sight};
 use aegis_codes::Code;
 use aegis_store::journal::StepRecord;
 use alloy::consensus::{TxEip1559, TxEnvelope};
 use alloy::eips::Decodable2718;
 use alloy::primitives::{Address, B256, Bytes, U256};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
 use super::author::{Finding, Meaning};
 use super::run::Turn;
 use crate::Stage;
 use crate::error::{Failure, Result};
-
-const FIRST_POLL: Duration = Duration::from_millis(100);
-const SLOWEST_POLL: Duration = Duration::from_secs(2);
-const RESEND_EVERY: Duration = Duration::from_secs(15);
-const RESEND_WHEN_EARLY: Duration = Duration::from_secs(1);
-/// How long a node may fail to see the money that our last transaction brought.
-const BALANCE_LAG: Duration = Duration::from_secs(5);
-/// How long a used nonce may go without our receipt before the transaction counts as replaced.
-const RECEIPT_LAG: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub(super) struct SignedTransaction {
@@ -87,15 +76,17 @@ impl Turn<'_> {
         session.report(Some(position), Stage::Sending, format!("Sending {}.", transaction.hash));
         let mut hash = transaction.hash;
         let watch = async {
-            let refusal = self.send(transaction).await?;
-            let news = match refusal {
-                Some((Refusal::NotItsTurn, _)) => {
-                    "Waiting for the sender's earlier transaction to be mined.".into()
-                }
-                _ => format!("Waiting for {} to confirm it.", plan.link.network.label),
+            let earlier = SignedTransaction::all_of(self.record)?;
+            let hashes = earlier.iter().map(|other| other.hash);
+            let mut flight = Flight::new(transaction.sender, transaction.nonce, transaction.hash, hashes);
+            flight.sent(self.send(transaction).await?);
+            let news = if flight.waits_its_turn() {
+                "Waiting for the sender's earlier transaction to be mined.".into()
+            } else {
+                format!("Waiting for {} to confirm it.", plan.link.network.label)
             };
             session.report(Some(position), Stage::Confirming, news);
-            let settling = Box::pin(self.until_settled(transaction, meaning, refusal, &mut hash));
+            let settling = Box::pin(self.until_settled(flight, transaction, &earlier, meaning, &mut hash));
             timeout(session.patience, settling).await.unwrap_or(Ok(Settled::Unconfirmed))
         };
         let settled = session.cancel.run_until_cancelled(watch).await;
@@ -103,8 +94,8 @@ impl Turn<'_> {
         settled.unwrap_or(Ok(Settled::Unconfirmed))
     }
 
-    /// Journals the attempt, and returns the node's refusal if it gave one. A lost reply is none.
-    async fn send(&self, transaction: &SignedTransaction) -> Result<Option<(Refusal, Failure)>> {
+    /// Journals the attempt, and returns how it failed, if it did.
+    async fn send(&self, transaction: &SignedTransaction) -> Result<Option<aegis_chain::Error>> {
         let Self { plan, position, .. } = *self;
         let failure = plan.link.rpc.broadcast(&transaction.bytes).await.err();
         let note = failure.as_ref().map(ToString::to_string);
@@ -112,34 +103,26 @@ impl Turn<'_> {
             .await?
             .note_attempt(plan.order.id, position, transaction.hash, note.as_deref())
             .await?;
-        Ok(failure.and_then(|error| {
-            let by_status = matches!(error, aegis_chain::Error::Refused { .. }).then_some(Refusal::Other);
-            Some((Refusal::of(&error).or(by_status)?, error.into()))
-        }))
+        Ok(failure)
     }
 
-    /// A read that fails is tried again: it says nothing about the transaction. `mined` becomes the hash of
-    /// whichever of the step's transactions made it.
+    /// `mined` becomes the hash of whichever of the step's transactions made it.
     async fn until_settled(
         &self,
+        mut flight: Flight,
         transaction: &SignedTransaction,
+        earlier: &[SignedTransaction],
         meaning: &dyn Meaning,
-        mut refusal: Option<(Refusal, Failure)>,
         mined: &mut B256,
     ) -> Result<Settled> {
-        let (plan, rpc, hash) = (self.plan, &self.plan.link.rpc, transaction.hash);
-        let earlier = SignedTransaction::all_of(self.record)?;
-        let rivals: Vec<_> =
-            std::iter::once(transaction).chain(earlier.iter().filter(|other| other.hash != hash)).collect();
-        let hashes: Vec<_> = rivals.iter().map(|rival| rival.hash).collect();
-        let (start, mut sent_at) = (Instant::now(), Instant::now());
-        let (mut poll, mut nonce_used_since) = (FIRST_POLL, None);
+        let plan = self.plan;
         loop {
-            match rpc.fate(&hashes, transaction.sender, transaction.nonce).await {
-                Ok(Fate::Mined(winner, receipt)) => {
+            match flight.look(&plan.link.rpc).await {
+                Sight::Mined(winner, receipt) => {
                     *mined = winner;
                     plan.means.networks.save_landmarks(&plan.link);
-                    if rivals.iter().any(|rival| rival.hash == winner && rival.is_cancellation()) {
+                    if earlier.iter().chain([transaction]).any(|it| it.hash == winner && it.is_cancellation())
+                    {
                         return Ok(Settled::Cancelled);
                     }
                     if !receipt.succeeded() {
@@ -149,52 +132,12 @@ impl Turn<'_> {
                         return Ok(Settled::Succeeded(finding));
                     }
                 }
-                Ok(Fate::NonceUsed)
-                    if nonce_used_since.get_or_insert_with(Instant::now).elapsed() > RECEIPT_LAG
-                        && rpc.has_none_of(&hashes).await =>
-                {
-                    return Ok(Settled::Replaced);
-                }
-                // As when a stop has taken a relay's nonce.
-                Ok(Fate::NonceUsed)
-                    if rpc
-                        .mined_with(transaction.sender, transaction.nonce)
-                        .is_some_and(|ours| !hashes.contains(&ours)) =>
-                {
-                    return Ok(Settled::Replaced);
-                }
-                Ok(Fate::Waiting) => {
-                    nonce_used_since = None;
-                    let may_lag = rpc.floor().is_some() && start.elapsed() < BALANCE_LAG;
-                    let resend_after = match refusal.clone() {
-                        Some((Refusal::NotItsTurn, _)) => RESEND_WHEN_EARLY,
-                        Some((Refusal::CannotPay, _)) if may_lag => RESEND_WHEN_EARLY,
-                        // It may be this very transaction that has used the nonce.
-                        None | Some((Refusal::Known | Refusal::NonceUsed, _)) => RESEND_EVERY,
-                        // Clients have many words for "already known", so the node is asked whether it has it.
-                        Some((_, error)) if matches!(rpc.knows(hash).await, Ok(false)) => {
-                            return Ok(Settled::Refused(error));
-                        }
-                        Some(_) => {
-                            refusal = None;
-                            RESEND_EVERY
-                        }
-                    };
-                    if sent_at.elapsed() > resend_after {
-                        // The RPC that took it may have fallen behind since.
-                        if resend_after == RESEND_EVERY {
-                            rpc.choose_node().await;
-                        }
-                        let answer = self.send(transaction).await?;
-                        // Once a node has taken it, it may be mined whatever another says.
-                        (refusal, sent_at) =
-                            (answer.filter(|_| resend_after == RESEND_WHEN_EARLY), Instant::now());
-                    }
-                }
-                Ok(Fate::NonceUsed) | Err(_) => {}
+                Sight::Replaced => return Ok(Settled::Replaced),
+                Sight::Refused(error) => return Ok(Settled::Refused(error.into())),
+                Sight::SendAgain => flight.sent(self.send(transaction).await?),
+                Sight::NonceUsed | Sight::Waiting => {}
             }
-            sleep(poll).await;
-            poll = (poll * 2).min(SLOWEST_POLL);
+            flight.pause().await;
         }
     }
 }

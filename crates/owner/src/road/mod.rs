@@ -37,7 +37,7 @@ pub(crate) use self::author::{
 };
 pub(crate) use self::plan::Plan;
 pub(crate) use self::refill::{RESERVES_PER_REFILL, coin_to};
-pub(crate) use self::run::Turn;
+pub(crate) use self::run::{Turn, sender_lock};
 use self::safe::Cosigning;
 pub(crate) use self::step::{Doing, StoredStep, unknown_step};
 use self::step::{InFlight, Step, in_flight};

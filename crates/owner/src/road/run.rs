@@ -17,7 +17,7 @@ use crate::error::{Failure, Result, refuse};
 use crate::{Outcome, Session, Stage};
 
 /// One order at a time uses a key's nonces on a network.
-pub(super) fn sender_lock(sender: Address, network: &str) -> String {
+pub(crate) fn sender_lock(sender: Address, network: &str) -> String {
     format!("{sender} on {network}")
 }
 

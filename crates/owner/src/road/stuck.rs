@@ -36,15 +36,7 @@ impl Road {
                     "This order's transaction isn't waiting any more. Resume the order to see how it went.",
                 );
             }
-            let fees = rpc.fees().await?;
-            // Nodes want a tenth more on both figures.
-            let raised =
-                |old: u128, current: u128| (old.saturating_add(old / 4).saturating_add(1)).max(current);
-            let mut transaction = old.transaction.clone();
-            transaction.max_priority_fee_per_gas =
-                raised(transaction.max_priority_fee_per_gas, fees.tip.saturating_mul(2));
-            let current = fees.max_per_gas().saturating_add(transaction.max_priority_fee_per_gas);
-            transaction.max_fee_per_gas = raised(transaction.max_fee_per_gas, current);
+            let mut transaction = rpc.fees().await?.outbid(old.transaction.clone());
             if remedy == Remedy::Cancel {
                 (transaction.to, transaction.value, transaction.input) =
                     (TxKind::Call(old.sender), U256::ZERO, Bytes::new());

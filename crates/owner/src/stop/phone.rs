@@ -1,15 +1,12 @@
 //! Delivering alerts, and obeying their Stop buttons.
 
-use std::sync::Arc;
-
 use aegis_alerts::StopOutcome;
 use aegis_store::lock::Lock;
-use async_trait::async_trait;
 use tokio::time::sleep;
 
 use super::Stopper;
 use crate::alerts::STANDBY;
-use crate::{Answer, Dialogue, Freeze, Progress, Question, Session, Stage};
+use crate::{Freeze, Session, Stage};
 
 const STILL_RUNNING: &str = "Some agents may still be running";
 
@@ -43,7 +40,7 @@ impl Stopper {
 
     /// Its session is never cancelled, so a stop that is cut short stays owed and isn't reported as over.
     async fn stop_from_phone(&self, serving: &Session) -> StopOutcome {
-        let session = Session::new(Arc::new(Nobody)).with_patience(serving.patience);
+        let session = Session::unattended().with_patience(serving.patience);
         let (title, text) = match Box::pin(self.freeze(&[], &session)).await {
             Ok(freeze) => outcome_in_words(&freeze),
             Err(error) => (STILL_RUNNING, error.message),
@@ -63,17 +60,5 @@ fn outcome_in_words(freeze: &Freeze) -> (&'static str, String) {
         true => ("Every agent is stopped", format!("{count} Only you can let them work again.")),
         false if running.is_empty() => (STILL_RUNNING, format!("{count} {why}")),
         false => (STILL_RUNNING, format!("{count} {why} Not known to be stopped: {}.", running.join(", "))),
-    }
-}
-
-#[derive(Debug)]
-struct Nobody;
-
-#[async_trait]
-impl Dialogue for Nobody {
-    fn progress(&self, _: Progress) {}
-
-    async fn ask(&self, _: Question) -> Option<Answer> {
-        None
     }
 }

@@ -10,9 +10,21 @@ use crate::ActivityKind;
 #[derive(Clone, Debug, Serialize, TS)]
 #[non_exhaustive]
 pub struct ActivityReport {
-    #[serde(flatten)]
-    pub page: ActivityPage,
+    /// Newest first.
+    pub rows: Vec<ActivityEntry>,
+    /// The filter's `before` for the next page, if there is one.
+    pub next: Option<String>,
     pub gaps: Vec<HistoryGap>,
+}
+
+/// A row, with what release 0.1.0's [`ActivityRow`] has no room for.
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct ActivityEntry {
+    #[serde(flatten)]
+    pub row: ActivityRow,
+    /// The agent's own words.
+    pub memo: Option<String>,
 }
 
 /// With no gaps, the spending is exact.

@@ -3,7 +3,7 @@ use alloy::primitives::U256;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{AgentView, Money, Party};
+use super::{AgentView, HoldView, Money, Party};
 
 /// An agent, with what release 0.1.0's [`AgentView`] has no room for.
 #[derive(Clone, Debug, Serialize)]
@@ -14,11 +14,13 @@ pub struct AgentStatus {
     pub view: AgentView,
     /// Empty when the state is unknown or revoked.
     pub budgets: Vec<BudgetView>,
+    /// Whether the gateway is its bundler.
+    pub relayed: bool,
 }
 
 impl From<AgentView> for AgentStatus {
     fn from(view: AgentView) -> Self {
-        Self { view, budgets: Vec::new() }
+        Self { view, budgets: Vec::new(), relayed: false }
     }
 }
 
@@ -27,6 +29,25 @@ impl std::ops::Deref for AgentStatus {
 
     fn deref(&self) -> &AgentView {
         &self.view
+    }
+}
+
+/// A hold, with what release 0.1.0's [`HoldView`] has no room for.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HoldStatus {
+    #[serde(flatten)]
+    pub view: HoldView,
+    /// The agent's own words.
+    pub memo: Option<String>,
+    /// Whether approving it makes the address a recipient, and lets no action through. Its amount is then zero.
+    pub adds_payee: bool,
+}
+
+impl From<HoldView> for HoldStatus {
+    fn from(view: HoldView) -> Self {
+        Self { view, memo: None, adds_payee: false }
     }
 }
 

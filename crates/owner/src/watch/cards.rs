@@ -139,7 +139,7 @@ impl Watcher<'_> {
             sleep(self.every).await;
             let mut agents = patiently(self.parts.records.own_agents()).await.unwrap_or_default();
             agents
-                .retain(|agent| agent.deployment.version() > 1 && agent.route == Route::Bundler.to_string());
+                .retain(|agent| agent.deployment.version() > 1 && agent.route.parse() == Ok(Route::Bundler));
             let mut leaking = Vec::new();
             for network in BTreeSet::from_iter(agents.iter().map(|agent| agent.network.clone())) {
                 let Ok(look) = self.parts.looks.recent_states(&network).await else { continue };

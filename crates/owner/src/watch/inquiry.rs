@@ -87,7 +87,7 @@ impl Rounds<'_> {
     ) -> Result<Option<Alarm>> {
         let (mut explained, mut is_whole) = (BTreeSet::new(), true);
         // On the bundler route, the key sends none of them.
-        if agent.route != Route::Bundler.to_string() {
+        if agent.route.parse() != Ok(Route::Bundler) {
             let (parts, effort) =
                 (self.watcher.parts, Effort { is_asked: true, limit: Some(READS_FOR), session: None });
             parts.books.index_network(&self.network, Some(&agent.name), effort).await?;

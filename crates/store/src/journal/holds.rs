@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use aegis_policy::Amount;
 use alloy_primitives::Address;
 use jiff::Timestamp;
@@ -27,12 +29,32 @@ pub struct HoldRecord {
     pub filed_at: Timestamp,
 }
 
+/// What release 0.1.0's [`HoldRecord`] has no room for.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct HoldNote {
+    /// The agent's own words.
+    pub memo: Option<String>,
+    /// Whether it asks for its party to be made a recipient, and not for one action.
+    pub adds_payee: bool,
+}
+
 impl Journal {
     /// Does nothing if the like of it waits already, or if the agent has `most` waiting.
     pub async fn add_hold(&self, hold: &HoldRecord, request: &[u8], most: u32) -> Result<()> {
+        self.add_noted_hold(hold, &HoldNote::default(), request, most).await
+    }
+
+    /// The same, with a note.
+    pub async fn add_noted_hold(
+        &self,
+        hold: &HoldRecord,
+        note: &HoldNote,
+        request: &[u8],
+        most: u32,
+    ) -> Result<()> {
         let query =
-            "INSERT OR IGNORE INTO holds (id, agent_id, amount, party, request, effects, state, filed_at)
-            SELECT ?1, ?2, ?3, ?4, ?5, ?6, 'waiting', ?7
+            "INSERT OR IGNORE INTO holds (id, agent_id, amount, party, request, effects, state, filed_at, memo, adds_payee)
+            SELECT ?1, ?2, ?3, ?4, ?5, ?6, 'waiting', ?7, ?9, ?10
             WHERE (SELECT count(*) FROM holds WHERE agent_id = ?2 AND state = 'waiting') < ?8";
         sqlx::query(query)
             .bind(&hold.id)
@@ -43,6 +65,8 @@ impl Journal {
             .bind(json(&hold.effects))
             .bind(hold.filed_at.to_string())
             .bind(most)
+            .bind(&note.memo)
+            .bind(note.adds_payee)
             .execute(&self.pool)
             .await?;
         Ok(())
@@ -52,6 +76,13 @@ impl Journal {
     pub async fn waiting_holds(&self) -> Result<Vec<HoldRecord>> {
         let query = "SELECT id, agent_id, amount, party, effects, filed_at FROM holds WHERE state = 'waiting' ORDER BY rowid";
         Ok(sqlx::query(query).try_map(read_hold).fetch_all(&self.pool).await?)
+    }
+
+    /// Of those that wait, by their ids.
+    pub async fn hold_notes(&self) -> Result<BTreeMap<String, HoldNote>> {
+        let query = sqlx::query_as("SELECT id, memo, adds_payee FROM holds WHERE state = 'waiting'");
+        let rows: Vec<(String, Option<String>, bool)> = query.fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(id, memo, adds_payee)| (id, HoldNote { memo, adds_payee })).collect())
     }
 
     pub async fn rejected_holds(&self, agent: Uuid, since: Timestamp) -> Result<Vec<HoldRecord>> {

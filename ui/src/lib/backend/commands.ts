@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type { Session } from "./session";
-import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AnyOrder, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldView, KnownSafe, LaterOrder, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, OpenedOrder, Order, OtherStop, Outcome, Overview, OwnerNotice, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, SafeView, SafeWait, Signing, SpendingReport, Stop, StopPart, TeamView, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
+import type { About, ActivityFilter, ActivityReport, AddedChannel, Addition, AgentView, AnyOrder, AssetView, ChainGptView, ChannelView, Connection, Contact, Diagnosis, Draft, ExportFormat, FieldCheck, FormCheck, Freeze, Funding, FundingAdvice, GatewayView, GuardianReport, HandoffTarget, HoldStatus, HoldView, KnownSafe, LaterOrder, McpClient, NetworkReport, NetworkSettings, NetworkView, NewChannel, News, OpenOrder, OpenedOrder, Order, OtherStop, Outcome, Overview, OwnerNotice, PolicyForm, Recap, RecipientList, Remedy, Reply, Restored, Review, Role, Rotate, Route, SafeView, SafeWait, Signing, SpendingReport, Stop, StopPart, TeamView, TripwireSettings, UpdateOffer, UpgradeAdvice, WalletAccount, WalletChoice, WalletKind, WalletView, WatchState } from "./types";
 
 export const backend = {
   about: (checks: boolean | null) => invoke<About>("about", { checks }),
@@ -31,6 +31,8 @@ export const backend = {
   checkNetwork: (network: string) => invoke<NetworkReport>("check_network", { network }),
   /** As `suggest_destination`, but the owner chooses. `null` if they close the dialog. */
   chooseDestination: (agent: string | null) => invoke<string | null>("choose_destination", { agent }),
+  /** `handoff` is one that was saved since the app started. */
+  connectClient: (handoff: string, client: McpClient) => invoke<null>("connect_client", { handoff, client }),
   connectWallet: (choice: WalletChoice, session: Session) => invoke<WalletView>("connect_wallet", { choice, channel: session.channel }),
   connection: (agent: string) => invoke<Connection>("connection", { agent }),
   deleteHandoffs: (agent: string) => invoke<Array<string>>("delete_handoffs", { agent }),
@@ -51,7 +53,7 @@ export const backend = {
   guardians: (network: string | null) => invoke<Array<GuardianReport>>("guardians", { network }),
   hasOldAccount: (agent: string) => invoke<boolean>("has_old_account", { agent }),
   hiddenTokens: (network: string, owner: string, funding: Funding) => invoke<Array<AssetView>>("hidden_tokens", { network, owner, funding }),
-  holds: () => invoke<Array<HoldView>>("holds"),
+  holds: () => invoke<Array<HoldStatus>>("holds"),
   importReadiness: (agent: string) => invoke<Connection | null>("import_readiness", { agent }),
   /** Installs what was downloaded. A stop never waits for this, so the restart is a step of its own. */
   installUpdate: () => invoke<null>("install_update"),

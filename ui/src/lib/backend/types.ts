@@ -8,33 +8,11 @@ checks: boolean | null, };
 
 export type Action = "transfer" | "swap" | "wrap" | "liquidity" | "lend";
 
-export type ActivityFilter = { agent: string, kind: ActivityKind | null, 
+export type ActivityEntry = { 
 /**
- * An address, or its label in the address book.
+ * The agent's own words.
  */
-party: string, 
-/**
- * The first and the last UTC day, as 2027-06-30.
- */
-since: string, until: string, 
-/**
- * An earlier page's `next`.
- */
-before: string | null, };
-
-export type ActivityKind = "action" | "order" | "denial";
-
-export type ActivityReport = { gaps: Array<HistoryGap>, 
-/**
- * Newest first.
- */
-rows: Array<ActivityRow>, 
-/**
- * The filter's `before` for the next page, if there is one.
- */
-next: string | null, };
-
-export type ActivityRow = { time: string, 
+memo: string | null, time: string, 
 /**
  * `None` for an order that concerns no one agent.
  */
@@ -51,6 +29,32 @@ text: string, party: Party | null, amounts: Array<Quantity>, transaction: string
  * The transaction's page, where the network has an explorer.
  */
 link: string | null, };
+
+export type ActivityFilter = { agent: string, kind: ActivityKind | null, 
+/**
+ * An address, or its label in the address book.
+ */
+party: string, 
+/**
+ * The first and the last UTC day, as 2027-06-30.
+ */
+since: string, until: string, 
+/**
+ * An earlier page's `next`.
+ */
+before: string | null, };
+
+export type ActivityKind = "action" | "order" | "denial";
+
+export type ActivityReport = { 
+/**
+ * Newest first.
+ */
+rows: Array<ActivityEntry>, 
+/**
+ * The filter's `before` for the next page, if there is one.
+ */
+next: string | null, gaps: Array<HistoryGap>, };
 
 export type AddedChannel = { channel: ChannelView, 
 /**
@@ -72,7 +76,7 @@ export type AgentKind = "own" | "hosted" | "nexus" | "chaingpt";
 
 export type AgentState = "pending" | "active" | "frozen" | "revoked" | "expired" | "unknown";
 
-export type AgentView = { gasIsStranded: boolean, budgets: Array<BudgetView>, name: string, kind: AgentKind, 
+export type AgentView = { gasIsStranded: boolean, budgets: Array<BudgetView>, relayed: boolean, name: string, kind: AgentKind, 
 /**
  * `None` for our own kind.
  */
@@ -450,6 +454,24 @@ percentRead: number,
  */
 what: string, why: string, remedy: string, };
 
+export type HoldStatus = { 
+/**
+ * The agent's own words.
+ */
+memo: string | null, 
+/**
+ * Whether approving it makes the address a recipient, and lets no action through. Its amount is then zero.
+ */
+addsPayee: boolean, id: string, agent: string, amount: Money, 
+/**
+ * The payee or protocol.
+ */
+to: string, toLabel: string | null, 
+/**
+ * What simulating it showed when it was filed.
+ */
+effects: Array<string>, warning: string | null, filedAt: string, };
+
 export type HoldView = { id: string, agent: string, amount: Money, 
 /**
  * The payee or protocol.
@@ -525,6 +547,8 @@ wallet: string, order: TeamOrder, } | { "kind": "approveAsMember", hold: string,
 export type Limits = { "form": PolicyForm };
 
 export type Line = { label: string, text: string, };
+
+export type McpClient = "claudeDesktop" | "claudeCode" | "cursor" | "codex";
 
 export type MemberLimits = { each: Money, daily: Money, leftToday: Money, };
 
@@ -956,7 +980,11 @@ onServer: boolean, limits: Limits, route: Route, funding: Funding,
 /**
  * Where to save the handoff. Without it, export the handoff afterwards.
  */
-handoff: HandoffTarget | null, };
+handoff: HandoffTarget | null, 
+/**
+ * In place of the network's bundler. JSON says only whether it is the gateway: see [`Setup::relayed`].
+ */
+relayed?: boolean, };
 
 export type Shortcoming = { of: string, code: string, what: string, 
 /**

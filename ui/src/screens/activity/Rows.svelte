@@ -1,13 +1,14 @@
 <script lang="ts">
   import Badge from "../../components/Badge.svelte";
   import Copy from "../../components/Copy.svelte";
+  import Memo from "../../components/Memo.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { type ActivityRow, backend } from "../../lib/backend";
+  import { type ActivityEntry, backend } from "../../lib/backend";
   import { Task } from "../../lib/task.svelte";
   import { briefMoment } from "../../lib/words";
 
   /** With `named`, each row says whose it is. */
-  const { rows, named }: { rows: ActivityRow[]; named?: boolean } = $props();
+  const { rows, named }: { rows: ActivityEntry[]; named?: boolean } = $props();
 
   const kinds = {
     action: { tone: "good", text: "Action" },
@@ -22,7 +23,7 @@
     <tr><th>When</th><th>Kind</th><th>What happened</th><th>Transaction</th></tr>
   </thead>
   <tbody>
-    {#each rows as { time, agent, network, kind, text, party, transaction, link }, index (index)}
+    {#each rows as { time, agent, network, kind, text, party, transaction, link, memo }, index (index)}
       <tr>
         <td class="muted when">{briefMoment(time)}</td>
         <td class="kind"><Badge {...kinds[kind]} /></td>
@@ -32,6 +33,7 @@
           {#if party && kind !== "denial"}
             {#if party.label}<bdi title={party.address}>{party.label}</bdi>{:else}<code>{party.address}</code>{/if}
           {/if}
+          <Memo text={memo} />
         </td>
         <td class="end">
           {#if transaction && link}

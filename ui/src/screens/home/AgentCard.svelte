@@ -46,7 +46,7 @@
   const sentence = $derived(reasons[agent.state] ?? agent.summary);
   const facts = $derived([
     ...agent.details,
-    { label: "Route", text: agent.route === "direct" ? "Direct" : "Through a bundler" },
+    { label: "Route", text: agent.route === "direct" ? "Direct" : agent.relayed ? "Through this app" : "Through a bundler" },
     ...(agent.number === null ? [] : [{ label: "Number", text: `${String(agent.number)}, in orders on many agents` }]),
     ...(agent.list ? [{ label: "Recipient list", text: agent.list.name }] : []),
     { label: "Account", text: agent.account },

@@ -1,19 +1,20 @@
 <!-- Actions that wait for the owner, as their accounts decoded them. -->
 <script lang="ts">
   import Icon from "../../components/Icon.svelte";
+  import Memo from "../../components/Memo.svelte";
   import Notice from "../../components/Notice.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type Failure, type HoldView } from "../../lib/backend";
+  import { backend, type Failure, type HoldStatus } from "../../lib/backend";
   import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
   import { fromNow } from "../../lib/words";
 
   interface Props {
-    holds: HoldView[];
+    holds: HoldStatus[];
     failure: Failure | undefined;
     now: number;
-    onapprove: (hold: HoldView) => void;
-    onmember: (hold: HoldView) => void;
+    onapprove: (hold: HoldStatus) => void;
+    onmember: (hold: HoldStatus) => void;
     onchange: () => void;
   }
 
@@ -25,7 +26,7 @@
     async (matters) => matters && (await backend.teams()).some(({ members }) => members.some(({ approves }) => approves)),
   );
 
-  async function reject({ id }: HoldView) {
+  async function reject({ id }: HoldStatus) {
     await task.run(() => backend.rejectHold(id));
     onchange();
   }
@@ -35,15 +36,18 @@
   <section class="card row">
     <span class="mark"><Icon name="unknown" size={22} /></span>
     <div class="grow">
-      <h2><bdi>{hold.agent}</bdi> asks to spend {hold.amount.text}</h2>
+      <h2><bdi>{hold.agent}</bdi> asks {hold.addsPayee ? "for a new payee" : `to spend ${hold.amount.text}`}</h2>
       <p class="muted small">
-        With {#if hold.toLabel}<bdi>{hold.toLabel}</bdi>,{/if} <code>{hold.to}</code>, {fromNow(hold.filedAt, now)}.
+        {hold.addsPayee ? "It wants to pay" : "With"}
+        {#if hold.toLabel}<bdi>{hold.toLabel}</bdi>,{/if} <code>{hold.to}</code>{hold.addsPayee ? ". Asked" : ","}
+        {fromNow(hold.filedAt, now)}.
       </p>
-      <p class="muted small">In our simulation: {hold.effects.join(" ")}</p>
+      <Memo text={hold.memo} />
+      {#if !hold.addsPayee}<p class="muted small">In our simulation: {hold.effects.join(" ")}</p>{/if}
       {#if hold.warning}<Notice tone="caution">{hold.warning}</Notice>{/if}
     </div>
     <button type="button" onclick={() => reject(hold)}>Reject</button>
-    {#if hasApprovers.value}<button type="button" onclick={() => onmember(hold)}>As a member…</button>{/if}
+    {#if hasApprovers.value && !hold.addsPayee}<button type="button" onclick={() => onmember(hold)}>As a member…</button>{/if}
     <button type="button" onclick={() => onapprove(hold)}>Approve…</button>
   </section>
 {/each}

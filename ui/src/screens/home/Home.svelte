@@ -5,7 +5,7 @@
   import PracticeStatus from "../../components/PracticeStatus.svelte";
   import Problem from "../../components/Problem.svelte";
   import Waiting from "../../components/Waiting.svelte";
-  import { type AgentView, backend, type GuardianReport, type HoldView, type NetworkView } from "../../lib/backend";
+  import { type AgentView, backend, type GuardianReport, type HoldStatus, type NetworkView } from "../../lib/backend";
   import { takeFocus } from "../../lib/focus";
   import { every, Live } from "../../lib/live.svelte";
   import { alerts, notices } from "../../lib/news.svelte";
@@ -84,12 +84,12 @@
     openOn(agent.network, (network) => ({ name, agent, network }));
   }
 
-  function approve({ id, agent }: HoldView) {
+  function approve({ id, agent }: HoldStatus) {
     const on = agents.find(({ name }) => name === agent)?.network;
     openOn(on, (network) => ({ name: "order", order: { kind: "approve", hold: id }, network }));
   }
 
-  function approveAsMember(hold: HoldView) {
+  function approveAsMember(hold: HoldStatus) {
     const agent = agents.find(({ name }) => name === hold.agent);
     if (agent) openOn(agent.network, (network) => ({ name: "memberApproval", hold, owner: agent.owner, network }));
   }

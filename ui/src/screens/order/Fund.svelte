@@ -49,6 +49,7 @@
       owner={agent.owner}
       account={agent.account}
       route={agent.kind === "nexus" ? "bundler" : agent.route}
+      relayed={agent.relayed}
       {spendable}
       feedback={feedbackFrom(check.value, true)}
     />

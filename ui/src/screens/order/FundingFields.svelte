@@ -14,12 +14,14 @@
     /** Left out while it is still to be made. */
     account?: string;
     route: Route;
+    /** Whether this app sends the agent's transactions. */
+    relayed?: boolean;
     /** The assets that the agent may spend, which are offered first. */
     spendable: string[];
     feedback: Feedback;
   }
 
-  let { funding = $bindable(), network, owner, account, route, spendable, feedback }: Props = $props();
+  let { funding = $bindable(), network, owner, account, route, relayed, spendable, feedback }: Props = $props();
 
   const advice = new Live(
     () => [network.name, owner] as const,
@@ -69,14 +71,27 @@
   />
 {/snippet}
 
+{#snippet agentGas()}
+  <Field
+    label="Gas for the agent key"
+    unit={coin}
+    placeholder="None"
+    hint={isSafe ? "From your own wallet, if the order is signed in words." : holding(NATIVE)}
+    {...feedback("funding.agentGas", funding.agentGas ?? "")}
+    bind:value={() => funding.agentGas ?? "", (typed) => (funding.agentGas = typed)}
+  />
+{/snippet}
+
 {#snippet deposit()}
   <Field
     label="Deposit"
     unit={coin}
-    placeholder="None"
-    hint={route === "bundler"
-      ? `Held by the EntryPoint to pay the bundler. Without it, the account pays from its own ${coin ?? NATIVE}.`
-      : "Held by the EntryPoint. The direct route doesn’t use it."}
+    placeholder={relayed && !account ? "The usual amount" : "None"}
+    hint={relayed
+      ? "The account pays the agent’s fees from this. It stays yours, and you can withdraw it."
+      : route === "bundler"
+        ? `Held by the EntryPoint to pay the bundler. Without it, the account pays from its own ${coin ?? NATIVE}.`
+        : "Held by the EntryPoint. The direct route doesn’t use it."}
     {...feedback("funding.deposit", funding.deposit)}
     bind:value={funding.deposit}
   />
@@ -110,14 +125,7 @@
   <h2>Money for network fees</h2>
   {#if route === "direct"}
     <div class="pairs">
-      <Field
-        label="Gas for the agent key"
-        unit={coin}
-        placeholder="None"
-        hint={isSafe ? "From your own wallet, if the order is signed in words." : holding(NATIVE)}
-        {...feedback("funding.agentGas", funding.agentGas ?? "")}
-        bind:value={() => funding.agentGas ?? "", (typed) => (funding.agentGas = typed)}
-      />
+      {@render agentGas()}
       <p class="muted small aside">
         The agent pays its own fees from this. It is outside your limits and you can’t withdraw it, so keep it small.
       </p>
@@ -125,6 +133,7 @@
     <Fold title="EntryPoint deposit" open={hadDeposit}>{@render deposit()}</Fold>
   {:else}
     {@render deposit()}
+    {#if relayed && account}<Fold title="For the vendor’s tools">{@render agentGas()}</Fold>{/if}
   {/if}
 </section>
 

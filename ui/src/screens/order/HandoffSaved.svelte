@@ -10,6 +10,7 @@
   import LeftoverHandoffs from "../agent/LeftoverHandoffs.svelte";
   import ReadinessRow from "../agent/ReadinessRow.svelte";
   import GatewaySwitch from "../settings/GatewaySwitch.svelte";
+  import ConnectClient from "./ConnectClient.svelte";
   import LoginOffer from "./LoginOffer.svelte";
 
   const LOOK_MS = 4000;
@@ -33,6 +34,9 @@
   const savedAt = Date.now();
   const isNews = (since: string | null) => since !== null && Date.parse(since) >= savedAt;
   const connected = $derived(connections.value?.every(({ since }) => isNews(since)));
+  const tunnel = $derived(connections.value?.find(({ tunnel }) => tunnel)?.tunnel);
+  // Connecting a client switches the gateway on.
+  let clients = $state(0);
   const look = () => void connections.refresh();
 
   every(LOOK_MS, () => {
@@ -42,7 +46,7 @@
 
 <Page
   title={connected ? `Agent${several ? "s" : ""} connected` : several ? "The handoffs are saved" : "The handoff is saved"}
-  lead={connected ? undefined : `Two things are left${several ? " for each agent" : ""}, and both happen outside this app.`}
+  lead={connected ? undefined : `What is left is to give ${several ? "each" : "it"} to its agent.`}
   next={{ label: closeLabel, action: onclose }}
 >
   {#if own && !practice}<LoginOffer />{/if}
@@ -55,6 +59,11 @@
       </Notice>
       <LeftoverHandoffs {agent} {connection} ondeleted={look} />
     {:else}
+      {#if several}<h2><bdi>{agent}</bdi></h2>{/if}
+      {#if own && !connection?.tunnel}
+        <ConnectClient handoff={path} onconnected={() => clients++} />
+        <p class="muted small">Or hand it over yourself:</p>
+      {/if}
       <div class="card rows">
         <section class="stack tight">
           <div class="row">
@@ -79,7 +88,7 @@
       </div>
     {/if}
   {/each}
-  {#if own}<div class="card"><GatewaySwitch tunnel={connections.value?.find(({ tunnel }) => tunnel)?.tunnel} /></div>{/if}
+  {#if own}<div class="card">{#key clients}<GatewaySwitch {tunnel} />{/key}</div>{/if}
 </Page>
 
 <style>

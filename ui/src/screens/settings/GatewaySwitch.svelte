@@ -23,7 +23,7 @@
   {#if gateway}
     <Tick
       label="Let agents reach this app"
-      hint="While it runs, they can ask for your approval, report denials, and learn why. They can change nothing. It listens on this computer only, at {gateway.url}."
+      hint="While it runs, they can pay with no gas of their own, ask for your approval, and leave memos. They can change no limit. It listens on this computer only, at {gateway.url}."
       bind:checked={() => gateway?.enabled ?? false, settle}
     />
     {#if gateway.problem}<Notice tone="caution">{gateway.problem}</Notice>{/if}

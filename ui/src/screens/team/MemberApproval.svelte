@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { HoldView } from "../../lib/backend";
+  import type { HoldStatus } from "../../lib/backend";
   import OrderFlow from "../order/OrderFlow.svelte";
   import WhichWallet from "./WhichWallet.svelte";
 
-  const { hold, owner, onclose }: { hold: HoldView; owner: string; onclose: () => void } = $props();
+  const { hold, owner, onclose }: { hold: HoldStatus; owner: string; onclose: () => void } = $props();
 
   let wallet = $state("");
 </script>

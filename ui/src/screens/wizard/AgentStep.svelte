@@ -9,6 +9,7 @@
   import { feedbackFrom } from "../../lib/feedback";
   import { showFirstProblem } from "../../lib/focus";
   import { Live } from "../../lib/live.svelte";
+  import { chooseServer } from "./draft";
 
   let { setup = $bindable(), onback, onnext }: { setup: Setup; onback: () => void; onnext: () => void } = $props();
 
@@ -90,14 +91,14 @@
         title="On this computer"
         text="It can ask this app for your approval directly."
         checked={!setup.onServer}
-        onchoose={() => (setup.onServer = false)}
+        onchoose={() => chooseServer(setup, false)}
       />
       <Choice
         group="place"
         title="On a server"
         text="It can ask through an SSH tunnel, or send you a file."
         checked={setup.onServer}
-        onchoose={() => (setup.onServer = true)}
+        onchoose={() => chooseServer(setup, true)}
       />
     </div>
   </section>

@@ -1,14 +1,17 @@
 <script lang="ts">
+  import { untrack } from "svelte";
   import Choice from "../../components/Choice.svelte";
   import Field from "../../components/Field.svelte";
+  import Fold from "../../components/Fold.svelte";
   import Page from "../../components/Page.svelte";
   import Problem from "../../components/Problem.svelte";
-  import { backend, type NetworkView, type Route, type Setup } from "../../lib/backend";
+  import { backend, type NetworkView, type Setup } from "../../lib/backend";
   import { feedbackFrom } from "../../lib/feedback";
   import { showFirstProblem } from "../../lib/focus";
   import { Live } from "../../lib/live.svelte";
   import { Task } from "../../lib/task.svelte";
   import FundingFields from "../order/FundingFields.svelte";
+  import { chooseSender, senderOf } from "./draft";
 
   interface Props {
     setup: Setup;
@@ -34,17 +37,14 @@
     (typed) => backend.checkForm(network.name, ...typed, null),
   );
 
-  const bundled = $derived(setup.route === "bundler");
+  const notes = { app: "This app sends its transactions", agent: "It sends its own transactions", bundler: "A bundler sends its transactions" };
+  const sender = $derived(senderOf(setup));
+  const bundled = $derived(sender === "bundler");
+  let advanced = $state(untrack(() => bundled));
   const bundlerMissing = $derived(bundled && !network.bundlerHost && !bundlerUrl.trim());
   const bundlerError = $derived(
-    saving.failure?.message ?? (attempted && bundlerMissing ? "Give a bundler’s URL, or choose Direct." : undefined),
+    saving.failure?.message ?? (attempted && bundlerMissing ? "Give a bundler’s URL, or choose another way." : undefined),
   );
-
-  function choose(route: Route) {
-    setup.route = route;
-    // Through a bundler the agent key needs no gas. Going direct again brings back the suggestion.
-    setup.funding.agentGas = route === "bundler" ? "" : null;
-  }
 
   async function saveBundler(): Promise<boolean> {
     if (!bundled || !bundlerUrl.trim()) return !bundlerMissing;
@@ -64,62 +64,75 @@
     ]);
     attempted = true;
     const budgetFine = form?.errors.every(({ field }) => field !== "gasBudget");
+    advanced ||= !budgetFine || !bundlerReady;
     if (funding?.errors.length === 0 && budgetFine && bundlerReady) onnext();
     else await showFirstProblem();
   }
 </script>
 
 <Page
-  title="How is it paid for?"
-  lead="Choose how the agent’s actions reach the network, and what to put in now. You can add more later."
+  title="How much goes in?"
+  lead="Choose what to put in now. You can add more later."
   back={{ action: onback }}
   next={{ label: "Review", action: next, disabled: saving.running }}
 >
-  <div class="columns" role="radiogroup" aria-label="Route">
-    <Choice
-      group="route"
-      title="Direct"
-      text="The agent sends its own transactions. Simplest, and cheapest."
-      checked={!bundled}
-      onchoose={() => choose("direct")}
-    />
-    <Choice
-      group="route"
-      title="Through a bundler"
-      text={network.bundlerUnsupported ?? "A service sends them, and the account pays the fees, up to a budget."}
-      checked={bundled}
-      disabled={network.bundlerUnsupported !== null}
-      onchoose={() => choose("bundler")}
-    />
-  </div>
-
-  {#if bundled}
-    <section class="card columns">
-      <Field
-        label="Bundler URL"
-        mono
-        placeholder={network.bundlerHost ? `Keep ${network.bundlerHost}` : "https://"}
-        hint="HTTPS, for EntryPoint v0.6. It goes in the handoff."
-        error={bundlerError}
-        bind:value={bundlerUrl}
-      />
-      <Field
-        label="Gas budget"
-        unit={network.assets[0]?.symbol}
-        hint="The most that the agent’s fees can ever cost you."
-        {...feedbackFrom(formCheck.value, attempted)("gasBudget", setup.limits.form.gasBudget)}
-        bind:value={setup.limits.form.gasBudget}
-      />
-    </section>
-  {/if}
-
   <FundingFields
     bind:funding={setup.funding}
     {network}
     owner={setup.owner}
     route={setup.route}
+    relayed={setup.relayed}
     spendable={setup.limits.form.assets.map(({ asset }) => asset)}
     feedback={feedbackFrom(fundingCheck.value, true)}
   />
+
+  <Fold title="Advanced" note={notes[sender]} bind:open={advanced}>
+    <div class="stack tight" role="radiogroup" aria-label="Who sends its transactions">
+      <Choice
+        group="route"
+        title="Through this app"
+        text="The agent needs no gas. It pays with aegis-agent, while this app runs."
+        checked={sender === "app"}
+        onchoose={() => chooseSender(setup, "app")}
+      />
+      <Choice
+        group="route"
+        title="With its own gas"
+        text="It can pay while this computer is off, and with the vendor’s tools too. The fees are the lowest."
+        checked={sender === "agent"}
+        onchoose={() => chooseSender(setup, "agent")}
+      />
+      <Choice
+        group="route"
+        title="Through a bundler"
+        text={network.bundlerUnsupported ?? "A service sends them, and the account pays the fees, up to a budget."}
+        checked={bundled}
+        disabled={network.bundlerUnsupported !== null}
+        onchoose={() => chooseSender(setup, "bundler")}
+      />
+    </div>
+
+    {#if sender !== "agent"}
+      <section class="card columns">
+        {#if bundled}
+          <Field
+            label="Bundler URL"
+            mono
+            placeholder={network.bundlerHost ? `Keep ${network.bundlerHost}` : "https://"}
+            hint="HTTPS, for EntryPoint v0.6. It goes in the handoff."
+            error={bundlerError}
+            bind:value={bundlerUrl}
+          />
+        {/if}
+        <Field
+          label="Gas budget"
+          unit={network.assets[0]?.symbol}
+          hint="The most that the agent’s fees can cost you, until you top it up."
+          {...feedbackFrom(formCheck.value, attempted)("gasBudget", setup.limits.form.gasBudget)}
+          bind:value={setup.limits.form.gasBudget}
+        />
+      </section>
+    {/if}
+  </Fold>
   <Problem failure={fundingCheck.failure ?? formCheck.failure} />
 </Page>

@@ -141,7 +141,7 @@
 {:else if step === "agent"}
   <AgentStep bind:setup {...moves} />
 {:else if step === "limits"}
-  <LimitsStep bind:form={setup.limits.form} route={setup.route} {network} {...moves} />
+  <LimitsStep bind:form={setup.limits.form} route={setup.relayed ? "direct" : setup.route} {network} {...moves} />
 {:else if step === "funding"}
   <FundingStep bind:setup {network} onnetwork={keep} {...moves} />
 {:else if step === "handoff"}

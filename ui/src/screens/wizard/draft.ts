@@ -5,7 +5,7 @@ export const steps = {
   network: "Network",
   agent: "Agent",
   limits: "Limits",
-  funding: "Route and funding",
+  funding: "Funding",
   review: "Review",
   sign: "Sign",
   handoff: "Handoff",
@@ -59,10 +59,29 @@ export function blankSetup(network: string): Setup {
     keepKey: false,
     onServer: false,
     limits: { form },
-    route: "direct",
-    funding: { assets: [], agentGas: null, deposit: "" },
+    route: "bundler",
+    relayed: true,
+    funding: { assets: [], agentGas: "", deposit: "" },
     handoff: null,
   };
+}
+
+/** Who sends the agent's actions. */
+export type Sender = "app" | "agent" | "bundler";
+
+export const senderOf = ({ route, relayed }: Setup): Sender => (route === "direct" ? "agent" : relayed ? "app" : "bundler");
+
+export function chooseSender(setup: Setup, sender: Sender) {
+  setup.route = sender === "agent" ? "direct" : "bundler";
+  setup.relayed = sender === "app";
+  // Only a key that sends needs gas. Null brings back the suggestion.
+  setup.funding.agentGas = sender === "agent" ? null : "";
+}
+
+/** An agent on a server reaches this app only through a tunnel, so by default it doesn't rest on one. */
+export function chooseServer(setup: Setup, onServer: boolean) {
+  setup.onServer = onServer;
+  if (senderOf(setup) !== "bundler") chooseSender(setup, onServer ? "agent" : "app");
 }
 
 /** An asset of which nothing may be spent, until its caps are typed. */

@@ -9,7 +9,7 @@ use jiff::SignedDuration;
 
 use super::proposal;
 use crate::error::{Result, refuse};
-use crate::holds::find_hold;
+use crate::holds::{adds_payee, find_hold};
 use crate::orders::agents::check_version_2;
 use crate::orders::approve;
 use crate::orders::read_back::unless;
@@ -26,6 +26,9 @@ pub(in crate::orders) async fn propose_approval(means: &Means, id: &str, wallet:
     let key = parse_address(wallet, &means.networks.get(&agent.network)?.catalog)?;
     if key == agent.owner {
         return approve::propose(means, id).await;
+    }
+    if adds_payee(&means.records, &hold).await? {
+        return refuse(Code::NeedsOwner, "Only the owner can let an agent pay a new address.");
     }
     check_version_2(&agent, "have a member approve for it")?;
     let mut proposal = approve::propose(means, id).await?;
