@@ -177,7 +177,7 @@ class Finger(Hands):
             page = self.next_screen()
             prompt.screens.append(lines(page))
             value += "".join(text.words for text in page[1:] if text.y < self.FOOTER_TOP)
-            # A single page has Close for its whole footer. The app crashes on turning a last page that is full.
+            # A single page has Close for its whole footer. Turning a full last page crashes the app.
             if page[-1].y < self.FOOTER_TOP and not self.END_OF_STATEMENT.search(value):
                 self.tap(self.NEXT)
                 self.tick()
