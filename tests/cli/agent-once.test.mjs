@@ -272,3 +272,12 @@ test("a payment that was sent and that no node shows is never called unpaid", as
   assert.equal((await tool.ok(...pay("once"))).repeated, true);
   assert.equal(await paidBy(tool), 1);
 });
+
+test("a relayed agent freezes itself with its own key when the guardian can't", async () => {
+  const tool = await hire("stranded", RELAYED);
+  await tool.ok(...pay("first"));
+  await chain.setBalance({ address: tool.agent.signer, value: eth("1") });
+  await chain.setBalance({ address: guardian, value: 0n });
+  await tool.ok("freeze");
+  assert.deepEqual([(await owner.status("stranded")).state, await chain.nonceOf(tool.agent.signer)], ["frozen", 1]);
+});

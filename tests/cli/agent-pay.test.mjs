@@ -159,8 +159,20 @@ test("a handoff that names a bundler pays through it", async () => {
   const proxy = await rpcProxy(await strictBundler(chain), certificate);
   const settings = { fund: ["100 USDC", "0.05 ETH"], flags: ["--route", "bundler", "--bundler-url", proxy.url] };
   const tool = await hireTool(owner, "bundled", settings, certificate.env);
-  await tool.ok("pay", PAYEE, "2 USDC", "--memo", "Bundled");
-  assert.deepEqual([await held(tool), await memosOf("bundled")], [usdc("98"), ["Bundled"]]);
+  const signatures = [];
+  proxy.on.eth_estimateUserOperationGas = ({ params }, forward) => signatures.push(params[0].signature) && forward();
+  for (const memo of ["First", "Second"]) await tool.ok("pay", PAYEE, "1 USDC", "--memo", memo);
+  assert.deepEqual([signatures.length, new Set(signatures).size], [2, 1], "an estimate is signed for no operation");
+  assert.deepEqual([await held(tool), await memosOf("bundled")], [usdc("98"), ["Second", "First"]]);
+});
+
+test("a repeat whose payee has been renamed says that the first call paid", async () => {
+  const tool = await hireTool(owner, "repeater");
+  const invoice = ["pay", "Old name", "1 USDC", "--key", "7"];
+  await owner.ok(["labels", "contact", PAYEE, "Old name"]);
+  await tool.ok(...invoice);
+  await owner.ok(["labels", "contact", PAYEE, "New name"]);
+  assert.match((await tool.refused(...invoice)).message, /An earlier call had this key\. Pay 1 USDC to Old name .*: done\./);
 });
 
 test("a swap finds its pool and sets its own minimum", async () => {

@@ -53,6 +53,35 @@ test("a seller that fails keeps one cheque, and gets the same one again", async 
   assert.deepEqual([sold, seen.length, new Set(seen).size], [1n, 3, 1]);
 });
 
+test("a purchase with no key that is killed as the seller has its cheque is paid once", async () => {
+  const seen = [];
+  seller.serve = (request, response) => seen.push(request.get("payment-signature")) > 1 && response.sendStatus(200);
+  const sold = await sales(async () => {
+    const doomed = tool.start(...fetching("/report"));
+    await doomed.until("the seller has the cheque", () => seen.length > 0);
+    await doomed.stop("SIGKILL");
+    await tool.ok(...fetching("/report"));
+  });
+  seller.serve = undefined;
+  assert.deepEqual([sold, new Set(seen).size], [1n, 1]);
+});
+
+test("a purchase whose cheque waits for a block is pending, and a key serves one kind of action", async () => {
+  const fresh = await hireTool(owner, "waiting", buying());
+  await fresh.ok("pay", seller.payTo, "1 USDC", "--key", "invoice");
+  await chain.setAutomine(false);
+  try {
+    assert.equal((await fresh.exits(3, "--wait", "4", ...fetching("/report", "--key", "slow"))).status, "pending");
+  } finally {
+    await chain.setAutomine(true);
+    await chain.mine({ blocks: 1 });
+  }
+  assert.equal(await sales(() => fresh.ok(...fetching("/report", "--key", "slow"))), 1n);
+  assert.equal((await fresh.refused(...fetching("/report", "--key", "invoice"))).code, "key_reused");
+  assert.equal((await fresh.refused("pay", seller.payTo, "1 USDC", "--key", "slow")).code, "key_reused");
+  assert.equal(await chain.nonceOf(fresh.agent.signer), 2);
+});
+
 test("a seller that goes down while it has a cheque leaves the purchase pending", async () => {
   let isDown = false;
   seller.app.get("/shaky", (_, response) => (isDown ? response.sendStatus(503) : response.redirect("/report")));

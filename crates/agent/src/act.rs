@@ -76,6 +76,9 @@ impl Agent {
     /// With no key, it goes on with an unfinished action that has the same wish and memos.
     pub(crate) async fn begin(&mut self, wish: String, memos: &[Memo], key: Option<&str>) -> Result<Begun> {
         let given = checked_key(key)?;
+        if given.as_deref().is_some_and(|key| self.purchased_with(key).is_some()) {
+            return Err(key_reused("buy from a website"));
+        }
         self.waits_for = Some(Error::new(Code::Busy, "Another of this agent's actions is still being sent."));
         self.in_hand.clone_from(&given);
         let sending = files::lock(&self.folder, "sending").await?;
@@ -175,9 +178,27 @@ impl Agent {
         Outcome::of_ruling(ruling, ruling.in_words(&self.catalog, &permission, request.calls.len()))
     }
 
+    /// Whether the action with this key has run or yet may. A journal that can't be read says that it may.
+    pub(crate) fn may_run(&self, key: &str) -> bool {
+        match self.journal.get(key) {
+            Ok(None | Some(Record { state: State::Failed { .. }, .. })) => false,
+            Ok(Some(Record { state: State::Unsent, is_astray, .. })) => is_astray,
+            Ok(Some(_)) | Err(_) => true,
+        }
+    }
+
     /// What to say of a call that ended in `error`, by how far the journal has it.
-    pub(crate) fn interrupted(&self, error: Error) -> Outcome {
-        let Some(key) = &self.in_hand else { return error.into() };
+    pub(crate) fn interrupted(&self, error: Error, given_key: Option<&str>) -> Outcome {
+        let Some(key) = &self.in_hand else {
+            // It may be a repeat that can't be read any more, as when its payee has been renamed.
+            let earlier = given_key.and_then(|key| self.journal.get(key.trim()).ok().flatten());
+            return match earlier.filter(|_| !error.is(Code::KeyReused)) {
+                Some(it) => {
+                    error.and("An earlier call had this key.").and(&Outcome::of_record(&it).message).into()
+                }
+                None => error.into(),
+            };
+        };
         match self.journal.get(key) {
             Ok(Some(record))
                 if !error.is(Code::Busy) && matches!(record.state, State::Sent | State::Done { .. }) =>

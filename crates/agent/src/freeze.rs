@@ -20,25 +20,18 @@ const KEY_PATIENCE: Duration = Duration::from_secs(8);
 impl Agent {
     /// With its own key, or else by the owner's guardian, since an operation can't freeze.
     pub(crate) async fn freeze(&mut self) -> Result<Outcome> {
-        if self.facts.sends_operations
-            && let Ok(outcome) = self.freeze_by_guardian().await
+        let frozen = || Outcome::new(Status::Done, FROZEN);
+        if !self.facts.sends_operations
+            && matches!(timeout(KEY_PATIENCE, Box::pin(self.freeze_by_key())).await, Ok(Ok(())))
         {
-            return Ok(outcome);
+            return Ok(frozen());
         }
-        let by_key = match timeout(KEY_PATIENCE, Box::pin(self.freeze_by_key())).await {
-            Ok(Ok(())) => return Ok(Outcome::new(Status::Done, FROZEN)),
-            Ok(Err(error)) => Some(error),
-            Err(_) => None,
-        };
-        let (by_guardian, by_key) = match (self.freeze_by_guardian().await, by_key) {
-            (Ok(outcome), _) => return Ok(outcome),
-            (Err(by_guardian), Some(by_key)) => (by_guardian, by_key),
-            (Err(by_guardian), None) => match self.freeze_by_key().await {
-                Ok(()) => return Ok(Outcome::new(Status::Done, FROZEN)),
-                Err(by_key) => (by_guardian, by_key),
-            },
-        };
-        Err(by_guardian.and(&by_key.message).and("You are not frozen: tell the owner."))
+        let by_guardian = self.freeze_by_guardian().await;
+        if by_guardian.as_ref().is_ok_and(|outcome| outcome.status == Status::Done) {
+            return by_guardian;
+        }
+        let Err(by_key) = self.freeze_by_key().await else { return Ok(frozen()) };
+        by_guardian.map_err(|error| error.and(&by_key.message).and("You are not frozen: tell the owner."))
     }
 
     async fn freeze_by_guardian(&self) -> Result<Outcome> {

@@ -52,6 +52,17 @@ pub(crate) enum Reply {
     Outcome(Box<Outcome>),
 }
 
+impl Request {
+    fn idempotency_key(&self) -> Option<String> {
+        match self {
+            Self::Pay(Pay { idempotency_key, .. })
+            | Self::Swap(Swap { idempotency_key, .. })
+            | Self::Lend(Lend { idempotency_key, .. }) => idempotency_key.clone(),
+            _ => None,
+        }
+    }
+}
+
 impl Reply {
     pub(crate) fn failure(error: Error) -> Self {
         Self::Outcome(Box::new(error.into()))
@@ -88,6 +99,7 @@ impl Settings {
 
     async fn carry_out(&self, agent: &mut Agent, request: Request, deadline: Instant) -> Result<Reply> {
         let verdict = |outcome| Reply::Verdict(Box::new(outcome));
+        let given_key = request.idempotency_key();
         let ended = match request {
             Request::Limits => {
                 return Ok(Reply::Limits(Box::new(self.within(deadline, agent.limits()).await?)));
@@ -102,7 +114,7 @@ impl Settings {
             Request::Freeze => timeout_at(deadline, Box::pin(agent.freeze())).await,
         };
         let ended = ended.unwrap_or_else(|_| Err(self.too_late(agent.waits_for.take())));
-        let mut outcome = ended.unwrap_or_else(|error| agent.interrupted(error));
+        let mut outcome = ended.unwrap_or_else(|error| agent.interrupted(error, given_key.as_deref()));
         let record = outcome.key.as_ref().and_then(|key| agent.journal.get(key).ok().flatten());
         if let Some(record) = record.filter(|_| outcome.status == Status::Done) {
             add_what_is_left(agent, &mut outcome, &record.assets).await;
@@ -111,14 +123,16 @@ impl Settings {
     }
 
     async fn buy(&self, agent: &mut Agent, fetch: &Fetch, deadline: Instant) -> Result<Reply> {
-        let key = fetch.key()?;
-        let ended = timeout_at(deadline, Box::pin(agent.fetch(fetch, &key, self.allows_private))).await;
+        let busy = |_| Error::new(Code::Busy, "An equal call is still at work, and this one did nothing.");
+        let purchase = timeout_at(deadline, agent.purchase_key(fetch)).await.map_err(busy)??;
+        let key = &purchase.text;
+        let ended = timeout_at(deadline, Box::pin(agent.fetch(fetch, key, self.allows_private))).await;
         let ended = ended.unwrap_or_else(|_| Err(self.too_late(agent.waits_for.take())));
-        let mut outcome = ended.unwrap_or_else(|error| agent.purchase_interrupted(&key, error));
-        if let Some(token) = agent.purchased_with(&key).filter(|_| outcome.status == Status::Done) {
+        let mut outcome = ended.unwrap_or_else(|error| agent.purchase_interrupted(key, error));
+        if let Some(token) = agent.purchased_with(key).filter(|_| outcome.status == Status::Done) {
             add_what_is_left(agent, &mut outcome, &[token]).await;
         }
-        Ok(Reply::Outcome(Box::new(Outcome { key: Some(key), ..outcome })))
+        Ok(Reply::Outcome(Box::new(Outcome { key: Some(purchase.end(outcome.status)), ..outcome })))
     }
 
     pub(crate) async fn within<T>(

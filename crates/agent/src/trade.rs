@@ -34,7 +34,7 @@ pub(crate) struct Swap {
     memo: Option<String>,
     /// A call that repeats it never swaps again
     #[arg(long = "key", value_name = "KEY")]
-    idempotency_key: Option<String>,
+    pub(crate) idempotency_key: Option<String>,
 }
 
 #[derive(clap::Args, Debug, Deserialize, JsonSchema)]
@@ -52,7 +52,7 @@ pub(crate) struct Lend {
     memo: Option<String>,
     /// A call that repeats it never acts again
     #[arg(long = "key", value_name = "KEY")]
-    idempotency_key: Option<String>,
+    pub(crate) idempotency_key: Option<String>,
 }
 
 impl Agent {

@@ -121,7 +121,7 @@ impl Relays {
         let (carrier, signed) = self.sign(link, &guardian, &transaction)?;
         let failure = link.rpc.broadcast(&signed).await.err();
         if let Some(error) = &failure
-            && Refusal::of(error).is_some()
+            && Refusal::of(error).is_some_and(|it| !matches!(it, Refusal::Known | Refusal::NonceUsed))
             && !link.rpc.knows(carrier).await.unwrap_or(true)
         {
             return Err(busy("had its transaction refused"));

@@ -20,7 +20,7 @@ impl Agent {
     /// Sends the record's newest attempt, and waits for as long as it takes. The caller's patience ends that.
     pub(crate) async fn see_through(&mut self, record: &mut Record, may_be_out: bool) -> Result<()> {
         match record.attempts.last().map(|attempt| &attempt.signed) {
-            Some(Signed::Transaction(_)) => self.push_transaction(record).await,
+            Some(Signed::Transaction(_)) => self.push_transaction(record, may_be_out).await,
             Some(Signed::Operation { .. }) => self.push_operation(record, may_be_out).await,
             None => Ok(()),
         }

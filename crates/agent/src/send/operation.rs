@@ -57,10 +57,8 @@ impl Agent {
                         continue;
                     }
                     Answer::Refused(error) if !may_be_out => {
-                        // An earlier attempt that has just run gets this one refused.
-                        if record.is_astray
-                            && let Ok(fate @ Fate::Ran { .. }) = self.fate(record).await
-                        {
+                        // It is refused too if it has just run.
+                        if let Ok(fate @ Fate::Ran { .. }) = self.fate(record).await {
                             return self.settle(record, fate);
                         }
                         self.note(record, State::Unsent)?;

@@ -4,7 +4,7 @@ use aegis_chain::{Call, ENTRY_POINT, Error as ChainError, Fees, Rpc, Ruling, Sna
 use aegis_codes::Code;
 use aegis_policy::{ActionRequest, Permission};
 use alloy::eips::BlockId;
-use alloy::primitives::{U256, keccak256};
+use alloy::primitives::{Bytes, U256, keccak256};
 use alloy::signers::SignerSync;
 use serde::Deserialize;
 
@@ -113,7 +113,9 @@ impl Agent {
         };
         operation.callGasLimit = operation.callGasLimit.saturating_add(U256::from(mark));
         if let Some(bundler) = &self.bundler {
-            let question = (self.signed_operation(operation.clone())?, ENTRY_POINT);
+            // Nothing that could run leaves before it is in the journal.
+            let signature = self.signature(b"Only an estimate")?;
+            let question = (UserOperation { signature, ..operation.clone() }, ENTRY_POINT);
             let estimate: BundlersEstimate =
                 bundler.request("eth_estimateUserOperationGas", question).await?;
             operation.preVerificationGas = operation.preVerificationGas.max(estimate.pre_verification_gas);
@@ -137,16 +139,16 @@ impl Agent {
         }
         let (nonce, hash) = (operation.nonce.saturating_to(), operation.hash(chain_id));
         let signed = Signed::Operation {
-            operation: Box::new(self.signed_operation(operation)?),
+            operation: Box::new(UserOperation { signature: self.signature(hash.as_slice())?, ..operation }),
             carriers: Vec::new(),
         };
         Ok(Attempt { sender: request.account, nonce, hash, block: look.block, signed })
     }
 
-    fn signed_operation(&self, operation: UserOperation) -> Result<UserOperation> {
-        let signature = self.key()?.sign_message_sync(operation.hash(self.rpc.chain_id()).as_slice());
+    fn signature(&self, message: &[u8]) -> Result<Bytes> {
+        let signature = self.key()?.sign_message_sync(message);
         let signature = signature.map_err(|_| Error::new(Code::InvalidKey, "The agent's key can't sign."))?;
-        Ok(UserOperation { signature: signature.as_bytes().into(), ..operation })
+        Ok(signature.as_bytes().into())
     }
 
     /// The earlier attempts that may still run, if none of them can run as well as `attempt`.

@@ -39,7 +39,7 @@ impl Attempt {
 }
 
 impl Agent {
-    pub(super) async fn push_transaction(&mut self, record: &mut Record) -> Result<()> {
+    pub(super) async fn push_transaction(&mut self, record: &mut Record, mut may_be_out: bool) -> Result<()> {
         while let Some(newest) = record.attempts.last().cloned()
             && let Some(bytes) = newest.bytes()
         {
@@ -63,12 +63,14 @@ impl Agent {
                     Sight::Refused(error) => {
                         // It may be only a dearer copy that was refused.
                         if !self.is_waiting(record).await? {
+                            record.is_astray |= may_be_out;
                             self.note(record, State::Unsent)?;
                         }
                         return Err(error.into());
                     }
                     Sight::SendAgain => {
                         if self.speed_up(record).await.unwrap_or(false) {
+                            may_be_out = true;
                             break;
                         }
                         flight.sent(self.rpc.broadcast(bytes).await.err());

@@ -76,11 +76,11 @@ impl Agent {
             };
             match record.state {
                 // A freeze ends a book.
-                State::Done { .. } if self.rpc.would_cash(&cheque).await? => {
+                State::Done { .. } | State::Unknown if self.rpc.would_cash(&cheque).await? => {
                     return self.tear_out(stock, order.key).map(Ok);
                 }
                 State::Unsent if stock.book.count != order.count => {}
-                State::Sent | State::Unsent => unfinished = Some(stock),
+                State::Sent | State::Unsent | State::Unknown => unfinished = Some(stock),
                 _ => {}
             }
         }
@@ -90,7 +90,7 @@ impl Agent {
         if outcome.status == Status::Done {
             return self.tear_out(stock, key).map(Ok);
         }
-        if outcome.status != Status::Pending {
+        if !self.may_run(&stock.key()) {
             private_file::remove(&self.stock_file(&stock)?)?;
         }
         Ok(Err(outcome))

@@ -4,6 +4,7 @@
 //! expired uncashed.
 
 mod books;
+mod key;
 mod offer;
 mod web;
 
@@ -23,10 +24,11 @@ use serde::{Deserialize, Serialize};
 use self::books::{Order, TIME_TO_CASH};
 use self::offer::{Demand, Offer, settlement};
 use self::web::{MAX_BODY_BYTES, Page, Request};
-use crate::act::{checked_key, key_reused, new_key};
+use crate::act::key_reused;
 use crate::agent::Agent;
 use crate::error::{Error, Result, refuse};
 use crate::files::{self, file_for};
+use crate::journal::State;
 use crate::outcome::{Outcome, Response, Status, no_format};
 use crate::pay::memo;
 
@@ -74,9 +76,10 @@ struct Purchase {
 }
 
 impl Fetch {
-    /// It gets one if it has none, so that whatever happens can be repeated.
-    pub(crate) fn key(&self) -> Result<String> {
-        Ok(checked_key(self.idempotency_key.as_deref())?.unwrap_or_else(new_key))
+    /// Equal for equal requests.
+    fn wish(&self) -> Result<String> {
+        let (request, body) = (self.request(false)?, self.body.as_deref().unwrap_or_default());
+        Ok(keccak256(format!("{} {}\n{body}", request.method, request.url.expose())).to_string())
     }
 
     fn request(&self, allows_private: bool) -> Result<Request> {
@@ -111,13 +114,10 @@ impl Agent {
             Some(text) => Some(self.amount(text).await?),
             None => None,
         };
-        let asked = format!(
-            "{} {}\n{}",
-            request.method,
-            request.url.expose(),
-            fetch.body.as_deref().unwrap_or_default()
-        );
-        let wish = keccak256(asked).to_string();
+        let wish = fetch.wish()?;
+        if let Some(other) = self.journal.get(key)?.filter(|it| !matches!(it.state, State::Failed { .. })) {
+            return Err(key_reused(&other.what));
+        }
         self.waits_for = Some(Error::new(Code::Busy, "Another call with this key is still at work."));
         let _buying = files::lock(&self.folder, &format!("purchase {key}")).await?;
         self.waits_for = None;
@@ -267,9 +267,16 @@ impl Agent {
             _ if error.is(Code::KeyReused) => error.into(),
             Ok(Some(Purchase { cheque, .. })) => Outcome::undecided(error.and(&risk_of(&cheque))),
             _ if error.is(Code::Busy) => Outcome::undecided(error),
+            Ok(None) if self.book_may_be_written() => {
+                Outcome::undecided(error.and("Its cheque may be written, and the seller hasn't got it yet."))
+            }
             Ok(None) => error.and("Nothing was paid.").into(),
             Err(_) => error.into(),
         }
+    }
+
+    fn book_may_be_written(&self) -> bool {
+        self.in_hand.as_ref().is_some_and(|key| self.may_run(key))
     }
 
     /// The token of a purchase that has been made.
